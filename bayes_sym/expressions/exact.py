@@ -1,0 +1,76 @@
+"""Exact substitution that never starts a calculation too large to finish."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    Pow,
+    Rational,
+    RisingFactorial,
+    beta,
+    binomial,
+    factorial,
+    gamma,
+    harmonic,
+    loggamma,
+    multigamma,
+    polygamma,
+)
+
+from bayes_sym.expressions.arrays import Vector
+
+LARGEST_FACTORIAL = 400
+LARGEST_BITS = 20_000
+_FACTORIALS = (gamma, loggamma, factorial, binomial, beta, RisingFactorial, polygamma, harmonic, multigamma)
+
+Value = Rational | tuple["Value", ...]
+Point = Mapping[Expr, Value]
+"""Exact values by symbol. A vector is a tuple, and a matrix a tuple of rows."""
+
+
+def too_large(function: type, arguments: list[Basic]) -> bool:
+    """Whether SymPy would work out an enormous number on being handed these arguments."""
+    if function is Pow:
+        base, exponent = arguments[0].as_coeff_Mul()[0], arguments[1]
+        if not (base.is_Rational and exponent.is_Rational) or (abs(base) in (0, 1) and arguments[0].is_Rational):
+            return False
+        return abs(exponent) * max(base.p.bit_length(), base.q.bit_length()) > LARGEST_BITS
+    return function in _FACTORIALS and any(part.is_Rational and abs(part) > LARGEST_FACTORIAL for part in arguments)
+
+
+class Held(Function):
+    """A number that is left as written, such as Γ(10⁷), so that SymPy does not work it out."""
+
+    is_commutative = True
+    is_number = False
+
+
+def call(function: type, *arguments: Basic) -> Basic:
+    """``function(*arguments)``, left unevaluated where its exact value would be enormous."""
+    if not too_large(function, list(arguments)):
+        return function(*arguments)
+    return Held(Pow(*arguments, evaluate=False)) if function is Pow else function(*arguments, evaluate=False)
+
+
+def substitute(expression: Basic, values: Mapping[Basic, Basic]) -> Basic:
+    """Replace subexpressions, all at once."""
+    done = dict(values)
+
+    def visit(node: Basic) -> Basic:
+        if node not in done:
+            arguments = [visit(argument) for argument in node.args]
+            if all(new is old for new, old in zip(arguments, node.args, strict=True)):
+                done[node] = node
+            else:
+                done[node] = call(node.func, *arguments)
+        return done[node]
+
+    return visit(expression)
+
+
+def as_expression(value: Value) -> Expr:
+    return Vector(*map(as_expression, value)) if isinstance(value, tuple) else value

@@ -1,0 +1,89 @@
+"""Quantities that a model gives a meaning to: densities, expectations, quantiles. They nest in any expression.
+
+The last argument of each is ``given``, a tuple. An item there is a variable, observed at the value that its symbol has
+outside; or an event such as ``Eq(x, 34)`` or ``x <= r``. Every other random variable inside is integrated out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sympy import Basic, Expr, Tuple, sympify
+
+
+class Query(Expr):
+    """A quantity conditional on ``given``."""
+
+    is_commutative = True
+    is_number = False
+
+    def __new__(cls, *arguments: Basic | Iterable[Basic]) -> Expr:
+        parts = (Tuple(*part) if isinstance(part, tuple | list) else sympify(part, strict=True) for part in arguments)
+        return super().__new__(cls, *parts)
+
+    @property
+    def given(self) -> Tuple:
+        return self.args[-1]
+
+    @property
+    def subject(self) -> Basic:
+        """What the quantity is of."""
+        return self.args[-2]
+
+
+class Density(Query):
+    """``Density(targets, given)``: p(targets | given), a mass where they are discrete.
+
+    A target is a variable, read at its symbol's value, or ``Eq(variable, value)``.
+    """
+
+
+class Expectation(Query):
+    """``Expectation(expression, given)``."""
+
+
+class Variance(Query):
+    """``Variance(expression, given)``; of a vector, its covariance matrix."""
+
+
+class Covariance(Query):
+    """``Covariance((first, second), given)``."""
+
+
+class Probability(Query):
+    """``Probability(event, given)``."""
+
+
+class Entropy(Query):
+    """``Entropy(targets, given)``: −E log p(targets | given), in nats, at the given values."""
+
+
+class MGF(Query):
+    """``MGF(t, expression, given)``: E exp(t·expression)."""
+
+
+class Mode(Query):
+    """``Mode(variable, given)``."""
+
+
+class Quantile(Query):
+    """``Quantile(level, variable, given)``: the least value at which the CDF reaches the level."""
+
+
+class HPD(Query):
+    """``HPD(level, variable, given)``: the region of highest density with that mass, a list of intervals."""
+
+
+class Under(Expr):
+    """``Under(query, variable, law)``: the query where the variable has that law, whatever the model says of it.
+
+    It states a result that has no formula, such as a quantile of Beta(p + x, q + n − x).
+    """
+
+    is_commutative = True
+    is_number = False
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        query, variable, law = self.args
+        return (query.free_symbols | law.free_symbols) - {variable}

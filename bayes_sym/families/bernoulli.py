@@ -1,0 +1,23 @@
+from typing import Any
+
+from sympy import Expr
+
+from bayes_sym.expressions.supports import PROBABILITY, Integers, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class Bernoulli(Family):
+    """pˣ(1 − p)¹⁻ˣ for x = 0, 1."""
+
+    parameters = (Parameter("p", PROBABILITY),)
+    aliases = ("Bern", "Ber", "Br")
+
+    def support(self) -> Support:
+        return Integers(0, 1)
+
+    def density(self, x: Expr) -> Expr:
+        (p,) = self.values
+        return p**x * (1 - p) ** (1 - x)
+
+    def scipy(self, stats: Any, p: float) -> Any:
+        return stats.bernoulli(p)

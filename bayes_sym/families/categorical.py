@@ -1,0 +1,28 @@
+from typing import Any
+
+from sympy import Expr
+
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.supports import SIZES, Integers, Simplex, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class Categorical(Family):
+    """pₓ for x = 1, …, K."""
+
+    parameters = (
+        Parameter("p", Simplex),
+        Parameter("dim", SIZES),
+    )
+    aliases = ("Cat",)
+
+    def support(self) -> Support:
+        _, size = self.values
+        return Integers(1, size)
+
+    def density(self, x: Expr) -> Expr:
+        p, _ = self.values
+        return Element(p, x)
+
+    def scipy(self, stats: Any, p: Any, size: Any) -> Any:
+        return stats.rv_discrete(values=(range(1, int(size) + 1), p))()

@@ -1,0 +1,30 @@
+from typing import Any
+
+from sympy import Expr, S, atan, pi
+
+from bayes_sym.expressions.supports import POSITIVE, REALS, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class Cauchy(Family):
+    """s/(π(s² + (x − loc)²)), with scale s."""
+
+    parameters = (
+        Parameter("loc", REALS),
+        Parameter("scale", POSITIVE),
+    )
+    aliases = ("Ca",)
+
+    def support(self) -> Support:
+        return REALS
+
+    def density(self, x: Expr) -> Expr:
+        loc, s = self.values
+        return s / (pi * (s**2 + (x - loc) ** 2))
+
+    def cdf(self, x: Expr) -> Expr:
+        loc, s = self.values
+        return S.Half + atan((x - loc) / s) / pi
+
+    def scipy(self, stats: Any, loc: float, s: float) -> Any:
+        return stats.cauchy(loc, s)

@@ -1,0 +1,211 @@
+"""Laws made from other laws, or from a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from sympy import Add, Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple
+
+from bayes_sym.expressions.arrays import fresh
+from bayes_sym.expressions.conditions import Conditions, below, conjuncts, for_all
+from bayes_sym.expressions.supports import Integers, Interval, Range, Support
+from bayes_sym.families.law import Law
+
+
+def over(body: Expr, variable: Expr, support: Range) -> Expr:
+    """The sum or integral over a support, left unevaluated."""
+    return (Sum if support.discrete else Integral)(body, (variable, support.lo, support.hi))
+
+
+class Component(Basic):
+    """``Component(weight, law)`` of a mixture, or with ``(j, lo, hi)`` a whole run of them."""
+
+    def __new__(cls, weight: Expr, law: Law, *limits: Iterable[Expr]) -> Component:
+        return super().__new__(cls, weight, law, *(Tuple(*limit) for limit in limits))
+
+    @property
+    def weight(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def law(self) -> Law:
+        return self.args[1]
+
+    @property
+    def limits(self) -> tuple[Tuple, ...]:
+        return self.args[2:]
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set().union(*(part.free_symbols for part in self.args)) - {limit[0] for limit in self.limits}
+
+    def summed(self, term: Expr) -> Expr:
+        return Sum(term, *self.limits) if self.limits else term
+
+
+class Mixture(Law):
+    """``Mixture(component, ...)``, with weights that sum to 1."""
+
+    name = "Mixture"
+
+    @property
+    def components(self) -> tuple[Component, ...]:
+        return self.args
+
+    def average(self, of: Callable[[Law], Expr]) -> Expr:
+        return Add(*(part.summed(part.weight * of(part.law)) for part in self.components))
+
+    def support(self) -> Support | tuple[Support, ...]:
+        first, *others = dict.fromkeys(part.law.support() for part in self.components)
+        ranges = [support for support in (first, *others) if isinstance(support, Range)]
+        if not isinstance(first, Range):
+            return first
+        indices = {limit[0] for part in self.components for limit in part.limits}
+        lo, hi = Min(*(support.lo for support in ranges)), Max(*(support.hi for support in ranges))
+        return replace(
+            first,
+            lo=S.NegativeInfinity if lo.free_symbols & indices else lo,
+            hi=S.Infinity if hi.free_symbols & indices else hi,
+        )
+
+    def density(self, *values: Expr) -> Expr:
+        whole = self.support()
+        return self.average(lambda law: (law.density if law.support() == whole else law.total_density)(*values))
+
+    def cdf(self, x: Expr) -> Expr | None:
+        whole = self.support()
+        if all(part.law.support() == whole and part.law.cdf(x) is not None for part in self.components):
+            return self.average(lambda law: law.cdf(x))
+        return None
+
+    def requirements(self) -> Conditions:
+        return conjuncts(
+            for_all(condition, part.limits)
+            for part in self.components
+            for condition in (below(0, part.weight, strict=False), *part.law.requirements())
+        )
+
+
+class Kernel(Law):
+    """``Kernel(formula, (variable, lo, hi), ...)``: a density up to a constant. It may be improper.
+
+    ``density`` is the formula itself, and ``mass`` the constant to divide it by.
+    """
+
+    name = "Kernel"
+
+    def __new__(cls, formula: Expr, *limits: Iterable[Expr]) -> Kernel:
+        return super().__new__(cls, formula, *(Tuple(*limit) for limit in limits))
+
+    @property
+    def formula(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def limits(self) -> tuple[Tuple, ...]:
+        return self.args[1:]
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return tuple(limit[0] for limit in self.limits)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set().union(*(part.free_symbols for part in self.args)) - set(self.variables)
+
+    def range(self, lo: Expr, hi: Expr) -> Range:
+        return Interval(lo, hi)
+
+    def support(self) -> Support | tuple[Support, ...]:
+        ranges = tuple(self.range(lo, hi) for _, lo, hi in self.limits)
+        return ranges if len(ranges) > 1 else ranges[0]
+
+    def density(self, *values: Expr) -> Expr:
+        return self.formula.xreplace(dict(zip(self.variables, values, strict=True)))
+
+    def mass(self) -> Expr:
+        total = self.formula
+        for variable, lo, hi in reversed(self.limits):
+            total = over(total, variable, self.range(lo, hi))
+        return total
+
+    def requirements(self) -> Conditions:
+        return conjuncts(below(lo, hi) for _, lo, hi in self.limits)
+
+
+class DiscreteKernel(Kernel):
+    """A mass function on whole numbers, up to a constant."""
+
+    def range(self, lo: Expr, hi: Expr) -> Range:
+        return Integers(lo, hi)
+
+
+class Truncated(Law):
+    """``Truncated(law, lo, hi)``: the law, given that its variable lies from lo to hi."""
+
+    name = "Truncated"
+
+    @property
+    def law(self) -> Law:
+        return self.args[0]
+
+    def support(self) -> Range:
+        whole, (lo, hi) = self.law.support(), self.args[1:]
+        assert isinstance(whole, Range)
+        return (Integers if whole.discrete else Interval)(Max(whole.lo, lo), Min(whole.hi, hi))
+
+    def mass(self) -> Expr:
+        """The probability of the range before truncation, as an integral or sum."""
+        u = fresh("uvwz", self.atoms(Symbol))
+        return over(self.law.density(u), u, self.support())
+
+    def density(self, *values: Expr) -> Expr:
+        return self.law.density(*values) / self.mass()
+
+    def requirements(self) -> Conditions:
+        kept = self.support()
+        return conjuncts((*self.law.requirements(), below(kept.lo, kept.hi, strict=not kept.discrete)))
+
+
+class Shifted(Law):
+    """``Shifted(law, shift, scale)``: the law of shift + scale·X. For counts the scale is ±1."""
+
+    name = "Shifted"
+
+    @property
+    def law(self) -> Law:
+        return self.args[0]
+
+    def _standard(self, x: Expr) -> Expr:
+        return (x - self.args[1]) / self.args[2]
+
+    @property
+    def reflected(self) -> bool:
+        """A scale is positive, unless it is written with a minus sign in front."""
+        return bool(self.args[2].as_coeff_Mul()[0] < 0)
+
+    def support(self) -> Range:
+        inner, (shift, scale) = self.law.support(), self.args[1:]
+        assert isinstance(inner, Range)
+        sign = -1 if self.reflected else 1
+        ends = [sign * end if end.is_infinite else shift + scale * end for end in (inner.lo, inner.hi)]
+        return (Integers if inner.discrete else Interval)(*ends[::sign])
+
+    def density(self, *values: Expr) -> Expr:
+        scale = self.args[2]
+        return self.law.density(self._standard(*values)) / (-scale if self.reflected else scale)
+
+    def cdf(self, x: Expr) -> Expr | None:
+        if not self.reflected:
+            return self.law.cdf(self._standard(x))
+        lower = self.law.cdf(self._standard(x) - int(self.support().discrete))
+        return None if lower is None else 1 - lower
+
+    def requirements(self) -> Conditions:
+        return self.law.requirements()
+
+
+def normalised_density(law: Law, *values: Expr) -> Expr:
+    """The density anywhere, with a kernel's constant included."""
+    return law.total_density(*values) / (law.mass() if isinstance(law, Kernel) else 1)

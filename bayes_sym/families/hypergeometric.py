@@ -1,0 +1,34 @@
+from typing import Any
+
+from sympy import Expr, Max, Min, binomial
+
+from bayes_sym.expressions.conditions import Conditions, below
+from bayes_sym.expressions.supports import NATURALS, SIZES, Integers, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class Hypergeometric(Family):
+    """C(M, x) C(N − M, n − x)/C(N, n): the successes in n draws from a population of N that holds M."""
+
+    parameters = (
+        Parameter("population", SIZES),
+        Parameter("successes", NATURALS),
+        Parameter("draws", NATURALS),
+    )
+    notation = "Hypergeom"
+    aliases = ("Hyp", "HG")
+
+    def support(self) -> Support:
+        population, successes, draws = self.values
+        return Integers(Max(0, draws + successes - population), Min(draws, successes))
+
+    def constraints(self) -> Conditions:
+        population, successes, draws = self.values
+        return (below(successes, population, strict=False), below(draws, population, strict=False))
+
+    def density(self, x: Expr) -> Expr:
+        population, successes, draws = self.values
+        return binomial(successes, x) * binomial(population - successes, draws - x) / binomial(population, draws)
+
+    def scipy(self, stats: Any, population: float, successes: float, draws: float) -> Any:
+        return stats.hypergeom(int(population), int(successes), int(draws))

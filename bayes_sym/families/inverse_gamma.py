@@ -1,0 +1,32 @@
+from typing import Any
+
+from sympy import Expr, exp, gamma
+
+from bayes_sym.expressions.special import RegularizedGamma
+from bayes_sym.expressions.supports import POSITIVE, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class InverseGamma(Family):
+    """bᵃ x⁻ᵃ⁻¹ exp(−b/x)/Γ(a) for x > 0, with scale b."""
+
+    parameters = (
+        Parameter("shape", POSITIVE),
+        Parameter("scale", POSITIVE, keyword=True),
+    )
+    notation = "InvGamma"
+    aliases = ("IG", "IGa", "InvGam", "IGamma")
+
+    def support(self) -> Support:
+        return POSITIVE
+
+    def density(self, x: Expr) -> Expr:
+        a, b = self.values
+        return b**a * x ** (-a - 1) * exp(-b / x) / gamma(a)
+
+    def cdf(self, x: Expr) -> Expr:
+        a, b = self.values
+        return 1 - RegularizedGamma(a, b / x)
+
+    def scipy(self, stats: Any, a: float, b: float) -> Any:
+        return stats.invgamma(a, scale=b)

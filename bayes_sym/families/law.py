@@ -1,0 +1,177 @@
+"""A law is a family with its parameters filled in, as a SymPy object."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from sympy import Basic, Expr, Tuple, sqrt, sympify
+from sympy.core.symbol import Str
+
+from bayes_sym.expressions.arrays import Inverted
+from bayes_sym.expressions.conditions import Conditions, conjuncts, indicator
+from bayes_sym.expressions.supports import Support
+
+
+class Law(Basic):
+    """A probability distribution. A joint law takes and describes one value for each of its variables."""
+
+    name: ClassVar[str]
+
+    density: Callable[..., Expr]
+    """The density or mass, for values inside the support."""
+
+    def support(self) -> Support | tuple[Support, ...]:
+        raise NotImplementedError
+
+    def cdf(self, x: Expr) -> Expr | None:
+        """P(X ≤ x) for x inside the support, where it has a closed form."""
+        return None
+
+    def requirements(self) -> Conditions:
+        """What the parameters must satisfy."""
+        return ()
+
+    @property
+    def supports(self) -> tuple[Support, ...]:
+        support = self.support()
+        return support if isinstance(support, tuple) else (support,)
+
+    def contains(self, *values: Expr) -> Conditions:
+        pairs = zip(self.supports, values, strict=True)
+        return conjuncts(condition for support, value in pairs for condition in support.contains(value))
+
+    def total_density(self, *values: Expr) -> Expr:
+        """The density anywhere: zero outside the support."""
+        return self.density(*values) * indicator(self.contains(*values))
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Another way to give a parameter, such as a precision for a variance."""
+
+    to_canonical: Callable[[Expr], Expr]
+    from_canonical: Callable[[Expr], Expr]
+
+
+RECIPROCAL = Spelling(lambda value: 1 / value, lambda value: 1 / value)
+ROOT = Spelling(lambda value: value**2, sqrt)
+MATRIX_INVERSE = Spelling(Inverted, Inverted)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter's name and domain. The domain of an array is a function of the family's dimension.
+
+    Where books disagree on its meaning it needs a ``keyword``: its own name or one of its ``spellings``.
+    """
+
+    name: str
+    domain: Support | Callable[[Expr], Support]
+    spellings: Mapping[str, Spelling] = field(default_factory=dict)
+    keyword: bool = False
+    default: int | None = None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return (self.name, *self.spellings)
+
+    @property
+    def needs_keyword(self) -> bool:
+        return self.keyword or bool(self.spellings)
+
+
+DECLARED: dict[str, type[Family]] = {}
+
+
+class Family(Law):
+    """A named family. Subclass it, and models can use it by the subclass's name.
+
+    ``Gamma(a, b)`` takes the parameters as declared, and ``Gamma(a, s, spelled="scale")`` takes another spelling of
+    the one that has several. The last parameter of a family of arrays is its dimension, named ``dim``.
+    """
+
+    parameters: ClassVar[Sequence[Parameter]] = ()
+    notation: ClassVar[str]
+    """How the family is printed, by default its name."""
+    aliases: ClassVar[Sequence[str]] = ()
+    """Other names that documents use for it."""
+    scipy: Callable[..., Any] | None = None
+    """A method from ``scipy.stats`` and the ``values`` as floats to the frozen distribution, or to None."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.name = cls.__name__
+        cls.notation = cls.__dict__.get("notation", cls.name)
+        DECLARED[cls.name] = cls
+
+    def __new__(cls, *values: Basic | int, spelled: str = "") -> Family:
+        if values and isinstance(values[0], Str):
+            return super().__new__(cls, *values)
+        if len(values) != len(cls.parameters):
+            raise TypeError(f"{cls.name} takes {len(cls.parameters)} parameters")
+        other = any(spelled in parameter.spellings for parameter in cls.parameters)
+        return super().__new__(cls, Str(spelled if other else ""), *(sympify(v, strict=True) for v in values))
+
+    @property
+    def spelled(self) -> str:
+        return self.args[0].name
+
+    @property
+    def arguments(self) -> dict[str, Expr]:
+        """The parameters by name, as they were spelled."""
+        names = (self.spelled if self.spelled in p.spellings else p.name for p in self.parameters)
+        return dict(zip(names, self.args[1:], strict=True))
+
+    @property
+    def values(self) -> tuple[Expr, ...]:
+        """The parameters as declared."""
+        return tuple(
+            p.spellings[self.spelled].to_canonical(value) if self.spelled in p.spellings else value
+            for p, value in zip(self.parameters, self.args[1:], strict=True)
+        )
+
+    def respelled(self, spelled: str) -> Family:
+        values = (
+            p.spellings[spelled].from_canonical(value) if spelled in p.spellings else value
+            for p, value in zip(self.parameters, self.values, strict=True)
+        )
+        return type(self)(*values, spelled=spelled)
+
+    def domains(self) -> list[tuple[Expr, Support]]:
+        """Each parameter, as it was spelled, with the set that it must lie in."""
+        return [
+            (value, p.domain(self.args[-1]) if callable(p.domain) else p.domain)
+            for p, value in zip(self.parameters, self.args[1:], strict=True)
+        ]
+
+    def constraints(self) -> Conditions:
+        """What the parameters must satisfy together, beyond their own domains."""
+        return ()
+
+    def requirements(self) -> Conditions:
+        own = (condition for value, domain in self.domains() for condition in domain.contains(value))
+        return conjuncts((*own, *self.constraints()))
+
+
+class Pdf(Expr):
+    """``Pdf(law, value, ...)``: the law's density at the values, and zero outside its support."""
+
+    is_commutative = True
+    is_number = False
+
+    @property
+    def law(self) -> Law:
+        return self.args[0]
+
+    @property
+    def values(self) -> Tuple:
+        return self.args[1:]
+
+
+class Divergence(Expr):
+    """``Divergence(p, q)``: the Kullback–Leibler divergence KL(p ‖ q) = Eₚ log(p/q) between two laws."""
+
+    is_commutative = True
+    is_number = False

@@ -1,0 +1,32 @@
+import math
+from typing import Any
+
+from sympy import Expr, exp, log, pi, sqrt
+
+from bayes_sym.expressions.special import NormalCdf
+from bayes_sym.expressions.supports import POSITIVE, REALS, Support
+from bayes_sym.families.law import RECIPROCAL, ROOT, Family, Parameter
+
+
+class LogNormal(Family):
+    """The law of exp(Y), where Y is normal with the given mean and variance."""
+
+    parameters = (
+        Parameter("mean", REALS),
+        Parameter("var", POSITIVE, {"sd": ROOT, "precision": RECIPROCAL}),
+    )
+    aliases = ("LN", "LogN")
+
+    def support(self) -> Support:
+        return POSITIVE
+
+    def density(self, x: Expr) -> Expr:
+        m, v = self.values
+        return exp(-((log(x) - m) ** 2) / (2 * v)) / (x * sqrt(2 * pi * v))
+
+    def cdf(self, x: Expr) -> Expr:
+        m, v = self.values
+        return NormalCdf((log(x) - m) / sqrt(v))
+
+    def scipy(self, stats: Any, m: float, v: float) -> Any:
+        return stats.lognorm(v**0.5, scale=math.exp(m))

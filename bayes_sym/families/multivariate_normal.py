@@ -1,0 +1,30 @@
+from typing import Any
+
+from sympy import Expr, S, exp, pi
+
+from bayes_sym.expressions.arrays import Det, Inverted, quadratic_form
+from bayes_sym.expressions.supports import REALS, SIZES, PositiveDefinite, Support, Vectors
+from bayes_sym.families.law import MATRIX_INVERSE, Family, Parameter
+
+
+class MultivariateNormal(Family):
+    """(2π)^(−d/2) |Σ|^(−1/2) exp(−(x − m)ᵀΣ⁻¹(x − m)/2)."""
+
+    parameters = (
+        Parameter("mean", lambda size: Vectors(size, REALS)),
+        Parameter("cov", PositiveDefinite, {"precision": MATRIX_INVERSE}),
+        Parameter("dim", SIZES),
+    )
+    notation = "N"
+    aliases = ("MVN", "MvNormal")
+
+    def support(self) -> Support:
+        _, _, d = self.values
+        return Vectors(d, REALS)
+
+    def density(self, x: Expr) -> Expr:
+        m, cov, d = self.values
+        return (2 * pi) ** (-d / 2) * Det(cov) ** -S.Half * exp(-quadratic_form(x - m, Inverted(cov)) / 2)
+
+    def scipy(self, stats: Any, m: Any, cov: Any, d: Any) -> Any:
+        return stats.multivariate_normal(m, cov)

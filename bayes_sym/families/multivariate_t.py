@@ -1,0 +1,32 @@
+from typing import Any
+
+from sympy import Expr, gamma, pi, sqrt
+
+from bayes_sym.expressions.arrays import Det, Inverted, quadratic_form
+from bayes_sym.expressions.supports import POSITIVE, REALS, SIZES, PositiveDefinite, Support, Vectors
+from bayes_sym.families.law import MATRIX_INVERSE, Family, Parameter
+
+
+class MultivariateT(Family):
+    """Γ((ν + d)/2)/(Γ(ν/2)(νπ)^(d/2)|Σ|^(1/2)) (1 + (x − loc)ᵀΣ⁻¹(x − loc)/ν)^(−(ν + d)/2), with scale matrix Σ."""
+
+    parameters = (
+        Parameter("nu", POSITIVE),
+        Parameter("loc", lambda size: Vectors(size, REALS)),
+        Parameter("scale", PositiveDefinite, {"precision": MATRIX_INVERSE}),
+        Parameter("dim", SIZES),
+    )
+    notation = "St"
+    aliases = ("MVT",)
+
+    def support(self) -> Support:
+        _, _, _, d = self.values
+        return Vectors(d, REALS)
+
+    def density(self, x: Expr) -> Expr:
+        nu, loc, scale, d = self.values
+        constant = gamma((nu + d) / 2) / (gamma(nu / 2) * (nu * pi) ** (d / 2) * sqrt(Det(scale)))
+        return constant * (1 + quadratic_form(x - loc, Inverted(scale)) / nu) ** (-(nu + d) / 2)
+
+    def scipy(self, stats: Any, nu: Any, loc: Any, scale: Any, d: Any) -> Any:
+        return stats.multivariate_t(loc, scale, df=nu)

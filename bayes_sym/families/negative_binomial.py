@@ -1,0 +1,32 @@
+from typing import Any
+
+from sympy import Expr, factorial, gamma
+
+from bayes_sym.expressions.special import RegularizedBeta
+from bayes_sym.expressions.supports import NATURALS, POSITIVE, UNIT, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class NegativeBinomial(Family):
+    """Γ(r + x)/(Γ(r) x!) pʳ(1 − p)ˣ: the failures before the r-th success."""
+
+    parameters = (
+        Parameter("r", POSITIVE),
+        Parameter("p", UNIT),
+    )
+    notation = "NegBin"
+    aliases = ("NB", "NBin", "NegBinom", "NBinom", "dnbinom")
+
+    def support(self) -> Support:
+        return NATURALS
+
+    def density(self, x: Expr) -> Expr:
+        r, p = self.values
+        return gamma(r + x) / (gamma(r) * factorial(x)) * p**r * (1 - p) ** x
+
+    def cdf(self, x: Expr) -> Expr:
+        r, p = self.values
+        return RegularizedBeta(r, x + 1, p)
+
+    def scipy(self, stats: Any, r: float, p: float) -> Any:
+        return stats.nbinom(r, p)

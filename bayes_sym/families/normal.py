@@ -1,0 +1,32 @@
+from typing import Any
+
+from sympy import Expr, exp, pi, sqrt
+
+from bayes_sym.expressions.special import NormalCdf
+from bayes_sym.expressions.supports import POSITIVE, REALS, Support
+from bayes_sym.families.law import RECIPROCAL, ROOT, Family, Parameter
+
+
+class Normal(Family):
+    """exp(−(x − m)²/(2v))/√(2πv), with mean m and variance v."""
+
+    parameters = (
+        Parameter("mean", REALS),
+        Parameter("var", POSITIVE, {"sd": ROOT, "precision": RECIPROCAL}),
+    )
+    notation = "N"
+    aliases = ("Norm", "Gaussian", "No", "dnorm")
+
+    def support(self) -> Support:
+        return REALS
+
+    def density(self, x: Expr) -> Expr:
+        m, v = self.values
+        return exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * pi * v)
+
+    def cdf(self, x: Expr) -> Expr:
+        m, v = self.values
+        return NormalCdf((x - m) / sqrt(v))
+
+    def scipy(self, stats: Any, m: float, v: float) -> Any:
+        return stats.norm(m, v**0.5)

@@ -1,0 +1,31 @@
+from typing import Any
+
+from sympy import Expr, exp, gamma
+
+from bayes_sym.expressions.special import RegularizedGamma
+from bayes_sym.expressions.supports import POSITIVE, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class ScaledInverseChiSquared(Family):
+    """The law of νs²/Y, where Y is χ² with ν degrees of freedom. The second parameter is s²."""
+
+    parameters = (
+        Parameter("nu", POSITIVE),
+        Parameter("scale2", POSITIVE),
+    )
+    notation = "ScaledInvChiSq"
+
+    def support(self) -> Support:
+        return POSITIVE
+
+    def density(self, x: Expr) -> Expr:
+        nu, s2 = self.values
+        return (nu * s2 / 2) ** (nu / 2) * x ** (-nu / 2 - 1) * exp(-nu * s2 / (2 * x)) / gamma(nu / 2)
+
+    def cdf(self, x: Expr) -> Expr:
+        nu, s2 = self.values
+        return 1 - RegularizedGamma(nu / 2, nu * s2 / (2 * x))
+
+    def scipy(self, stats: Any, nu: float, s2: float) -> Any:
+        return stats.invgamma(nu / 2, scale=nu * s2 / 2)

@@ -1,0 +1,30 @@
+from typing import Any
+
+from sympy import Expr, exp
+
+from bayes_sym.expressions.supports import POSITIVE, Support
+from bayes_sym.families.law import Family, Parameter
+
+
+class Weibull(Family):
+    """(k/s)(x/s)ᵏ⁻¹ exp(−(x/s)ᵏ) for x > 0, with scale s."""
+
+    parameters = (
+        Parameter("shape", POSITIVE),
+        Parameter("scale", POSITIVE, keyword=True),
+    )
+    aliases = ("Wei", "Weib")
+
+    def support(self) -> Support:
+        return POSITIVE
+
+    def density(self, x: Expr) -> Expr:
+        k, s = self.values
+        return k * x ** (k - 1) / s**k * exp(-((x / s) ** k))
+
+    def cdf(self, x: Expr) -> Expr:
+        k, s = self.values
+        return 1 - exp(-((x / s) ** k))
+
+    def scipy(self, stats: Any, k: float, s: float) -> Any:
+        return stats.weibull_min(k, scale=s)

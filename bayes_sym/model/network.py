@@ -1,0 +1,145 @@
+"""A model as the other parts see it: random variables with their laws, and what is known of the constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from sympy import Basic, Eq, Expr, Integral, Product, Sum, Symbol
+
+from bayes_sym.expressions.arrays import Binder, Element
+from bayes_sym.expressions.conditions import Conditions, conjuncts, for_all, indicator
+from bayes_sym.expressions.queries import Density, Query, Under
+from bayes_sym.expressions.supports import Shape, Support
+from bayes_sym.families.composite import Kernel
+from bayes_sym.families.law import Law
+
+
+class Plate(NamedTuple):
+    """``for index in 1..size``. It serves as the limits of a sum or product."""
+
+    symbol: Symbol
+    first: Expr
+    size: Expr
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One ``~`` statement. A joint law has several symbols; plates come outermost first."""
+
+    symbols: tuple[Symbol, ...]
+    law: Law
+    plates: tuple[Plate, ...] = ()
+
+    @property
+    def values(self) -> tuple[Expr, ...]:
+        """What stands left of the ``~``: x, or x[i] in a plate."""
+        return tuple(Element(symbol, *(plate.symbol for plate in self.plates)) for symbol in self.symbols)
+
+    @cached_property
+    def inputs(self) -> frozenset[Symbol]:
+        """The variables and constants on which the law depends."""
+        sizes = (plate.size.free_symbols for plate in self.plates)
+        return frozenset(self.law.free_symbols.union(*sizes) - {plate.symbol for plate in self.plates})
+
+    def support(self, symbol: Symbol) -> Support:
+        return self.law.supports[self.symbols.index(symbol)]
+
+    def membership(self) -> Conditions:
+        """The conditions for the values to lie in the support."""
+        return tuple(for_all(condition, self.plates) for condition in self.law.contains(*self.values))
+
+    def repeated(self, factor: Expr) -> Expr:
+        """The product of a factor over the plates."""
+        return Product(factor, *reversed(self.plates)) if self.plates else factor
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """The draws, parents first, with definitions already put into their laws."""
+
+    draws: tuple[Draw, ...] = ()
+    definitions: Mapping[Symbol, Expr] = field(default_factory=dict)
+    conditions: Conditions = ()
+    """On the constants: those inferred from their use, and those assumed."""
+    shapes: Mapping[Symbol, Shape] = field(default_factory=dict)
+    """Of every array, plates first. A symbol that is not here is a number."""
+
+    @cached_property
+    def draw_of(self) -> dict[Symbol, Draw]:
+        return {symbol: draw for draw in self.draws for symbol in draw.symbols}
+
+    @cached_property
+    def variables(self) -> frozenset[Symbol]:
+        return frozenset(self.draw_of)
+
+    @cached_property
+    def constants(self) -> frozenset[Symbol]:
+        parts = (*self.definitions.values(), *self.conditions, *(size for s in self.shapes.values() for size in s))
+        used = frozenset().union(*(draw.inputs for draw in self.draws), *(part.free_symbols for part in parts))
+        return used - self.variables - self.indices
+
+    @cached_property
+    def indices(self) -> frozenset[Symbol]:
+        return frozenset(plate.symbol for draw in self.draws for plate in draw.plates)
+
+    @cached_property
+    def names(self) -> frozenset[Symbol]:
+        """Every symbol that the model has taken."""
+        return self.variables | self.constants | self.indices | frozenset(self.definitions)
+
+    def expand(self, expression: Basic) -> Basic:
+        """Put the definitions in."""
+        return expression.xreplace(self.definitions) if self.definitions else expression
+
+    def ancestry(self, symbols: Iterable[Symbol]) -> tuple[Draw, ...]:
+        """The draws of these symbols and of their ancestors. Every other draw integrates to 1."""
+        needed = set().union(*(self.expand(symbol).free_symbols for symbol in symbols))
+        kept = []
+        for draw in reversed(self.draws):
+            if needed.intersection(draw.symbols):
+                needed |= draw.inputs
+                kept.append(draw)
+        return tuple(reversed(kept))
+
+    def is_normalised(self, draw: Draw) -> bool:
+        """False for a kernel with no random parent. It may be improper, and its constant cancels from every query."""
+        return not isinstance(draw.law, Kernel) or bool(draw.inputs & self.variables)
+
+    def density(self, draw: Draw) -> Expr:
+        """The density of one of the draw's values, inside its support."""
+        density = draw.law.density(*draw.values)
+        return density / draw.law.mass() if isinstance(draw.law, Kernel) and self.is_normalised(draw) else density
+
+    def factor(self, draw: Draw) -> Expr:
+        """The draw's factor in the joint density: over all its plates, and zero outside the support."""
+        return draw.repeated(self.density(draw) * indicator(draw.law.contains(*draw.values)))
+
+    def free(self, expression: Basic) -> frozenset[Symbol]:
+        """The symbols that need a value before the expression has one, those that its queries depend on included."""
+        if isinstance(expression, Under) or not expression.has(Query):
+            return frozenset(expression.free_symbols)
+        inner = frozenset().union(*map(self.free, expression.args))
+        if isinstance(expression, Sum | Product | Integral):
+            return inner - set(expression.variables)
+        if isinstance(expression, Binder):
+            return inner - {expression.limits[0]}
+        if not isinstance(expression, Query):
+            return inner
+        items = (*expression.given, *(expression.subject if isinstance(expression, Density) else ()))
+        read = set().union(*(item.free_symbols for item in items if isinstance(item, Expr)))
+        if isinstance(expression, Density):
+            # In p(θ = φ), φ is a value even where the model has a variable of that name.
+            read = read.union(*(item.rhs.free_symbols for item in expression.subject if isinstance(item, Eq)))
+        used = set().union(*(self.expand(symbol).free_symbols for symbol in inner))
+        used = used.union(*(draw.inputs for draw in self.ancestry(used)))
+        used = used.union(*(size.free_symbols for symbol in used for size in self.shapes.get(symbol, ())))
+        return frozenset((used - self.variables) | read)
+
+    def conditions_on(self, symbols: Iterable[Symbol]) -> Conditions:
+        """What the model demands of these symbols: of constants, and of variables as far as they alone can tell."""
+        known = set(symbols)
+        memberships = (condition for draw in self.draws if known & set(draw.symbols) for condition in draw.membership())
+        return conjuncts(c for c in (*self.conditions, *memberships) if c.free_symbols <= known)

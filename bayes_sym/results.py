@@ -1,0 +1,172 @@
+"""What a derivation and its verification produce: frozen, picklable records, apart from their printing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from sympy import Basic, Expr, Integral, S, Sum, Symbol
+
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.exact import Point, substitute
+from bayes_sym.expressions.queries import Query, Under
+from bayes_sym.families.law import Law
+from bayes_sym.model.network import Network
+
+DIGITS = 30
+
+
+class Relation(StrEnum):
+    EQUAL = "="
+    PROPORTIONAL = "∝"
+    APPROXIMATE = "≈"
+    DISTRIBUTED = "~"
+
+
+class Status(StrEnum):
+    VERIFIED = "verified"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+    GIVEN = "given"
+    """A document's definition or assumption, which is not there to be judged."""
+
+
+class Definition(NamedTuple):
+    """A name for a statistic or an updated parameter: ``alpha_n``, ``x_bar``, or ``w[j]`` for every j."""
+
+    name: Expr
+    value: Expr
+
+
+def expand_definitions(expression: Basic, definitions: Iterable[Definition]) -> Basic:
+    """Replace every name by its value. A definition may use those before it."""
+    for name, value in reversed(list(definitions)):
+        if isinstance(name, Element):
+            uses = (use for use in expression.atoms(Element) if use.array == name.array)
+            values = {use: value.xreplace(dict(zip(name.indices, use.indices, strict=True))) for use in uses}
+        else:
+            values = {name: value}
+        expression = substitute(expression, values)
+    return expression
+
+
+@dataclass(frozen=True)
+class Step:
+    """``left relation right``. It continues a chain when its left side is the right side of the step before.
+
+    After ``~``, left is a ``Density`` and right a ``Law``. After ``∝``, the ratio is free of ``variables``.
+    The reason is plain text. A step holds under the conditions of its claim and its own, inside the support.
+    """
+
+    left: Expr
+    relation: Relation
+    right: Basic
+    reason: str = ""
+    conditions: Conditions = ()
+    variables: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True)
+class Claim:
+    """``query = expression`` wherever the conditions hold."""
+
+    query: Expr
+    """A ``Query``, or any expression made of them."""
+    expression: Expr
+    law: Law | None = None
+    """Of a density, its family with the parameters, where it has one. Its density is the expression."""
+    support: Conditions = ()
+    """Of a density, where the expression gives it. It is zero elsewhere."""
+    conditions: Conditions = ()
+    definitions: tuple[Definition, ...] = ()
+    """The names that the other fields and the steps use."""
+
+    def expand(self, expression: Basic) -> Basic:
+        return expand_definitions(expression, self.definitions)
+
+    @property
+    def formula(self) -> Expr:
+        """The whole answer, in the model's own symbols."""
+        return self.expand(self.expression * indicator(self.support))
+
+    @property
+    def closed_form(self) -> bool:
+        expression = self.expand(self.expression)
+        infinite = any(total.args[1].has(S.Infinity, S.NegativeInfinity) for total in expression.atoms(Sum))
+        return not (infinite or expression.has(Integral, Under, Query))
+
+
+@dataclass(frozen=True)
+class Derivation:
+    network: Network
+    claim: Claim
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The two sides at one point, as decimal strings. For ``∝`` they are the ratio there and at ``other``."""
+
+    point: Point
+    left: str
+    right: str
+    digits: int
+    other: Point | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    reason: str = ""
+    """Why, when it is not verified."""
+    digits: int = 0
+    """The fewest digits that agreed at any point."""
+    method: str = ""
+    comparisons: tuple[Comparison, ...] = ()
+    counterexample: Comparison | None = None
+
+
+Decimals = str | tuple["Decimals", ...]
+"""A decimal string; a tuple of them for a vector; a tuple of pairs for a region."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A derivation with its verdict, and with the values that the user gave."""
+
+    derivation: Derivation
+    verdict: Verdict
+    point: Point = field(default_factory=dict)
+    at_point: Claim | None = None
+    """The claim with those values put in, exactly. Long data vectors enter through their statistics."""
+    value: Decimals | None = None
+    """None while symbols are left."""
+
+    @property
+    def claim(self) -> Claim:
+        return self.at_point or self.derivation.claim
+
+
+@dataclass(frozen=True)
+class ExponentialFamily:
+    """p(x | θ) = h(x) ∏ gⱼ(θ) exp(c(θ)·t(x)), and what follows from that form."""
+
+    variable: Expr
+    parameters: tuple[Symbol, ...]
+    h: Expr
+    g: tuple[Expr, ...]
+    c: tuple[Expr, ...]
+    t: tuple[Expr, ...]
+    log_partition: Expr
+    conjugate_prior: Expr
+    """Its kernel, in the parameters and the hyperparameters."""
+    update: Mapping[Symbol, Expr]
+    """Each hyperparameter's value after n draws."""
+    mle: Mapping[Symbol, Expr] | None
+    fisher_information: tuple[tuple[Expr, ...], ...]
+    jeffreys_prior: Expr
+    checks: tuple[tuple[str, Derivation], ...]
+    """Each of the above as a titled claim that can be verified."""
