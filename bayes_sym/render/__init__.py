@@ -1,0 +1,1 @@
+"""Results as people read them: the model language, LaTeX, Markdown, JSON, plots, and code to compute with."""

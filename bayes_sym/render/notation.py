@@ -1,0 +1,75 @@
+"""The one place where notation is chosen."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar
+
+from bayes_sym.errors import InputError, did_you_mean
+from bayes_sym.families import families
+from bayes_sym.model.network import Network
+
+_SQUARE = re.compile(r"(sigma|tau|s)2(?:_|$)")
+
+
+@dataclass(frozen=True)
+class Notation:
+    r"""How LaTeX is written: ``Notation(families={"Beta": "Be"}, symbols={"theta": r"\vartheta"}, density=r"\pi")``.
+
+    A family's entry is a word, or LaTeX if it has a backslash. A symbol's entry and the density's letter are LaTeX.
+    """
+
+    families: Mapping[str, str] = field(default_factory=dict)
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    density: str = "p"
+    keywords: bool = True
+    """Whether to name a parameter on which books disagree. A page that has a legend names only unusual ones."""
+    variables: tuple[str, ...] | None = None
+    """The model's random variables, parents first, which come after its constants in a formula."""
+    squares: frozenset[str] = frozenset()
+    """The names, such as ``sigma2``, in which the 2 is a power."""
+
+    current: ClassVar[Notation]
+
+    def __post_init__(self) -> None:
+        for name in self.families:
+            if name not in families():
+                raise InputError(f"The notation names {name!r}, which is no family.{did_you_mean(name, families())}")
+
+    def use(self) -> None:
+        """Make this the notation of all later output, in Jupyter too."""
+        Notation.current = self
+
+    @classmethod
+    def read(cls, path: str | Path) -> Notation:
+        """From a TOML file with the tables ``families`` and ``symbols``, and the key ``density``."""
+        try:
+            settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read the notation in {path}: {error}") from None
+        for key, value in settings.items():
+            table = key in ("families", "symbols") and isinstance(value, dict)
+            if not (table or key == "density") or not all(
+                isinstance(v, str) for v in (value.values() if table else [value])
+            ):
+                raise InputError(
+                    f"{path}: {key!r} is not a table [families] or [symbols] of texts, or the text density."
+                )
+        return cls(**settings)
+
+    def of(self, network: Network) -> Notation:
+        """This notation, knowing the model's names."""
+        names = {symbol.name for symbol in network.names}
+        stems = {match[1] for name in names if (match := _SQUARE.match(name))}
+        return replace(
+            self,
+            variables=tuple(symbol.name for draw in network.draws for symbol in draw.symbols) or None,
+            squares=frozenset(f"{stem}2" for stem in stems if not names & {stem, f"{stem}1", f"{stem}3"}),
+        )
+
+
+Notation.current = Notation()
