@@ -13,7 +13,16 @@ _TOKEN = re.compile(
     r"\\begin\{\w+\}|\\end\{\w+\}|\\(?:left|right|[bB]igg?[lr])(?:\\[a-z]+|\\.|.)|\\[A-Za-z]+|\\.|.", re.S
 )
 _SCRIPT = 0.78
-_SPACED = {"+": 1.23, "-": 1.23, r"\times": 1.23, r"\cdot": 0.73, r"\mid": 0.84, r"\in": 1.23, r"\to": 1.56}
+_SPACED = {
+    "+": 1.23,
+    "-": 1.23,
+    r"\times": 1.23,
+    r"\cdot": 0.73,
+    r"\mid": 0.84,
+    r"\in": 1.23,
+    r"\cup": 1.12,
+    r"\to": 1.56,
+}
 _SPACED |= dict.fromkeys(("=", "<", ">", r"\le", r"\ge", r"\ne", r"\sim", r"\propto", r"\approx"), 1.34)
 _WIDTHS = {
     **dict.fromkeys((" ", TIMES, "{", "}", "$"), 0.0),
@@ -126,7 +135,7 @@ def _gaps(formula: str) -> Iterator[_Gap]:
 
 def broken(formula: str, room: float, indent: float = 1.0) -> list[str]:
     """The formula as lines that fit the room, of which all but the first are indented."""
-    lines = []
+    lines: list[str] = []
     opening, start = "", 0
     gaps = list(_gaps(formula)) if width(formula) > room else []
     while gaps:

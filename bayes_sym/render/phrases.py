@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from sympy import Add, Basic, Expr, S, Tuple
+from sympy import Add, AtomicExpr, Basic, Expr, S, Tuple
 from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
@@ -48,6 +48,16 @@ class Whole(Basic):
 
 class Throughout(Basic):
     """``Throughout(phrases, (i, lo, hi))``."""
+
+
+class Region(Basic):
+    """A union of intervals, each a vector of its two ends."""
+
+
+class Dots(AtomicExpr):
+    """The entries that are left out of a long list."""
+
+    is_commutative = True
 
 
 def chain(relation: Relational) -> Chain:

@@ -127,23 +127,29 @@ class TextPrinter(Printer):
         )
         return self.print(Add(*cases))
 
-    def _loops(self, limits: Iterable[Tuple]) -> str:
+    def loops(self, limits: Iterable[Tuple]) -> str:
         return "".join(f" for {self(index)} in {self(lo)}..{self(hi)}" for index, lo, hi in limits)
 
     def _print_ExprWithLimits(self, node: Expr) -> Printed:
         written = self(node.function)
         for limits in node.limits:
-            written = f"{_name(node)}({written}{self._loops([limits])})"
+            written = f"{_name(node)}({written}{self.loops([limits])})"
         return Printed(written)
 
     def _print_Binder(self, node: Binder) -> Printed:
-        return Printed(f"{_name(node)}({self(node.body)}{self._loops([node.limits])})")
+        return Printed(f"{_name(node)}({self(node.body)}{self.loops([node.limits])})")
 
     def _print_Each(self, node: Binder) -> Printed:
-        return Printed(f"[{self(node.body)}{self._loops([node.limits])}]")
+        return Printed(f"[{self(node.body)}{self.loops([node.limits])}]")
 
     def _print_Vector(self, node: Expr) -> Printed:
         return Printed(f"[{self.listed(node.args)}]")
+
+    def _print_Region(self, node: Basic) -> Printed:
+        return Printed(" ∪ ".join(map(self, node.args)), Binding.SUM)
+
+    def _print_Dots(self, _: Basic) -> Printed:
+        return Printed("...")
 
     def _print_Element(self, node: Element) -> Printed:
         return Printed(f"{self(node.array, Binding.ATOM)}[{self.listed(node.indices)}]")
@@ -164,7 +170,7 @@ class TextPrinter(Printer):
 
     def _print_Throughout(self, node: Throughout) -> Printed:
         body = " and ".join(self(phrase, Binding.AND) for phrase in node.args[0])
-        return Printed(f"all({body}{self._loops(node.args[1:])})")
+        return Printed(f"all({body}{self.loops(node.args[1:])})")
 
     def conditional(self, query: Query) -> str:
         """What stands inside the query's brackets."""
@@ -195,7 +201,7 @@ class TextPrinter(Printer):
 
     def component(self, part: Component, law: str) -> str:
         weighted = f"{self(part.weight, Binding.POWER if part.weight.is_Rational else Binding.PRODUCT)}*{law}"
-        return f"sum({weighted}{self._loops(part.limits)})" if part.limits else weighted
+        return f"sum({weighted}{self.loops(part.limits)})" if part.limits else weighted
 
 
 class ReadablePrinter(TextPrinter):
@@ -207,7 +213,7 @@ class ReadablePrinter(TextPrinter):
         return Printed(f"{self(node.args[0])} in {{{', '.join(node.members(self, '...'))}}}", Binding.RELATION)
 
     def _print_Throughout(self, node: Throughout) -> Printed:
-        return Printed(self.listed(node.args[0]) + self._loops(node.args[1:]), Binding.AND)
+        return Printed(self.listed(node.args[0]) + self.loops(node.args[1:]), Binding.AND)
 
     def _dimension(self, law: Family) -> list[str]:
         return []

@@ -1,0 +1,97 @@
+"""Results handed to other code: a NumPy function, or a frozen SciPy distribution."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sympy import Basic, Eq, Expr, Symbol
+
+from bayes_sym.errors import InputError
+from bayes_sym.expressions.conditions import IsInteger
+from bayes_sym.expressions.queries import Density
+from bayes_sym.expressions.supports import Range
+from bayes_sym.render.extent import Axis
+from bayes_sym.render.functions import TOLERANCE, NumpyFunction
+from bayes_sym.results import Answer, Status
+from bayes_sym.verify.values import value_of
+
+_DIGITS = 18
+
+
+def to_numpy(answer: Answer, log: bool = False, tolerance: float = TOLERANCE) -> NumpyFunction:
+    _refuse_refuted(answer)
+    return NumpyFunction(answer, partial(value_of, answer.derivation.network, digits=_DIGITS), log, tolerance)
+
+
+def _refuse_refuted(answer: Answer) -> None:
+    if answer.verdict.status is Status.REFUTED:
+        raise InputError("This result was refuted, so it is not handed on.")
+
+
+class Distribution:
+    """A density in which everything but its own variables has a value."""
+
+    def __init__(self, answer: Answer) -> None:
+        _refuse_refuted(answer)
+        self.network, query = answer.derivation.network, answer.derivation.claim.query
+        if not isinstance(query, Density) or any(isinstance(target, Eq) for target in query.subject):
+            raise InputError("This result is no distribution. Ask for one, as in 'theta | x'.")
+        self.variables: tuple[Expr, ...] = tuple(query.subject)
+        own = {variable if variable.is_Symbol else variable.array for variable in self.variables}
+        point = {name: value for name, value in answer.point.items() if name not in own}
+        self.answer = answer if len(point) == len(answer.point) else replace(answer, point=point, at_point=None)
+        self.claim = self.answer.claim
+        if missing := sorted(map(str, self.network.free(self.claim.formula) - own - point.keys())):
+            raise InputError(f"Give a value to {', '.join(missing)} first, with --at or .at(...).")
+
+    def floats(self, expression: Basic) -> Any:
+        expression = self.claim.expand(expression)
+        if expression.is_Number:
+            return float(expression)
+        values = np.array(value_of(self.network, expression, self.answer.point, _DIGITS), dtype=float)
+        return values if values.ndim else float(values)
+
+    def log_density(self, tolerance: float = TOLERANCE) -> NumpyFunction:
+        """Of one or more numbers, in the order of the query."""
+        names = {variable: Symbol(f"{variable.array}[]") for variable in self.variables if not variable.is_Symbol}
+        if self.network.shapes.keys() & set(self.variables):
+            raise InputError("This is the law of a vector or a matrix. Ask for that of one entry, as in 'w[1] | x'.")
+        claim = self.claim
+        numbers = replace(
+            claim,
+            query=Density([names.get(v, v) for v in self.variables], ()),
+            expression=claim.formula.xreplace(names),
+            support=(),
+        )
+        answer = replace(self.answer, derivation=replace(self.answer.derivation, claim=numbers), at_point=None)
+        return to_numpy(answer, True, tolerance)
+
+    def axes(self) -> tuple[Axis, ...]:
+        """The bounds of each variable, as far as they do not depend on the others."""
+        return tuple(map(self._axis, range(len(self.variables))))
+
+    def _axis(self, position: int) -> Axis:
+        variable, law = self.variables[position], self.claim.law
+        conditions = [self.claim.expand(condition) for condition in self.claim.support]
+        bounds = [c for c in conditions if c.is_Relational and c.rel_op not in ("==", "!=")]
+        lows, highs = [c.lts for c in bounds if c.gts == variable], [c.gts for c in bounds if c.lts == variable]
+        discrete = IsInteger(variable) in conditions
+        if law is not None and isinstance(support := law.supports[position], Range):
+            lows, highs, discrete = [*lows, support.lo], [*highs, support.hi], support.discrete
+        lo, hi = ([self.floats(end) for end in ends if not end.has(*self.variables)] for ends in (lows, highs))
+        return Axis(max(lo, default=-np.inf), min(hi, default=np.inf), discrete)
+
+
+def to_scipy(answer: Answer) -> Any:
+    from bayes_sym.render.frozen import frozen, of_density
+
+    distribution = Distribution(answer)
+    law = distribution.claim.law
+    if law is not None and (named := frozen(law, distribution.floats)) is not None:
+        return named
+    if len(distribution.variables) > 1:
+        raise InputError("SciPy has no such joint distribution. Ask for each variable's own, or use to_numpy().")
+    return of_density(distribution.log_density(1e-9), *distribution.axes())

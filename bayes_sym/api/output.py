@@ -1,0 +1,69 @@
+"""What a result can be turned into. Each output imports what it needs when it is first asked for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from bayes_sym.render.notation import Notation
+from bayes_sym.results import Answer
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from bayes_sym.render.functions import NumpyFunction
+
+
+class Output:
+    answer: Answer
+
+    def latex(self, form: str = "formula", *, steps: bool = True, notation: Notation | None = None) -> str:
+        """A bare ``formula``, an ``align`` block with the steps and conditions, or a whole ``document``."""
+        from bayes_sym.render.documents import answers_latex
+
+        return answers_latex({"": self.answer}, form, notation or Notation.current, steps)
+
+    def markdown(self, *, steps: bool = True, notation: Notation | None = None) -> str:
+        from bayes_sym.render.documents import answers_markdown
+
+        return answers_markdown({"": self.answer}, notation or Notation.current, steps)
+
+    def json(self) -> str:
+        """What ``bayes-sym derive --format json`` prints."""
+        from bayes_sym.render.records import answer_record, dumps
+
+        return dumps(answer_record(self.answer, Notation.current))
+
+    def text(self, *, steps: bool = False) -> str:
+        """What ``bayes-sym derive`` prints."""
+        from bayes_sym.render.summary import verdict_sentence
+        from bayes_sym.render.terminal import answer_text
+
+        return f"{answer_text(self.answer, Notation.current, steps)}\n{verdict_sentence(self.answer.verdict)}"
+
+    def plot(self, hpd: float | None = None, ax: Axes | None = None) -> Figure:
+        """The distribution, a posterior with its prior and likelihood. ``hpd=0.9`` shades that region."""
+        from bayes_sym.api.plotting import plot
+
+        return plot(self, hpd, ax)
+
+    def to_scipy(self) -> Any:
+        """The distribution as a frozen one of ``scipy.stats``. Every constant needs a value."""
+        from bayes_sym.api.handoff import to_scipy
+
+        return to_scipy(self.answer)
+
+    def to_numpy(self, *, log: bool = False) -> NumpyFunction:
+        """The formula, or its logarithm, as a function of the symbols that have no value yet."""
+        from bayes_sym.api.handoff import to_numpy
+
+        return to_numpy(self.answer, log)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown(steps=False)
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self.latex()}$"

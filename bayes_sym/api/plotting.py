@@ -1,0 +1,103 @@
+"""Plots of results: prior, likelihood and posterior together, HPD regions, predictive bars and contours."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sympy import Expr
+
+from bayes_sym.api.handoff import Distribution
+from bayes_sym.api.output import Output
+from bayes_sym.derive.engine import derive
+from bayes_sym.errors import BayesSymError, InputError
+from bayes_sym.expressions.queries import HPD, Density, Query
+from bayes_sym.model.values import read_value
+from bayes_sym.render.latex import latex
+from bayes_sym.render.notation import Notation
+from bayes_sym.render.plots import Curve, draw
+from bayes_sym.results import Answer
+from bayes_sym.verify.values import value_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def plot(results: Output | Mapping[str, Output], hpd: float | None = None, ax: Axes | None = None) -> Figure:
+    """Draw a result's distribution, or several by their labels. ``hpd=0.9`` shades that region of each.
+
+    A posterior on its own is drawn with its prior and its likelihood. Every constant needs a value.
+    """
+    if not isinstance(results, Mapping):
+        return draw(_with_prior(results.answer, hpd), ax)
+    if not results:
+        raise InputError("There is nothing to plot.")
+    return draw([_curve(str(label), result.answer, hpd) for label, result in results.items()], ax)
+
+
+def _asked(answer: Answer, query: Expr) -> Answer:
+    """Another question about the same model, at the same values."""
+    if query == answer.derivation.claim.query:
+        return answer
+    return Answer(derive(answer.derivation.network, query), answer.verdict, answer.point)
+
+
+def _density_behind(answer: Answer) -> Density:
+    """A region, an estimate or a moment is shown by the density that it is of."""
+    query = answer.derivation.claim.query
+    if isinstance(query, Density):
+        return query
+    network = answer.derivation.network
+    if not (
+        isinstance(query, Query)
+        and getattr(query.subject, "array", query.subject) in {*network.variables, *network.definitions}
+    ):
+        raise InputError("Only a distribution can be plotted. Ask for one, as in 'theta | x'.")
+    return Density([query.subject], query.given)
+
+
+def _curve(label: str, answer: Answer, hpd: float | None = None) -> Curve:
+    query, network = answer.derivation.claim.query, answer.derivation.network
+    density = _density_behind(answer)
+    if len(density.subject) > 2:
+        raise InputError("A plot shows one variable or two.")
+    distribution = Distribution(_asked(answer, density))
+    names = tuple(latex(variable, Notation().of(network)) for variable in density.subject)
+    curve = Curve(label, distribution.log_density(math.inf), distribution.axes(), names)
+    if hpd is not None:
+        if len(names) > 1 or not 0 < hpd < 1:
+            raise InputError("hpd= takes a probability, such as 0.9, and a density of one variable.")
+        query = HPD(read_value(hpd, "hpd"), density.subject[0], density.given)
+    if not isinstance(query, HPD):
+        return curve
+    asked = _asked(answer, query)
+    ends = np.array(asked.value or value_of(network, asked.claim.formula, answer.point, 10), dtype=float)
+    level = 100 * distribution.floats(query.args[0])
+    return replace(curve, region=tuple(map(tuple, ends)), region_label=f"{level:g}% HPD region")
+
+
+def _with_prior(answer: Answer, hpd: float | None) -> list[Curve]:
+    """The likelihood is posterior over prior, so that whatever else is unknown has been integrated out of it."""
+    density, network = _density_behind(answer), answer.derivation.network
+    shown = set().union(*(network.expand(target).free_symbols for target in density.subject))
+    observed = set().union(*(item.free_symbols for item in density.given)) & network.variables
+    data = {name for name in observed if any(shown.intersection(draw.symbols) for draw in network.ancestry([name]))}
+    if not data:
+        return [_curve("", answer, hpd)]
+    posterior = _curve("posterior", answer, hpd)
+    # An improper prior, or one with no usable form, is left out.
+    with suppress(BayesSymError):
+        before = Density(density.subject, [item for item in density.given if not item.free_symbols & data])
+        prior = replace(_curve("prior", _asked(answer, before)), background=True)
+
+        def likelihood(*values: Any) -> Any:
+            return posterior.log_density(*values) - prior.log_density(*values)
+
+        scaled = replace(prior, label="likelihood (scaled)", log_density=likelihood, normalised=False)
+        return [posterior, prior, scaled] if len(posterior.names) == 1 else [posterior, prior]
+    return [posterior]

@@ -1,0 +1,156 @@
+"""The commands that answer a question about a model. What is slow to import is imported when it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import bayes_sym
+from bayes_sym.cli.options import (
+    At,
+    Digits,
+    Form,
+    Format,
+    Formatted,
+    Formed,
+    ModelText,
+    NotationFile,
+    Steps,
+    model_source,
+    notation_from,
+    values,
+)
+from bayes_sym.cli.terminal import COLOURS, exit_for, say
+
+if TYPE_CHECKING:
+    from bayes_sym.api.result import Result
+    from bayes_sym.render.notation import Notation
+
+
+def derive(
+    model: ModelText,
+    query: Annotated[
+        str, Argument(metavar="QUERY", help="Such as 'theta | x', 'E[theta | x]' or 'HPD(0.9)[theta | x]'.")
+    ],
+    at: At = None,
+    format: Formatted = Format.TEXT,
+    form: Formed = Form.ALIGN,
+    steps: Steps = None,
+    digits: Digits = 30,
+    notation: NotationFile = None,
+    plot: Annotated[
+        str | None, Option(metavar="FILE", help="Draw the distribution into a .pdf, .png or .svg file.")
+    ] = None,
+) -> None:
+    """Derive a distribution or a quantity, and verify it."""
+    chosen = notation_from(notation)
+    result = bayes_sym.Model(*model_source(model)).derive(query, at=values(at), digits=digits)
+    if plot:
+        from bayes_sym.render.files import write_atomically
+        from bayes_sym.render.plots import figure_bytes
+
+        write_atomically(Path(plot), figure_bytes(result.plot(), Path(plot).suffix.lower().lstrip(".")))
+    _report(result, format, form, steps, chosen, digits)
+
+
+def conditionals(
+    model: ModelText,
+    observed: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A variable that is data. By default, those with no children.")
+    ] = None,
+    format: Formatted = Format.TEXT,
+    form: Formed = Form.ALIGN,
+    steps: Steps = None,
+    notation: NotationFile = None,
+) -> None:
+    """Derive every full conditional, as for a Gibbs sampler."""
+    chosen = notation_from(notation)
+    names = [name.strip() for listed in observed or () for name in listed.split(",")]
+    results = bayes_sym.Model(*model_source(model)).full_conditionals(names)
+    subjects = (result.answer.claim.query.subject for result in results)
+    titles = (", ".join(f"`{getattr(target, 'array', target)}`" for target in subject) for subject in subjects)
+    _report(
+        {f"Full conditional of {title}": result for title, result in zip(titles, results, strict=True)},
+        format,
+        form,
+        steps,
+        chosen,
+    )
+
+
+def exponential_family(
+    model: ModelText,
+    parameter: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A parameter that is unknown. By default, all are.")
+    ] = None,
+    format: Formatted = Format.TEXT,
+    form: Formed = Form.ALIGN,
+    steps: Steps = None,
+    notation: NotationFile = None,
+) -> None:
+    """Write a law as an exponential family, with its conjugate prior."""
+    chosen = notation_from(notation)
+    names = [name.strip() for listed in parameter or () for name in listed.split(",")]
+    _report(bayes_sym.exponential_family(model_source(model)[0], names).results, format, form, steps, chosen)
+
+
+def bayes_factor(
+    model_1: Annotated[str, Argument(metavar="MODEL_1", help="The model in the numerator: its text or a file.")],
+    model_0: Annotated[str, Argument(metavar="MODEL_0", help="The model in the denominator.")],
+    data: Annotated[str, Argument(metavar="DATA", help="What is observed, such as 'x' or 'x = 7'.")],
+    at: At = None,
+    format: Formatted = Format.TEXT,
+    form: Formed = Form.ALIGN,
+    steps: Steps = None,
+    notation: NotationFile = None,
+) -> None:
+    """Derive the ratio of two models' evidence."""
+    chosen = notation_from(notation)
+    first, second = (bayes_sym.Model(*model_source(model)) for model in (model_1, model_0))
+    _report(bayes_sym.bayes_factor(first, second, data, at=values(at)), format, form, steps, chosen)
+
+
+def kl(
+    first: Annotated[str, Argument(metavar="P", help="A law, such as 'Gamma(a, rate=b)'.")],
+    second: Annotated[str, Argument(metavar="Q", help="Another law.")],
+    at: At = None,
+    format: Formatted = Format.TEXT,
+    form: Formed = Form.ALIGN,
+    steps: Steps = None,
+    notation: NotationFile = None,
+) -> None:
+    """Derive the Kullback-Leibler divergence KL(P || Q)."""
+    chosen = notation_from(notation)
+    _report(bayes_sym.kl(first, second, at=values(at)), format, form, steps, chosen)
+
+
+def _report(
+    results: Result | Mapping[str, Result],
+    format: Format,
+    form: Form,
+    steps: bool | None,
+    notation: Notation,
+    digits: int = 30,
+) -> None:
+    """Print one result, or several under their titles, and exit with the weakest verdict."""
+    from bayes_sym.render import documents, records, summary, terminal
+
+    answers = {
+        title: result.answer for title, result in (results if isinstance(results, Mapping) else {"": results}).items()
+    }
+    if format is Format.TEXT:
+        for k, (title, answer) in enumerate(answers.items()):
+            if title:
+                say("\n" * bool(k) + title.replace("`", ""), "cyan")
+            say(terminal.answer_text(answer, notation, bool(steps), digits))
+            say(summary.verdict_sentence(answer.verdict), COLOURS.get(answer.verdict.status))
+    elif format is Format.JSON:
+        say(records.dumps(records.titled_record(answers, notation)))
+    elif format is Format.LATEX:
+        say(documents.answers_latex(answers, form, notation, steps is not False).rstrip())
+    else:
+        say(documents.answers_markdown(answers, notation, steps is not False).rstrip())
+    raise exit_for(answer.verdict.status for answer in answers.values())

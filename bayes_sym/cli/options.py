@@ -1,0 +1,93 @@
+"""The arguments that several commands share, and their reading."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bayes_sym.errors import InputError
+
+if TYPE_CHECKING:
+    from bayes_sym.render.notation import Notation
+
+_LONGEST_FILE = 10_000_000
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    LATEX = "latex"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+class Form(StrEnum):
+    FORMULA = "formula"
+    ALIGN = "align"
+    DOCUMENT = "document"
+
+
+ModelText = Annotated[
+    str, Argument(metavar="MODEL", help="The model's text, a file that holds it, or - for standard input.")
+]
+At = Annotated[
+    list[str] | None,
+    Option(
+        "--at",
+        metavar="NAME=VALUE",
+        help="Evaluate the result at p=4.4 or x=[1,0,2]; x=@FILE reads the value from a file.",
+    ),
+]
+Formatted = Annotated[Format, Option("--format", "-f", help="How to write the result.")]
+Formed = Annotated[
+    Form, Option("--form", help="With --format latex: a bare formula, a block with the steps, or a document.")
+]
+Steps = Annotated[
+    bool | None,
+    Option("--steps/--no-steps", help="Show the steps. By default all formats but text do.", show_default=False),
+]
+Digits = Annotated[int, Option("--digits", metavar="N", help="Digits to verify and to print.")]
+NotationFile = Annotated[str | None, Option("--notation", metavar="FILE", help="A TOML file that sets the notation.")]
+
+
+def _file_text(path: str) -> str:
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, encoding="utf-8-sig", closefd=path != "-") as file:
+            text = file.read(_LONGEST_FILE + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it in that encoding.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(text) > _LONGEST_FILE:
+        raise InputError(f"{path} is too large: the limit is {_LONGEST_FILE:,} characters.")
+    return text
+
+
+def model_source(argument: str) -> tuple[str, str]:
+    """The model's text, and what to call it in an error. A single word can only be meant as a file."""
+    if os.path.exists(argument) or re.fullmatch(r"[^~=\s()]+", argument):
+        return _file_text(argument), "standard input" if argument == "-" else argument
+    return argument, "model"
+
+
+def values(assignments: list[str] | None) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for assignment in assignments or ():
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if not name or not value:
+            raise InputError(f"--at takes NAME=VALUE, as in --at p=4.4, and not {assignment[:60]!r}.")
+        if name in given:
+            raise InputError(f"--at gives {name} twice.")
+        given[name] = _file_text(value[1:]) if value.startswith("@") else value
+    return given
+
+
+def notation_from(path: str | None) -> Notation:
+    from bayes_sym.render.notation import Notation
+
+    return Notation.read(Path(path)) if path else Notation.current

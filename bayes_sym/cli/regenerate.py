@@ -1,0 +1,151 @@
+"""The command that solves exercises on all cores and writes the handbook."""
+
+from __future__ import annotations
+
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from bayes_sym.cli.options import NotationFile, notation_from
+from bayes_sym.cli.terminal import COLOURS, EXIT, REFUSED, exit_for, printable, say
+
+if TYPE_CHECKING:
+    from bayes_sym.exercises.finding import Exercise
+    from bayes_sym.render.handbook import Chapter
+    from bayes_sym.render.notation import Notation
+    from bayes_sym.workers import Failure
+
+    Outcomes = dict[Exercise, tuple[Chapter, float] | Failure]
+
+
+def regenerate(
+    exercises: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[NAME|PATH]...",
+            help="Exercises of the catalogue (A3, B), or your own modules and folders. By default, the catalogue.",
+            show_default=False,
+        ),
+    ] = None,
+    out: Annotated[str, Option(metavar="DIR", help="The folder to write to.")] = "out",
+    pdf: Annotated[bool, Option(help="Compile the handbook, if pdflatex is installed.")] = True,
+    jobs: Annotated[
+        int,
+        Option("--jobs", "-j", metavar="N", help="Processes to use. By default, one to a core.", show_default=False),
+    ] = 0,
+    notation: NotationFile = None,
+) -> None:
+    """Derive, verify and export the catalogue, or your own exercises."""
+    from bayes_sym.exercises.finding import find
+
+    started = time.perf_counter()
+    outcomes = _solve_all(find(exercises or ()), notation_from(notation), max(jobs, 0))
+    chapters = [outcome[0] for outcome in outcomes.values() if isinstance(outcome, tuple)]
+    _tabulate(outcomes)
+    complete = bool(chapters) and _export(chapters, Path(out), pdf) and len(chapters) == len(outcomes)
+    statuses: list[str] = [verdict.status for chapter in chapters for verdict in chapter.verdicts.values()]
+    say(f"{statuses.count('verified')} of {len(statuses)} results verified, in {time.perf_counter() - started:.1f} s.")
+    ending = exit_for(statuses)
+    raise ending if complete or ending.exit_code == EXIT["refuted"] else Exit(REFUSED)
+
+
+def _timed_chapter(exercise: Exercise, notation: Notation) -> tuple[Chapter, float]:
+    from bayes_sym.exercises.solving import solved_chapter
+
+    started = time.perf_counter()
+    return solved_chapter(exercise, notation), time.perf_counter() - started
+
+
+def _solve_all(exercises: list[Exercise], notation: Notation, jobs: int) -> Outcomes:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    import bayes_sym.exercises.solving  # noqa: F401  (once here, and not again in each worker)
+    from bayes_sym.workers import run_all
+
+    console = Console(stderr=True)
+    # With no thread to refresh it, the workers can be forked safely.
+    progress = Progress(
+        "Deriving",
+        BarColumn(),
+        MofNCompleteColumn(),
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        disable=not console.is_terminal,
+    )
+    # The last exercises of a course tend to be its longest, and started first they leave no core idle at the end.
+    order = exercises[::-1]
+    outcomes = {}
+    with progress, closing(run_all(partial(_timed_chapter, notation=notation), order, jobs)) as finished:
+        task = progress.add_task("", total=len(order))
+        for position, outcome in finished:
+            outcomes[order[position]] = outcome
+            progress.update(task, advance=1, refresh=True)
+    return {exercise: outcomes[exercise] for exercise in exercises}
+
+
+def _tabulate(outcomes: Outcomes) -> None:
+    """A row for each exercise, and beneath the table whatever went wrong."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from bayes_sym.render.summary import verdict_sentence, worst
+
+    numbers = (Column(heading, justify="right") for heading in ("Results", "Digits", "Seconds"))
+    table = Table(
+        Column("Exercise", overflow="fold"), "Verdict", *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
+    )
+    faults = []
+    for exercise, outcome in outcomes.items():
+        name = Text(printable(exercise.name))
+        if not isinstance(outcome, tuple):
+            table.add_row(name, Text("failed", "red"))
+            faults.append(f"{exercise.name} failed: {outcome.message}")
+            continue
+        chapter, seconds = outcome
+        weakest = worst(chapter.verdicts.values())
+        digits = str(weakest.digits) if weakest.status == "verified" else ""
+        table.add_row(
+            name,
+            Text(weakest.status, COLOURS.get(weakest.status, "")),
+            str(len(chapter.verdicts)),
+            digits,
+            f"{seconds:.2f}",
+        )
+        faults += [
+            f"{chapter.name}/{key}: {verdict_sentence(v)}"
+            for key, v in chapter.verdicts.items()
+            if v.status != "verified"
+        ]
+    Console().print(table)
+    for fault in faults:
+        say(fault, "red", error=True)
+
+
+def _export(chapters: list[Chapter], folder: Path, pdf: bool) -> bool:
+    """Whether all that was asked for could be made."""
+    from bayes_sym.render.files import TexError, compile_pdf, has_tex, write_folder
+    from bayes_sym.render.handbook import handbook_files
+
+    files = handbook_files(chapters)
+    complete = True
+    if pdf and has_tex():
+        try:
+            files["handbook.pdf"], _ = compile_pdf(files, "handbook.tex")
+        except TexError as error:
+            say(str(error), "red", error=True)
+            complete = False
+    elif pdf:
+        say("pdflatex is not installed, so there is no PDF.")
+    write_folder(folder, files)
+    say(f"Wrote {', '.join(sorted(name for name in files if '/' not in name))} to {folder}.")
+    return complete

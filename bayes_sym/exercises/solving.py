@@ -1,0 +1,41 @@
+"""Running one exercise. Its module is ordinary Python, which the user chose to run."""
+
+from __future__ import annotations
+
+import runpy
+import sys
+import traceback
+from contextlib import redirect_stdout
+
+from bayes_sym.errors import InputError
+from bayes_sym.exercises.finding import Exercise
+from bayes_sym.exercises.sheet import Sheet
+from bayes_sym.render.handbook import Chapter, chapter
+from bayes_sym.render.notation import Notation
+
+
+def solve(exercise: Exercise) -> Sheet:
+    """The filled sheet. The module may import those beside it, and what it prints goes to standard error."""
+    sheet = Sheet()
+    folder = str(exercise.path.parent)
+    sys.path.append(folder)
+    try:
+        with redirect_stdout(sys.stderr):
+            names = runpy.run_path(str(exercise.path), run_name=f"exercise_{exercise.name}")
+            if not callable(names.get("solve")):
+                raise InputError("It has no function solve(sheet).")
+            names["solve"](sheet)
+    except (Exception, SystemExit) as error:
+        own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(exercise.path)]
+        error.add_note(f"{exercise.path}:{own[-1].lineno}" if own else str(exercise.path))
+        raise
+    finally:
+        sys.path.remove(folder)
+    if not sheet.results:
+        raise InputError(f"{exercise.path}: solve(sheet) put no result on the sheet.")
+    return sheet
+
+
+def solved_chapter(exercise: Exercise, notation: Notation) -> Chapter:
+    title = f"{exercise.label}. {exercise.title}" if exercise.label else exercise.title
+    return chapter(exercise.name, title, exercise.statement, solve(exercise).entries, notation)

@@ -1,0 +1,84 @@
+"""The two markups in which a page is written."""
+
+from __future__ import annotations
+
+import re
+
+from bayes_sym.render.characters import escaped
+from bayes_sym.render.displays import Row
+from bayes_sym.render.pages import Page
+from bayes_sym.render.prose import pieces
+
+
+class LatexPage(Page):
+    def escape(self, text: str) -> str:
+        return escaped(text)
+
+    def comment(self, text: str) -> str:
+        return f"% {' '.join(text.split())}"
+
+    def display(self, rows: list[Row]) -> str:
+        lines = []
+        for row in rows:
+            beside, reason = self.reason_lines(row, self.room * 0.8)
+            tags = [rf" \tag*{{\footnotesize {self.prose(line)}}}" for line in reason]
+            lines += [str(row) + (tags.pop(0) if beside and tags else ""), *(f"&{tag}" for tag in tags)]
+        return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+
+    def box(self, content: str) -> str:
+        return f"\\[\n\\boxed{{{content}}}\n\\]"
+
+    def aside(self, markup: str) -> str:
+        return rf"{{\footnotesize\itshape {markup}\par}}"
+
+    def heading(self, level: int, text: str) -> None:
+        title = self.prose(text)
+        command = "section" if level == 1 else "subsection"
+        contents = rf"\addcontentsline{{toc}}{{section}}{{{title}}}" * (level == 1)
+        self.blocks.append(self.unchecked(rf"\{command}*{{{title}}}{contents}"))
+
+    def figure(self, path: str, caption: str) -> None:
+        picture = rf"\includegraphics[width=0.72\linewidth]{{{path}.pdf}}"
+        below = rf"\\*{{\small {self.prose(caption)}\par}}" if caption else ""
+        self.blocks.append(self.unchecked(f"\\begin{{center}}\n{picture}{below}\n\\end{{center}}"))
+
+
+class MarkdownPage(Page):
+    def escape(self, text: str) -> str:
+        # Character references, since a backslash before a bracket or a dollar would start a formula.
+        plain = re.sub(r"[&<>\[\]\\$!|~@]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)", lambda match: f"&#{ord(match[0])};", text)
+        return re.sub(r"[*_`]|(?<!&)#", r"\\\g<0>", "".join(c if c.isprintable() else " " for c in plain))
+
+    def comment(self, text: str) -> str:
+        return f"<!-- {' '.join(text.split()).replace('--', '- -')} -->"
+
+    def display(self, rows: list[Row]) -> str:
+        lines = []
+        for row in rows:
+            beside, reason = self.reason_lines(row, self.room * 0.6)
+            notes = [rf"\qquad {{\footnotesize {self._reason(line)}}}" for line in reason]
+            lines += [" ".join([str(row), *notes])] if beside else [str(row), *(f"& {note}" for note in notes)]
+        return "\n$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$\n"
+
+    def _reason(self, line: str) -> str:
+        return "".join(
+            piece if is_formula else rf"\text{{{escaped(piece)}}}"
+            for is_formula, piece in pieces(line, self.notation)
+            if piece
+        )
+
+    def box(self, content: str) -> str:
+        return f"\n$$\n\\boxed{{{content}}}\n$$\n"
+
+    def aside(self, markup: str) -> str:
+        return f"*{markup}*"
+
+    def heading(self, level: int, text: str) -> None:
+        self.blocks.append(self.unchecked(f"{'#' * (level + 1)} {self.prose(text)}"))
+
+    def figure(self, path: str, caption: str) -> None:
+        self.blocks.append(f"![{self.escape(' '.join(caption.split()))}]({path}.png)")
+        self.paragraphs(caption)
+
+    def __str__(self) -> str:
+        return re.sub(r"\n{3,}", "\n\n", super().__str__()).rstrip() + "\n"

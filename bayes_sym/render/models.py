@@ -1,0 +1,41 @@
+"""A whole model, in the model language and in LaTeX."""
+
+from __future__ import annotations
+
+from bayes_sym.model.network import Draw, Network
+from bayes_sym.render.latex import LatexPrinter
+from bayes_sym.render.notation import Notation
+from bayes_sym.render.text import TextPrinter
+
+
+def model_text(network: Network, notation: Notation | None = None) -> str:
+    """On one line, which reads back as the same model."""
+    write = TextPrinter((notation or Notation.current).of(network))
+    statements = []
+    for draw in network.draws:
+        values = write.listed(draw.values)
+        statements.append(
+            f"{f'({values})' if len(draw.values) > 1 else values} ~ {write(draw.law)}{write.loops(draw.plates)}"
+        )
+    statements += [f"{write(name)} = {write(value)}" for name, value in network.definitions.items()]
+    for name, shape in sorted(network.shapes.items(), key=lambda pair: pair[0].name):
+        if name in network.constants and len(shape) < 3:
+            statements.append(f"{write(name)}: {'vector' if len(shape) == 1 else 'matrix'}({write.listed(shape)})")
+    if network.conditions:
+        statements.append(f"assume {', '.join(write.conditions(network.conditions))}")
+    return "; ".join(statements)
+
+
+def model_rows(network: Network, write: LatexPrinter) -> list[tuple[str, str]]:
+    """Each statement as its left side, and the rest from the relation on."""
+
+    def row(draw: Draw) -> tuple[str, str]:
+        parents = [symbol for other in network.draws for symbol in other.symbols if symbol in draw.inputs]
+        given = rf" \mid {write.listed(parents)}" if parents else ""
+        plates = "".join(rf",\quad {write.span(plate)}" for plate in draw.plates)
+        return write.listed(draw.values) + given, rf"\sim {write(draw.law)}{plates}"
+
+    return [
+        *map(row, network.draws),
+        *((write(name), f"= {write(value)}") for name, value in network.definitions.items()),
+    ]

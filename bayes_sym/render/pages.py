@@ -1,0 +1,203 @@
+"""Answers set out on a page: the model, the steps with their reasons, the result, and what it rests on."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from sympy import Basic, preorder_traversal
+
+from bayes_sym.families.law import Family
+from bayes_sym.model.network import Network
+from bayes_sym.render import summary
+from bayes_sym.render.breaking import unmarked, width
+from bayes_sym.render.displays import LEFT_SHARE, Equation, Row, displays, equations, formula
+from bayes_sym.render.latex import LatexPrinter, parameter_name
+from bayes_sym.render.models import model_rows, model_text
+from bayes_sym.render.notation import Notation
+from bayes_sym.render.prose import pieces
+from bayes_sym.render.text import TextPrinter
+from bayes_sym.results import Answer, Claim, Definition, Relation, Status, Step
+
+COLUMN = 34.0
+"""The width, in ems, of LaTeX's standard article, and about that of a notebook's cell."""
+_LETTER = 0.43
+"""The mean width of a letter in a reason."""
+
+
+def printer_for(network: Network, notation: Notation, room: float = COLUMN) -> LatexPrinter:
+    return LatexPrinter(notation.of(network), room * (1 - LEFT_SHARE) - 3)
+
+
+def _defined(definitions: Iterable[Definition]) -> list[Step]:
+    return [Step(name, Relation.EQUAL, summary.shortened(value)) for name, value in definitions]
+
+
+def result_formula(answer: Answer, notation: Notation, room: float = COLUMN) -> str:
+    """The result alone, with the names that it uses, for use inside any mathematics."""
+    write = printer_for(answer.derivation.network, notation, room)
+    steps = (
+        summary.evaluation(answer)
+        if answer.point
+        else summary.conclusion(answer.claim)[:1] + summary.evaluation(answer)
+    )
+    written = equations(steps, write)
+    if len(written) > 1 and not any(equation.left for equation in written[1:]):
+        written = [Equation(written[0].left, " ".join(equation.rest for equation in written))]
+    names = equations(_defined(summary.used_definitions(answer.claim, [step.right for step in steps])), write)
+    names[:1] = [replace(first, left=rf"\text{{where }} {first.left}") for first in names[:1]]
+    return formula(written + names, room)
+
+
+class Page:
+    """Blocks of markup, in order. Comments tell ``bayes-sym check`` the model and the conditions of each result."""
+
+    def __init__(self, notation: Notation, room: float = COLUMN) -> None:
+        self.notation = replace(notation, keywords=False)
+        self.room = room
+        self.blocks: list[str] = []
+        self._explained: set[type[Family]] = set()
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.blocks) + "\n"
+
+    def escape(self, text: str) -> str:
+        raise NotImplementedError
+
+    def comment(self, text: str) -> str:
+        raise NotImplementedError
+
+    def display(self, rows: list[Row]) -> str:
+        raise NotImplementedError
+
+    def box(self, content: str) -> str:
+        raise NotImplementedError
+
+    def aside(self, markup: str) -> str:
+        raise NotImplementedError
+
+    def heading(self, level: int, text: str) -> None:
+        raise NotImplementedError
+
+    def figure(self, path: str, caption: str) -> None:
+        raise NotImplementedError
+
+    def prose(self, text: str) -> str:
+        return "".join(
+            f"${piece}$" if is_formula else self.escape(piece) for is_formula, piece in pieces(text, self.notation)
+        )
+
+    def unchecked(self, markup: str) -> str:
+        """Formulas in a sentence are not steps of a derivation."""
+        return (
+            "\n".join((self.comment("bayes-sym off"), markup, self.comment("bayes-sym on")))
+            if "$" in markup
+            else markup
+        )
+
+    def paragraphs(self, text: str) -> None:
+        if parts := [self.prose(part) for part in re.split(r"\n\s*\n", text) if part.strip()]:
+            self.blocks.append(self.unchecked("\n\n".join(parts)))
+
+    def _displays(self, written: list[Equation]) -> list[str]:
+        return [self.display(rows) for rows in displays(written, self.room)]
+
+    def reason_lines(self, row: Row, room: float) -> tuple[bool, list[str]]:
+        """Whether the reason fits beside its row, and its lines."""
+        beside = len(row.reason) * _LETTER + 2 <= row.spare
+        return beside, textwrap.wrap(row.reason, int(room / _LETTER / 1.15), break_on_hyphens=False)
+
+    def model(self, network: Network, lead: str = "Model:") -> None:
+        rows = [Equation(*row) for row in model_rows(network, printer_for(network, self.notation, self.room))]
+        inline = ", ".join(f"${row.inline}$" for row in rows)
+        if rows and sum(width(row.inline) for row in rows) < 0.85 * self.room and r"\frac" not in inline:
+            self.blocks.append(self.unchecked(f"{lead} {inline}."))
+        elif rows:
+            self.blocks.append(
+                "\n".join([self.comment("bayes-sym off"), lead, *self._displays(rows), self.comment("bayes-sym on")])
+            )
+
+    def answer(self, answer: Answer, with_steps: bool = True, boxed: bool = False) -> None:
+        network, claim = answer.derivation.network, answer.derivation.claim
+        write = printer_for(network, self.notation, self.room)
+        steps = list(answer.derivation.steps) if with_steps else []
+        lines = self._context(answer)
+        result = summary.conclusion(claim)
+        lines += self._derivation([summary.with_own_conditions(step, claim) for step in steps], result, write, boxed)
+        shown = [side for step in (*steps, *result) for side in (step.left, step.right)]
+        if definitions := summary.used_definitions(claim, shown):
+            lines += ["where", *self._displays(equations(_defined(definitions), write))]
+        lines += self._evaluation(answer, write)
+        notes = [self._conditions(claim, write), self._legend([*shown, *(draw.law for draw in network.draws)], write)]
+        self.blocks.append(
+            "\n".join([*lines, *([self.unchecked(" ".join(filter(None, notes)))] if any(notes) else [])])
+        )
+
+    def theorem(self, answers: Sequence[Answer]) -> None:
+        """The steps once, and then each model on which they were tried."""
+        first = answers[0]
+        write = printer_for(first.derivation.network, self.notation, self.room)
+        steps = [replace(step, conditions=()) for step in first.derivation.steps]
+        self.blocks.append("\n".join([*self._context(first), *self._displays(equations(steps, write))]))
+        for answer in answers:
+            self.model(
+                answer.derivation.network, "Each step was tried on the model" if answer is first else "and on the model"
+            )
+            self.verdict(answer)
+
+    def _context(self, answer: Answer) -> list[str]:
+        derivation = answer.derivation
+        conditions = (*derivation.claim.conditions, *(c for step in derivation.steps for c in step.conditions))
+        assumed = TextPrinter().conditions(tuple(c for c in conditions if c not in derivation.network.conditions))
+        lines = [f"model: {model_text(derivation.network)}", *([f"assume: {', '.join(assumed)}"] if assumed else [])]
+        return [self.comment(f"bayes-sym {line}") for line in lines]
+
+    def _derivation(self, steps: list[Step], result: list[Step], write: LatexPrinter, boxed: bool) -> list[str]:
+        def said(step: Step) -> tuple[Basic, ...]:
+            return (step.left, step.relation, step.right)
+
+        if not boxed:
+            return self._displays(
+                equations(steps + [step for step in result if said(step) not in map(said, steps)], write)
+            )
+        return [*self._displays(equations(steps, write)), self.box(formula(equations(result, write), self.room - 1.5))]
+
+    def _evaluation(self, answer: Answer, write: LatexPrinter) -> list[str]:
+        steps = summary.evaluation(answer)
+        if not steps:
+            return []
+        given = ", ".join(f"${equation.inline}$" for equation in equations(summary.given_values(answer), write))
+        names = _defined(summary.used_definitions(answer.claim, [step.right for step in steps]))
+        lines = [f"At {given}:" if given else "Numerically,", *self._displays(equations(steps, write))]
+        return lines + (["where", *self._displays(equations(names, write))] if names else [])
+
+    def _conditions(self, claim: Claim, write: LatexPrinter) -> str:
+        listed = ", ".join(f"${unmarked(condition)}$" for condition in write.conditions(claim.conditions))
+        return listed and f"This holds for {listed}."
+
+    def _legend(self, shown: Sequence[Basic], write: LatexPrinter) -> str:
+        """The order of the parameters of each family on which books differ, where the page first uses it."""
+        used = {
+            type(node)
+            for part in shown
+            for node in preorder_traversal(part)
+            if isinstance(node, Family) and not node.spelled
+        }
+        entries = []
+        for family in sorted(used - self._explained, key=lambda family: family.name):
+            parameters = [parameter for parameter in family.parameters if parameter.name not in ("dim", "start")]
+            if len(parameters) > 2 or any(parameter.needs_keyword for parameter in parameters):
+                names = r",\, ".join(parameter_name(parameter.name) for parameter in parameters)
+                entries.append(f"${write.family_name(family)}({names})$")
+        self._explained |= used
+        return f"The parameters are written {', '.join(entries)}." if entries else ""
+
+    def verdict(self, answer: Answer, quiet: bool = False) -> None:
+        """A quiet verdict is a comment, unless it is one that the reader must not miss."""
+        sentence = summary.verdict_sentence(answer.verdict)
+        if quiet and answer.verdict.status is Status.VERIFIED:
+            self.blocks[-1] += "\n" + self.comment(sentence)
+        else:
+            self.blocks.append(self.unchecked(self.aside(self.prose(sentence))))
