@@ -1,0 +1,81 @@
+"""Numbers: exact rationals, and balls that carry their own error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from threading import RLock
+from typing import TypeAlias
+
+from flint import arb, ctx, fmpq
+
+Number: TypeAlias = fmpq | arb
+
+ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+INFINITY, NAN = arb("inf"), arb("nan")
+LONGEST_RATIONAL = 20_000
+"""In bits. Past it a ball is cheaper."""
+
+_FLINT = RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work at this precision. Flint has one for the whole process, so threads take turns."""
+    with _FLINT:
+        saved, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = saved
+
+
+def is_exactly(value: object, whole: int) -> bool:
+    return isinstance(value, fmpq | arb) and value == whole
+
+
+def is_finite(number: Number) -> bool:
+    return type(number) is fmpq or number.is_finite()
+
+
+def is_nan(number: Number) -> bool:
+    """Whether nothing is known of it. An infinity of known sign is a number here."""
+    return not (is_finite(number) or number > 0 or number < 0)
+
+
+def nearest_whole(number: Number) -> int:
+    return int(number.round() if type(number) is fmpq else (number.mid() + HALF).mid().floor().unique_fmpz())
+
+
+def as_whole(number: Number) -> int | None:
+    """The integer that the number is, or that its narrow ball holds."""
+    if type(number) is fmpq:
+        return int(number.p) if number.q == 1 else None
+    if not (number.rad() < 2.0**-40 and abs(number) < arb(2) ** ctx.prec):
+        return None
+    return nearest_whole(number) if number.contains_integer() else None
+
+
+def may_be_zero(number: Number) -> bool:
+    return not (number > 0 or number < 0)
+
+
+def widened(number: Number, error: arb) -> arb:
+    return number + arb(0, abs(error).upper())
+
+
+def decimal(number: Number, digits: int) -> str:
+    """Rounded to so many significant digits, without trailing zeros."""
+    with precision(4 * digits + 64):
+        ball = arb(number)
+    if not ball.is_finite():
+        return "undefined" if is_nan(ball) else "inf" if ball > 0 else "-inf"
+    if may_be_zero(ball):
+        return "0"
+    mantissa, _, exponent = ball.mid().mid_rad_10exp(digits + 5)
+    if abs(exponent) > MAX_EMAX // 2:
+        return str(ball.mid().str(digits, radius=False))
+    context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    rounded = Decimal(int(mantissa)).scaleb(int(exponent), context).normalize(context)
+    return format(rounded, "f" if -7 < rounded.adjusted() < digits else "e")

@@ -1,0 +1,88 @@
+"""How hard a calculation tries, and the ways in which it can end without a number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from math import ceil, log2
+from typing import TypeVar
+
+from bayes_sym.errors import BayesSymError, DoesNotExist
+from bayes_sym.numeric.balls import precision
+
+WORK = 100_000_000
+"""The operations allowed for one value. Counting them, not seconds, makes verdicts repeat."""
+SPARE_BITS = 12
+GUARD_BITS = 78
+
+T = TypeVar("T")
+
+
+class Undecided(BayesSymError):
+    """A value that could not be computed to the accuracy asked. It may or may not exist."""
+
+
+class OutOfReach(Undecided):
+    """A value that would take more work, or more dimensions, than is allowed."""
+
+
+class Undefined(DoesNotExist):
+    """An expression outside its domain, such as log(−1), or an index outside its array."""
+
+
+class Divergent(DoesNotExist):
+    """An integral or sum that is not finite."""
+
+
+class Method(StrEnum):
+    QUADRATURE = "quadrature"
+    SUMMATION = "summation"
+    GAUSSIAN = "exact inner Gaussian integrals"
+    EULER = "exact inner gamma integrals"
+    DIFFERENCES = "finite differences"
+
+
+@dataclass
+class Effort:
+    """The state of one calculation."""
+
+    bits: int
+    """The relative accuracy at which integrals and sums aim. Arithmetic carries ``GUARD_BITS`` more."""
+    work: int = WORK
+    shortcuts: bool = True
+    """Whether inner integrals of Gauss's and Euler's forms are taken exactly."""
+    methods: set[Method] = field(default_factory=set)
+    capped: bool = False
+    """Whether an integral in three dimensions settled for fewer bits."""
+
+    def spend(self, operations: int) -> None:
+        self.work -= operations
+        if self.work < 0:
+            raise OutOfReach("it takes more work than is allowed")
+
+
+def bits_for(digits: int) -> int:
+    return ceil(digits * log2(10)) + SPARE_BITS
+
+
+def refine(compute: Callable[[Effort], T], settled: Callable[[T], bool], effort: Effort, most_bits: int) -> T:
+    """Compute with ever more bits until the result is settled, and return the last result.
+
+    Quadrature costs at least the square of the bits, so it gets two doublings at most.
+    """
+    first = effort.bits
+    with precision(first + GUARD_BITS):
+        result = compute(effort)
+        while not (settled(result) or effort.capped):
+            effort.bits *= 2
+            if effort.bits > (min(4 * first, most_bits) if Method.QUADRATURE in effort.methods else most_bits):
+                break
+            try:
+                with precision(effort.bits + GUARD_BITS):
+                    result = compute(effort)
+            except Undecided:
+                if effort.bits == 2 * first:
+                    raise
+                break
+    return result

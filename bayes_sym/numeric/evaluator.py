@@ -1,0 +1,343 @@
+"""Turn a SymPy expression into a function of the values of its symbols. It is compiled once and used at many points."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
+from math import comb
+from operator import add as plus
+from operator import itemgetter, mul
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+from sympy import Basic, Expr, Symbol
+
+from bayes_sym.expressions.arrays import Each, Element, Greatest, Least
+from bayes_sym.expressions.conditions import ForAll, Indicator
+from bayes_sym.expressions.exact import Point
+from bayes_sym.numeric import arrays
+from bayes_sym.numeric.arrays import Array, Quantity, entrywise, from_value, scalar
+from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly, is_finite, is_nan, precision, widened
+from bayes_sym.numeric.effort import Effort, Method, Undecided, Undefined, bits_for
+from bayes_sym.numeric.elimination import integrate
+from bayes_sym.numeric.functions import FLOOR, greatest, is_below, least
+from bayes_sym.numeric.terms import Scalar, Term, Variable, add, multiply, power
+from bayes_sym.numeric.vocabulary import CONSTANTS, OF_ARRAYS, OF_NUMBERS, UPPER_TAILS
+
+Scope = dict[Any, Any]
+"""Values by the ``key`` of their symbol."""
+Compiled = Callable[[Scope], Any]
+
+LONGEST_LOOP = 20_000
+"""A longer sum is treated as a series, unless it runs over an array."""
+TURN_COST = 5
+
+
+def key(symbol: Symbol) -> str:
+    return f"{symbol.name}#{symbol.dummy_index}" if symbol.is_Dummy else symbol.name
+
+
+def scope_of(point: Point) -> Scope:
+    return {key(symbol): from_value(value) for symbol, value in point.items()}
+
+
+def ranging(lo: Scalar, hi: Scalar, discrete: bool) -> tuple[Variable, Scalar]:
+    """A variable that runs from lo to hi, and the guard for whichever of those are terms."""
+    start = (ZERO if lo.nonnegative else -INFINITY) if isinstance(lo, Term) else lo
+    stop = INFINITY if isinstance(hi, Term) else hi
+    if is_nan(start) or is_nan(stop):
+        raise Undefined("a bound is undefined")
+    if discrete:
+        start, stop = (-FLOOR(-start) if is_finite(start) else start), (FLOOR(stop) if is_finite(stop) else stop)
+    variable = Variable(start, stop, discrete)
+    pairs = [(lo, variable)] * isinstance(lo, Term) + [(variable, hi)] * isinstance(hi, Term)
+    return variable, multiply(is_below(small, large, strict=not discrete) for small, large in pairs)
+
+
+def _total(values: list[Quantity]) -> Quantity:
+    return reduce(plus, values) if Array in map(type, values) else add(values)
+
+
+def _product(values: list[Quantity]) -> Quantity:
+    return reduce(mul, values) if Array in map(type, values) else multiply(values)
+
+
+class Evaluator:
+    """Compiles expressions. ``effort`` is that of the calculation under way."""
+
+    def __init__(self) -> None:
+        self.effort = Effort(bits_for(15))
+        self._compiled: dict[tuple[Basic, Symbol | None], Compiled] = {}
+        self.forms: dict[type, Callable[[Any, Symbol | None], Compiled]] = {
+            sp.Add: self._add,
+            sp.Mul: self._multiply,
+            sp.And: self._multiply,
+            sp.Pow: self._power,
+            sp.Piecewise: self._piecewise,
+            sp.Sum: self._sum,
+            sp.Product: lambda node, _: self._loop(*self._peeled(node), _product),
+            sp.Integral: self._integral,
+            sp.Derivative: self._derivative,
+            sp.Subs: self._substitution,
+            Element: self._element,
+            ForAll: lambda node, _: self._loop(node.body, node.limits, multiply),
+            Each: lambda node, _: self._loop(node.body, node.limits, Array),
+            Least: lambda node, _: self._loop(node.body, node.limits, lambda values: least(*values)),
+            Greatest: lambda node, _: self._loop(node.body, node.limits, lambda values: greatest(*values)),
+        }
+        self.vanishing: tuple[type, ...] = (Indicator,)
+        """A product is zero if a factor that holds one of these is, even where the rest is undefined."""
+
+    def __call__(self, node: Basic, scope: Scope) -> Any:
+        return self.compile(node)(scope)
+
+    def free(self, node: Basic) -> Mapping[Symbol, Any] | frozenset[Symbol] | set[Symbol]:
+        return node.free_symbols
+
+    def compile(self, node: Basic, index: Symbol | None = None) -> Compiled:
+        """``index`` is that of the innermost loop around the node."""
+        if (node, index) not in self._compiled:
+            invariant = index is not None and bool(node.args) and index not in self.free(node)
+            self._compiled[node, index] = self._once(node) if invariant else self._build(node, index)
+        return self._compiled[node, index]
+
+    def _once(self, node: Basic) -> Compiled:
+        """Compute it on a loop's first turn. The loop's scope keeps it, under the compiled function as its key."""
+        compute = self.compile(node)
+
+        def once(scope: Scope) -> Quantity:
+            if once not in scope:
+                scope[once] = compute(scope)
+            return scope[once]
+
+        return once
+
+    def _build(self, node: Basic, index: Symbol | None) -> Compiled:
+        if node.is_Symbol:
+            return itemgetter(key(node))
+        if node.is_Rational or node.is_Float:
+            number = from_value(node if node.is_Rational else sp.Rational(str(node)))
+            return lambda _: number
+        if not node.args and node in CONSTANTS:
+            return lambda _: CONSTANTS[node]()
+        if type(node) in self.forms:
+            return self.forms[type(node)](node, index)
+        if type(node) in OF_NUMBERS:
+            return self._call(OF_NUMBERS[type(node)], node, index)
+        if type(node) in OF_ARRAYS:
+            function, parts = OF_ARRAYS[type(node)], [self.compile(part, index) for part in node.args]
+            return lambda scope: function(*[part(scope) for part in parts])
+        raise Undecided(f"{type(node).__name__} cannot be evaluated")
+
+    def _call(self, function: Callable[..., Scalar], node: Basic, index: Symbol | None) -> Compiled:
+        parts = [self.compile(part, index) for part in node.args]
+        return lambda scope: function(*[scalar(part(scope)) for part in parts])
+
+    def _add(self, node: Expr, index: Symbol | None) -> Compiled:
+        if len(node.args) == 2 and abs(node.args[0]) is sp.S.One if node.args[0].is_Number else False:
+            sign, (weight, cdf) = from_value(node.args[0]), node.args[1].as_coeff_Mul()
+            if type(cdf) in UPPER_TAILS and weight == -node.args[0]:
+                tail = self._call(UPPER_TAILS[type(cdf)], cdf, index)
+                return lambda scope: sign * tail(scope)
+        parts = [self.compile(part, index) for part in node.args]
+        if len(parts) == 2:
+            first, second = parts
+            return lambda scope: first(scope) + second(scope)
+        return lambda scope: _total([part(scope) for part in parts])
+
+    def _multiply(self, node: Basic, index: Symbol | None) -> Compiled:
+        decisive = [isinstance(node, sp.And) or part.has(*self.vanishing) for part in node.args]
+        parts = [self.compile(part, index) for part in node.args]
+        guards = [part for part, first in zip(parts, decisive, strict=True) if first]
+        others = [part for part, first in zip(parts, decisive, strict=True) if not first]
+        if not guards and len(parts) == 2:
+            left, right = parts
+            return lambda scope: left(scope) * right(scope)
+
+        def product(scope: Scope) -> Quantity:
+            values = []
+            for guard in guards:
+                values.append(guard(scope))
+                if is_exactly(values[-1], 0):
+                    return ZERO
+            return _product(values + [part(scope) for part in others])
+
+        return product
+
+    def _power(self, node: Expr, index: Symbol | None) -> Compiled:
+        base, exponent = (self.compile(part, index) for part in node.args)
+
+        def square(scope: Scope) -> Quantity:
+            value = base(scope)
+            return value * value
+
+        if node.exp == 2:
+            return square
+        return lambda scope: power(scalar(base(scope)), scalar(exponent(scope)))
+
+    def _element(self, node: Element, index: Symbol | None) -> Compiled:
+        array, *positions = (self.compile(part, index) for part in node.args)
+
+        def element(scope: Scope) -> Quantity:
+            value = array(scope)
+            for position in positions:
+                value = arrays.element(value, position(scope))
+            return value
+
+        return element
+
+    def _piecewise(self, node: sp.Piecewise, index: Symbol | None) -> Compiled:
+        branches = [(self.compile(value, index), self.compile(condition, index)) for value, condition in node.args]
+
+        def choose(scope: Scope) -> Quantity:
+            terms, unmet = [], ONE
+            for value, condition in branches:
+                truth = condition(scope)
+                if not is_exactly(truth, 0):
+                    terms.append(unmet * truth * value(scope))
+                if is_exactly(truth, 1):
+                    return _total(terms)
+                unmet *= 1 - truth
+            if not terms:
+                raise Undefined("none of the cases applies")
+            return _total(terms)
+
+        return choose
+
+    @staticmethod
+    def _peeled(node: Expr) -> tuple[Expr, sp.Tuple]:
+        """The body and the limits of the outermost sum, product or integral."""
+        *inner, limits = node.limits
+        if len(limits) != 3:
+            raise Undecided("an integral has no limits")
+        return Expr.__new__(type(node), node.function, *inner) if inner else node.function, limits
+
+    def _loop(self, body: Basic, limits: sp.Tuple, combine: Callable[[list[Any]], Quantity]) -> Compiled:
+        name, compute = key(limits[0]), self.compile(body, limits[0])
+        lo, hi = map(self.compile, limits[1:])
+
+        def loop(scope: Scope) -> Quantity:
+            ends = lo(scope), hi(scope)
+            if any(isinstance(end, Term) or not is_finite(end) for end in ends):
+                raise Undecided("a product, minimum or vector has no fixed length")
+            first, last = map(as_whole, ends)
+            if first is None or last is None:
+                raise Undefined("a sum or product has a limit that is not a whole number")
+            self.effort.spend(max(last - first, 0) * TURN_COST)
+            inner = {name: value for name, value in scope.items() if type(name) is str}
+
+            def values() -> Iterator[Quantity]:
+                for k in range(first, last + 1):
+                    inner[name] = fmpq(k)
+                    yield compute(inner)
+
+            return combine(list(values()))
+
+        return loop
+
+    def _sum(self, node: sp.Sum, _: Symbol | None) -> Compiled:
+        body, limits = self._peeled(node)
+        loop, series = self._loop(body, limits, _total), self._over(body, limits[0], discrete=True)
+        lo, hi = map(self.compile, limits[1:])
+        over_array = any(limits[0] in index.free_symbols for entry in body.atoms(Element) for index in entry.indices)
+
+        def total(scope: Scope) -> Quantity:
+            first, last = lo(scope), hi(scope)
+            if isinstance(first, Term) or isinstance(last, Term):
+                return series(scope, first, last)
+            return loop(scope) if over_array or last - first < LONGEST_LOOP else series(scope, first, last)
+
+        return total
+
+    def _over(self, body: Expr, symbol: Symbol, discrete: bool) -> Callable[[Scope, Scalar, Scalar], Quantity]:
+        if not symbol.is_Symbol:
+            raise Undecided("the variable of an integral is not a plain symbol")
+        name, compute = key(symbol), self.compile(body)
+
+        def over(scope: Scope, lo: Scalar, hi: Scalar) -> Quantity:
+            variable, guard = ranging(lo, hi, discrete)
+            if is_exactly(guard, 0):
+                return ZERO
+            integrand = compute({**scope, name: variable})
+            return entrywise(lambda entry: integrate(guard * entry, [variable], self.effort), integrand)
+
+        return over
+
+    def _integral(self, node: sp.Integral, _: Symbol | None) -> Compiled:
+        body, limits = self._peeled(node)
+        over = self._over(body, limits[0], discrete=False)
+        lo, hi = map(self.compile, limits[1:])
+
+        def integral(scope: Scope) -> Quantity:
+            first, last = lo(scope), hi(scope)
+            forward = is_below(first, last)
+            if not isinstance(forward, Term) and is_nan(forward):
+                raise Undefined("a bound is undefined")
+            backward = ZERO if is_exactly(forward, 1) else is_below(last, first)
+            parts = [(ONE, first, last)] * (not is_exactly(forward, 0)) + [(-ONE, last, first)] * (
+                not is_exactly(backward, 0)
+            )
+            return _total([over(scope, start, stop) * sign for sign, start, stop in parts])
+
+        return integral
+
+    def _substitution(self, node: sp.Subs, _: Symbol | None) -> Compiled:
+        compute = self.compile(node.expr)
+        values = [(symbol, self.compile(value)) for symbol, value in zip(node.variables, node.point, strict=True)]
+
+        def substituted(scope: Scope) -> Quantity:
+            inner = scope
+            for place, value in values:
+                inner = self.assign(inner, place, value(scope))
+            return compute(inner)
+
+        return substituted
+
+    def assign(self, scope: Scope, place: Expr, value: Quantity) -> Scope:
+        """A scope in which a symbol, or one entry of an array, has a new value."""
+        if place.is_Symbol:
+            return {**scope, key(place): value}
+        if not isinstance(place, Element):
+            raise Undecided(f"{place} is not a variable")
+        row = Element(place.array, *place.indices[:-1])
+        old, position = self(row, scope), self(place.indices[-1], scope)
+        return self.assign(scope, row, Array(value if position == k else entry for k, entry in enumerate(old, 1)))
+
+    def _derivative(self, node: sp.Derivative, _: Symbol | None) -> Compiled:
+        *inner, (place, order) = node.variable_count
+        if not order.is_Integer:
+            raise Undecided("the order of a derivative is not a number")
+        plain = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.loggamma, sp.Sum, sp.Tuple, Element, sp.Atom)
+        if place.is_Symbol and not inner and _only(node.expr, place, plain):
+            return self.compile(sp.diff(node.expr, place, order))
+        compute, at = self.compile(sp.Derivative(node.expr, *inner) if inner else node.expr), self.compile(place)
+        return lambda scope: self._differences(lambda x: compute(self.assign(scope, place, x)), at(scope), int(order))
+
+    def _differences(self, function: Callable[[Scalar], Quantity], x: Scalar, order: int) -> Quantity:
+        """Central differences at two steps. They differ by three times the error of the finer."""
+        if isinstance(x, Array):
+            raise Undecided("a derivative with respect to an array cannot be evaluated")
+        self.effort.methods.add(Method.DIFFERENCES)
+        shift = self.effort.bits // 2 + 8
+
+        def estimate(step: fmpq) -> Quantity:
+            weights = ((-1) ** k * comb(order, k) / step**order for k in range(order + 1))
+            return _total([function(x + step * fmpq(order - 2 * k, 2)) * w for k, w in enumerate(weights)])
+
+        self.effort.bits += order * shift
+        try:
+            with precision(ctx.prec + order * shift):
+                fine, coarse = estimate(fmpq(1, 2**shift)), estimate(fmpq(2, 2**shift))
+        finally:
+            self.effort.bits -= order * shift
+        if isinstance(fine, Term | Array):
+            return fine
+        return widened(fine, arb(fine - coarse))
+
+
+def _only(expression: Expr, symbol: Symbol, kinds: tuple[type, ...]) -> bool:
+    """Whether the symbol is reached through nothing but these kinds of node."""
+    return all(isinstance(node, kinds) for node in sp.preorder_traversal(expression) if node.has(symbol)) and not any(
+        entry.has(symbol) for entry in expression.atoms(Element)
+    )

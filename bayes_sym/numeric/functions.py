@@ -1,0 +1,184 @@
+"""Conditions and special functions, of numbers and of terms. Balls that overlap count as equal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from flint import acb, arb, fmpq, fmpz
+
+from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_nan, may_be_zero
+from bayes_sym.numeric.terms import Function, Scalar, Term, add, is_nonnegative, multiply, power, variables_of
+
+LARGEST_FACTORIAL = 1000
+
+
+def _guard(holds: Callable[[Number], bool]) -> Function:
+    def apply(value: Number) -> Number:
+        return NAN if is_nan(value) else ONE if holds(value) else ZERO
+
+    return Function(apply, rational=True, breaks=lambda value: (value,), is_guard=True)
+
+
+IS_POSITIVE = _guard(lambda value: value > 0)
+IS_NONNEGATIVE = _guard(lambda value: not value < 0)
+IS_ZERO = _guard(may_be_zero)
+IS_NONZERO = _guard(lambda value: not may_be_zero(value))
+IS_WHOLE = _guard(lambda value: as_whole(value) is not None)
+
+
+def is_below(small: Scalar, large: Scalar, strict: bool = True) -> Scalar:
+    """1 where small < large, or ≤, and else 0. A term of continuous variables is taken never to tie."""
+    if any(not isinstance(end, Term) and end == limit for end, limit in ((small, -INFINITY), (large, INFINITY))):
+        return ONE
+    margin = large - small
+    if isinstance(margin, Term):
+        ties = all(variable.discrete for variable in margin.variables)
+        if margin.nonnegative and not (strict and ties):
+            return ONE
+        if is_nonnegative(-margin) and (strict or not ties):
+            return ZERO
+    return (IS_POSITIVE if strict else IS_NONNEGATIVE)(margin)
+
+
+def is_whole(value: Scalar) -> Scalar:
+    plain = isinstance(value, Term) and not value.parts and all(v.discrete for v in variables_of(value))
+    return ONE if plain else IS_WHOLE(value)
+
+
+def _floor(value: Number) -> Number:
+    if type(value) is fmpq:
+        return fmpq(value.floor())
+    whole = as_whole(value)
+    if whole is None and (below := value.floor()).is_exact() and below.is_finite():
+        whole = as_whole(below)
+    return value.floor() if whole is None else fmpq(whole)
+
+
+def _greater(first: Number, second: Number) -> Number:
+    return first if first >= second else second if second >= first else arb(first).max(arb(second))
+
+
+def _select(position: Number, *entries: Number) -> Number:
+    index = as_whole(position)
+    return entries[index - 1] if index is not None and 1 <= index <= len(entries) else NAN
+
+
+def _gamma(value: Number) -> Number:
+    if type(value) is fmpq and value.q == 1 and 0 < value <= LARGEST_FACTORIAL:
+        return fmpq(fmpz.fac_ui(int(value.p) - 1))
+    return arb(value).gamma()
+
+
+def _reciprocal_gamma(value: Number) -> Number:
+    if type(value) is fmpq and value.q == 1 and value <= LARGEST_FACTORIAL:
+        return 1 / _gamma(value) if value > 0 else ZERO
+    return arb(value).rgamma()
+
+
+def _rising(start: Number, steps: Number) -> Number:
+    if type(start) is fmpq and type(steps) is fmpq and steps.q == 1 and 0 <= steps <= LARGEST_FACTORIAL:
+        return multiply(start + k for k in range(int(steps.p)))
+    return arb(start).rising(arb(steps))
+
+
+def _polygamma(order: arb, value: arb) -> arb:
+    return value.digamma() if order == 0 else acb(value).polygamma(acb(order)).real
+
+
+def _beta_cdf(a: arb, b: arb, x: arb) -> arb:
+    if not (a > 0 and b > 0) or x < 0 or x > 1:
+        return NAN
+    # The series converges well up to the mean, and Iₓ(a, b) = 1 − I₁₋ₓ(b, a).
+    return 1 - (1 - x).beta_lower(b, a, regularized=1) if x > a / (a + b) else x.beta_lower(a, b, regularized=1)
+
+
+def _gamma_tail(a: arb, x: arb) -> arb:
+    return arb(0) if x == INFINITY else x.gamma_upper(a, regularized=1)
+
+
+def _gamma_cdf(a: arb, x: arb) -> arb:
+    return x.gamma_lower(a, regularized=1) if x < a else 1 - _gamma_tail(a, x)
+
+
+def _erfc(value: arb) -> arb:
+    return value.erfc() if value.is_finite() else 1 - value.sgn()
+
+
+def _always(*_: Scalar) -> bool:
+    return True
+
+
+ABS = Function(abs, rational=True, nonnegative=_always, breaks=lambda value: (value,))
+FLOOR = Function(_floor, rational=True, nonnegative=is_nonnegative)
+GREATER = Function(
+    _greater, rational=True, nonnegative=lambda *pair: any(map(is_nonnegative, pair)), breaks=lambda a, b: (a - b,)
+)
+SELECT = Function(_select, rational=True, nonnegative=lambda _, *entries: all(map(is_nonnegative, entries)))
+GAMMA = Function(_gamma, rational=True, nonnegative=is_nonnegative)
+RECIPROCAL_GAMMA = Function(_reciprocal_gamma, rational=True, nonnegative=is_nonnegative)
+LOG_GAMMA = Function(arb.lgamma)
+RISING = Function(_rising, rational=True)
+POLYGAMMA = Function(_polygamma)
+BETA_CDF = Function(_beta_cdf, nonnegative=_always)
+GAMMA_CDF = Function(_gamma_cdf, nonnegative=_always)
+GAMMA_TAIL = Function(_gamma_tail, nonnegative=_always)
+UPPER_GAMMA = Function(lambda a, x: x.gamma_upper(a), nonnegative=_always)
+ERF = Function(lambda value: value.erf() if value.is_finite() else value.sgn())
+ERFC = Function(_erfc, nonnegative=_always)
+BESSEL_I = Function(lambda order, x: x.bessel_i(order), nonnegative=lambda order, _: is_nonnegative(order))
+BESSEL_K = Function(lambda order, x: x.bessel_k(order), nonnegative=_always)
+
+
+def greatest(*values: Scalar) -> Scalar:
+    kept = [value for value in values if isinstance(value, Term) or not value == -INFINITY]  # noqa: SIM201
+    if any(not isinstance(value, Term) and value == INFINITY for value in kept):
+        return INFINITY
+    return reduce(GREATER, kept) if kept else -INFINITY
+
+
+def least(*values: Scalar) -> Scalar:
+    return -greatest(*(-value for value in values))
+
+
+def sign(value: Scalar) -> Scalar:
+    return is_below(ZERO, value) - is_below(value, ZERO)
+
+
+def beta(a: Scalar, b: Scalar) -> Scalar:
+    return multiply((GAMMA(a), GAMMA(b), RECIPROCAL_GAMMA(a + b)))
+
+
+def binomial(n: Scalar, k: Scalar) -> Scalar:
+    if type(n) is fmpq and (n < 0 or (type(k) is fmpq and k.q == 1 and 0 <= k <= LARGEST_FACTORIAL)):
+        return RISING(n - k + 1, k) * RECIPROCAL_GAMMA(k + 1)
+    return multiply((GAMMA(n + 1), RECIPROCAL_GAMMA(k + 1), RECIPROCAL_GAMMA(n - k + 1)))
+
+
+def multigamma(a: Scalar, size: Scalar) -> Scalar:
+    d = None if isinstance(size, Term) else as_whole(size)
+    if d is None or not 0 < d <= LARGEST_FACTORIAL:
+        return NAN
+    return multiply((power(arb.pi(), fmpq(d * (d - 1), 4)), *(GAMMA(a - fmpq(j, 2)) for j in range(d))))
+
+
+def normal_cdf(z: Scalar) -> Scalar:
+    return HALF * ERFC(z * -arb(HALF).sqrt())
+
+
+def harmonic(n: Scalar) -> Scalar:
+    return add((POLYGAMMA(ZERO, n + 1), arb.const_euler()))
+
+
+def _hypergeometric(split: arb, z: arb, *parameters: arb) -> arb:
+    upper, lower = parameters[: int(split.unique_fmpz())], parameters[int(split.unique_fmpz()) :]
+    if len(lower) == 1 and len(upper) in (1, 2):
+        return (z.hypgeom_1f1 if len(upper) == 1 else z.hypgeom_2f1)(*parameters)
+    return z.hypgeom(list(upper), list(lower))
+
+
+_HYPERGEOMETRIC = Function(_hypergeometric)
+
+
+def hypergeometric(upper: Sequence[Scalar], lower: Sequence[Scalar], z: Scalar) -> Scalar:
+    return _HYPERGEOMETRIC(fmpq(len(upper)), z, *upper, *lower)

@@ -1,0 +1,147 @@
+"""The integral or sum of a term over one variable. It is a number, or a term in the variables that are left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, islice, pairwise
+
+from flint import arb, fmpq
+
+from bayes_sym.numeric.balls import NAN, ZERO, Number, is_exactly, is_finite, may_be_zero, nearest_whole
+from bayes_sym.numeric.effort import Effort, Method, OutOfReach, Undecided
+from bayes_sym.numeric.landmarks import landmarks
+from bayes_sym.numeric.line import START, Chart, Integrand, integrate_line
+from bayes_sym.numeric.program import Program
+from bayes_sym.numeric.roots import zeros
+from bayes_sym.numeric.series import SHORT, sum_run
+from bayes_sym.numeric.solving import breaks, solve
+from bayes_sym.numeric.terms import Call, Function, Scalar, Term, Variable, as_product, product, subterms
+
+DEEPEST = 3
+DEEPEST_BITS = 72
+"""The accuracy of an integral in three dimensions: about 18 digits."""
+MOST_LANDMARKS = 8
+
+
+def value_at(program: Program, inputs: Sequence[Number], x: Number) -> arb:
+    factor, exponent = program.bind(x, inputs)(arb(0))
+    return factor * exponent.exp()
+
+
+def _distinct(points: Sequence[Number], lo: Number, hi: Number) -> list[Number]:
+    """The points that lie strictly inside, in order and each once."""
+    inside = sorted((x for x in points if lo < x and x < hi), key=lambda x: arb(x).mid())
+    return inside[:1] + [x for before, x in pairwise(inside) if before < x]
+
+
+class Integral:
+    """Splits the range wherever the integrand is not smooth, and integrates the pieces on which it is not zero."""
+
+    def __init__(self, body: Scalar, variable: Variable, effort: Effort) -> None:
+        self.variable, self.effort = variable, effort
+        self.visited: list[arb] | None = None
+        roots = {margin: solve(margin, variable) for margin in breaks(body, variable)}
+        coefficient, powers, exponent = as_product(body)
+        # A guard whose roots are all known holds on a whole piece or nowhere on it, so it is tried only once.
+        gates = {
+            base: p
+            for base, p in powers.items()
+            if base.is_guard and all(roots[margin] is not None for margin in breaks(base, variable))
+        }
+        if gates:
+            body = coefficient * product({base: p for base, p in powers.items() if base not in gates}, exponent)
+        self.body, self.gate = Program(body, variable), Program(product(gates), variable) if gates else None
+        self.unsolved = [Program(margin, variable) for margin, found in roots.items() if found is None]
+        cuts = [root.at for found in roots.values() for root in found or ()]
+        marks = [] if variable.discrete else landmarks(body, variable)
+        groups = [cuts, marks, self.body.inputs, self.gate.inputs if self.gate else []]
+        groups += [program.inputs for program in self.unsolved]
+        self.lengths = [len(group) for group in groups]
+        self.arguments = [argument for group in groups for argument in group]
+        calls = (term for term in subterms(body) if isinstance(term, Call) and variable in term.variables)
+        is_short = variable.discrete and variable.hi - variable.lo < SHORT // 50
+        self.depth = max((call.function.depth for call in calls), default=0) + (not is_short)
+
+    def value(self) -> Scalar:
+        if self.depth > DEEPEST:
+            raise OutOfReach(f"it is an integral in more than {DEEPEST} dimensions")
+        self.effort.methods.add(Method.SUMMATION if self.variable.discrete else Method.QUADRATURE)
+        if any(isinstance(argument, Term) for argument in self.arguments):
+            return Function(self._inner, rational=True, breaks=self._crossings, depth=self.depth)(*self.arguments)
+        if self.depth < DEEPEST or self.effort.bits <= DEEPEST_BITS:
+            return self.compute(*self.arguments)
+        asked, self.effort.bits, self.effort.capped = self.effort.bits, DEEPEST_BITS, True
+        try:
+            return self.compute(*self.arguments)
+        finally:
+            self.effort.bits = asked
+
+    def _inner(self, *arguments: Number) -> Number:
+        """An outer integral may try absurd values, and can do without an answer for them."""
+        try:
+            return self.compute(*arguments)
+        except OutOfReach:
+            raise
+        except Undecided:
+            return NAN
+
+    def _crossings(self, *arguments: Scalar) -> Iterator[Scalar]:
+        """The integral has a kink where two of its cuts pass each other."""
+        ends = [end for end in (self.variable.lo, self.variable.hi) if is_finite(end)]
+        return (first - second for first, second in combinations([*arguments[: self.lengths[0]], *ends], 2))
+
+    def _grouped(self, arguments: Sequence[Number]) -> list[list[Number]]:
+        values = iter(arguments)
+        return [list(islice(values, length)) for length in self.lengths]
+
+    def pieces(self, *arguments: Number) -> list[tuple[Number, Number]]:
+        """The intervals, or runs of integers, on which the integrand is smooth and not ruled out."""
+        cuts, _, _, gate_inputs, *others = self._grouped(arguments)
+        lo, hi = self.variable.lo, self.variable.hi
+        for program, inputs in zip(self.unsolved, others, strict=True):
+            cuts += zeros(partial(value_at, program, inputs), lo, hi, self.effort.bits + 32)
+        if self.variable.discrete:
+            wholes = [fmpq(nearest_whole(cut)) for cut in cuts if is_finite(cut) and abs(cut) < 2**100]
+            edges = [lo, *_distinct([*wholes, *(k + 1 for k in wholes)], lo, hi + 1), hi + 1]
+            pieces = [(first, after - 1) for first, after in pairwise(edges) if first < after]
+        else:
+            pieces = list(pairwise([lo, *_distinct(cuts, lo, hi), hi]))
+        if self.gate is None:
+            return pieces
+        return [piece for piece in pieces if not value_at(self.gate, gate_inputs, self._inside(*piece)) == 0]  # noqa: SIM201
+
+    def _inside(self, lo: Number, hi: Number) -> Number:
+        if self.variable.discrete:
+            return lo if is_finite(lo) else hi if is_finite(hi) else ZERO
+        chart = Chart(lo, hi)
+        # Beside a huge end, an offset near 1 would be lost in the end's own error.
+        scale = 0 if all(chart.bounded) or not chart.logarithmic else (1 + abs(arb(lo if is_finite(lo) else hi))).log()
+        return chart.point((START + scale).mid())
+
+    def compute(self, *arguments: Number) -> arb:
+        _, marks, inputs, *_ = self._grouped(arguments)
+        integrand = Integrand(partial(self.body.bind, inputs=inputs), self.body.cost, self.effort, self.visited)
+        at = partial(value_at, self.body, inputs)
+        total = arb(0)
+        for lo, hi in self.pieces(*arguments):
+            if self.variable.discrete:
+                ends = (nearest_whole(end) if is_finite(end) else None for end in (lo, hi))
+                total += sum_run(replace(integrand, visited=None), *ends)
+            elif not is_exactly(at(self._inside(lo, hi)), 0):
+                for first, last in pairwise(_edges(lo, hi, marks, at)):
+                    total += integrate_line(integrand, first, last)
+        return total
+
+
+def _edges(lo: Number, hi: Number, marks: Sequence[Number], at: Callable[[Number], arb]) -> list[Number]:
+    """Cut at the landmarks and midway between them, so that each has an end of a piece, where the nodes crowd."""
+    inside = _distinct(marks, lo, hi)
+    if len(inside) > MOST_LANDMARKS:
+        heights = [(value.abs_upper() if (value := at(x)).is_finite() else arb("inf")) for x in inside]
+        highest = sorted(range(len(inside)), key=heights.__getitem__)[-MOST_LANDMARKS:]
+        inside = [inside[k] for k in sorted(highest)]
+    ends = [end for end in (lo, hi) if inside and is_finite(end) and any(may_be_zero(end - x) for x in marks)]
+    middles = [(a + b) / 2 for a, b in pairwise(sorted([*inside, *ends], key=lambda x: arb(x).mid()))]
+    return [lo, *_distinct([*inside, *middles], lo, hi), hi]

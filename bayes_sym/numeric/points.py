@@ -1,0 +1,209 @@
+"""Seeded test points: small rationals that meet a set of conditions.
+
+Values are chosen one at a time. Each condition is solved for the value being chosen, so narrow ranges and equalities
+(weights that sum to 1, a symmetric matrix) are met by construction and not by luck.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum
+from fractions import Fraction
+from itertools import pairwise
+from math import ceil, floor, inf, isfinite, prod
+from random import Random
+
+from flint import fmpq
+from sympy import Basic, Product, Sum, Symbol
+
+from bayes_sym.expressions.arrays import Binder
+from bayes_sym.expressions.conditions import Conditions, IsInteger, below
+from bayes_sym.expressions.supports import Shape
+from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise
+from bayes_sym.numeric.balls import Number, as_whole, is_exactly, precision
+from bayes_sym.numeric.effort import Effort, OutOfReach, Undefined, bits_for
+from bayes_sym.numeric.evaluator import Evaluator, Scope, key
+from bayes_sym.numeric.functions import IS_NONNEGATIVE, IS_POSITIVE, IS_WHOLE, IS_ZERO
+from bayes_sym.numeric.solving import breaks, solve
+from bayes_sym.numeric.terms import Call, Scalar, Term, Variable, as_linear, factors, substitute
+
+ATTEMPTS = 6
+CANDIDATES = 12
+LARGEST_ARRAY = 20_000
+DENOMINATORS = (2, 3, 4, 5, 7, 8, 10)
+
+
+class Style(Enum):
+    """How far a value lies from its lower bound: (least, most) for a real, for a count, and for a length."""
+
+    ORDINARY = (1.1, 4.9), (2, 6), (2, 3)
+    LOW = (0.1, 0.9), (0, 0), (0, 0)
+    HIGH = (6.0, 25.0), (7, 14), (3, 4)
+    EDGE = (0.01, 0.03), (1, 1), (1, 1)
+    ROUND = (1.0, 3.9), (1, 3), (1, 1)
+    """Whole numbers where they are allowed, for a counterexample that can be redone by hand."""
+    MIXED = ()
+    """Each value in a style of its own, and of either sign."""
+
+
+_PARTS = {Style.LOW: (0.05, 0.3), Style.HIGH: (0.7, 0.95), Style.EDGE: (0.01, 0.03)}
+"""Where in a bounded range each style looks."""
+
+
+def loop_limits(expressions: Iterable[Basic]) -> Iterator[tuple[Basic, Basic]]:
+    """The (lo, hi) of every sum, product and the like."""
+    for expression in expressions:
+        for node in expression.atoms(Sum, Product, Binder):
+            yield from (limits[1:] for limits in ([node.limits] if isinstance(node, Binder) else node.limits))
+
+
+class _Choice:
+    """One attempt to give values to variables so that every guard holds."""
+
+    def __init__(self, guards: Sequence[Term], random: Random, style: Style, taken: set[str]) -> None:
+        self.random, self.style, self.taken = random, style, taken
+        self.chosen: dict[Variable, Scalar] = {}
+        self.guards: dict[Variable, list[Term]] = {}
+        for guard in guards:
+            for variable in guard.variables:
+                self.guards.setdefault(variable, []).append(guard)
+        self.ranges: dict[Variable, tuple[float, float]] = {}
+        for variable, own in self.guards.items():
+            self.ranges[variable] = self._range(variable, [guard for guard in own if len(guard.variables) == 1])
+
+    def _range(self, variable: Variable, guards: Iterable[Scalar]) -> tuple[float, float]:
+        """The bounds that the linear guards set, given the ranges of the variables still to be chosen."""
+        lo, hi = -inf, inf
+        for guard in guards:
+            if not (isinstance(guard, Call) and guard.function in (IS_POSITIVE, IS_NONNEGATIVE, IS_ZERO)):
+                continue
+            constant, weights = as_linear(guard.parts[0])
+            if variable not in weights or not all(isinstance(term, Variable) for term in weights):
+                continue
+            for sign in (1, -1) if guard.function is IS_ZERO else (1,):
+                most = sign * float(constant)
+                for other, weight in weights.items():
+                    if other is not variable:
+                        most += max(sign * float(weight) * end for end in self.ranges.get(other, (-inf, inf)))
+                slope = sign * float(weights[variable])
+                lo, hi = (max(lo, -most / slope), hi) if slope > 0 else (lo, min(hi, -most / slope))
+        return lo, hi
+
+    def choose(self, variable: Variable, is_length: bool) -> bool:
+        guards = [substitute(guard, self.chosen) for guard in self.guards.get(variable, ())]
+        guards = [part for guard in guards for part in factors(guard) if not is_exactly(part, 1)]
+        if not all(isinstance(guard, Term) for guard in guards):
+            return False
+        own = [guard for guard in guards if guard.variables == {variable}]
+        for value in self._candidates(variable, own, self._range(variable, guards), is_length):
+            if all(is_exactly(substitute(guard, {variable: value}), 1) for guard in own):
+                self.chosen[variable] = value
+                self.taken.add(str(value))
+                return True
+        return False
+
+    def _candidates(
+        self, variable: Variable, own: Sequence[Term], bounds: tuple[float, float], is_length: bool
+    ) -> Iterator[Number]:
+        cuts, whole = set(), False
+        for guard in own:
+            if isinstance(guard, Call) and guard.function is IS_WHOLE:
+                whole = True
+                continue
+            roots = [root.at for margin in breaks(guard, variable) for root in solve(margin, variable) or ()]
+            if isinstance(guard, Call) and guard.function is IS_ZERO:
+                yield from (root for root in roots if type(root) is fmpq)
+                return
+            cuts.update(float(root) for root in roots)
+        lo, hi = bounds
+        pieces = list(pairwise([lo, *sorted(cut for cut in cuts if lo < cut < hi), hi]))
+        for attempt in range(CANDIDATES if lo <= hi else 0):
+            style = self.style if attempt < CANDIDATES // 2 else Style.MIXED
+            signed = style is Style.MIXED
+            if signed:
+                style = self.random.choice((Style.LOW, Style.LOW, Style.ORDINARY, Style.ORDINARY, Style.HIGH))
+            sign = self.random.choice((-1, 1)) if signed else 1
+            piece = self.random.choice(pieces)
+            yield self._whole(*piece, style, sign, is_length, attempt) if whole else self._real(*piece, style, sign)
+
+    def _whole(self, lo: float, hi: float, style: Style, sign: int, is_length: bool, attempt: int) -> Number:
+        least, most = style.value[2 if is_length else 1]
+        offset = self.random.randint(least, most + min(attempt, 2))
+        if not isfinite(lo):
+            return fmpq(floor(hi + 1e-9) - offset if isfinite(hi) else sign * offset)
+        first = ceil(lo - 1e-9)
+        if first + offset > hi or (style is Style.HIGH and isfinite(hi) and not is_length):
+            last = max(first, floor(hi + 1e-9))
+            return fmpq(last if style is Style.HIGH and not attempt else self.random.randint(first, last))
+        return fmpq(first + offset)
+
+    def _real(self, lo: float, hi: float, style: Style, sign: int) -> Number:
+        offset = self.random.uniform(*style.value[0])
+        if isfinite(lo) and isfinite(hi):
+            offset = (hi - lo) * self.random.uniform(*_PARTS.get(style, (0.2, 0.8)))
+        target = lo + offset if isfinite(lo) else hi - offset if isfinite(hi) else sign * offset
+        slack = min(offset, target - lo, hi - target) / 2 or 1e-12
+        fitting = self.random.sample(DENOMINATORS, len(DENOMINATORS))
+        for denominator in [1, 2, 4] if style is Style.ROUND else fitting:
+            value = fmpq(round(target * denominator), denominator)
+            # A real is no integer and ties with no other value, so that no coincidence hides a slip.
+            if abs(float(value) - target) < slack and (style is Style.ROUND or self._is_generic(value)):
+                return value
+        scale = 10 ** len(str(ceil(1 / slack)))
+        near = Fraction(round(target * scale), scale)
+        value = fmpq(near.numerator, near.denominator)
+        return value if self._is_generic(value) else value + fmpq(self.random.randint(1, 96), 97 * scale)
+
+    def _is_generic(self, value: Number) -> bool:
+        return value.q > 1 and str(value) not in self.taken
+
+
+class Sampler:
+    """Draws values for the symbols, in their order, with the lengths of arrays first."""
+
+    def __init__(self, symbols: Sequence[Symbol], shapes: Mapping[Symbol, Shape], evaluator: Evaluator) -> None:
+        self.evaluator, self.random = evaluator, Random(0)
+        self.shapes = {symbol: shapes[symbol] for symbol in symbols if shapes.get(symbol)}
+        sizes = [size for shape in self.shapes.values() for size in shape]
+        self.lengths = {symbol for size in sizes for symbol in size.free_symbols}.intersection(symbols)
+        self.symbols = list(symbols)
+        self.of_lengths = tuple(c for size in dict.fromkeys(sizes) for c in (IsInteger(size), below(1, size, False)))
+
+    def draw(self, conditions: Conditions, style: Style, fixed: Scope) -> Scope | None:
+        """A point that has the fixed values and meets the conditions, or None if none is found."""
+        limits = {symbol for ends in loop_limits(conditions) for end in ends for symbol in end.free_symbols}
+        first = [symbol for symbol in self.symbols if symbol in self.lengths | limits and symbol not in self.shapes]
+        known = {symbol for symbol in self.symbols if symbol in first or key(symbol) in fixed}
+        early = [c for c in (*self.of_lengths, *map(IsInteger, first), *conditions) if c.free_symbols <= known]
+        late = [condition for condition in conditions if not condition.free_symbols <= known]
+        self.evaluator.effort = Effort(bits_for(15))
+        with precision(128):
+            for attempt in range(ATTEMPTS):
+                scope, manner = dict(fixed), style if attempt < ATTEMPTS // 2 else Style.MIXED
+                try:
+                    if self._fill(scope, first, early, manner) and self._fill(scope, self.symbols, late, manner):
+                        return scope
+                except Undefined:
+                    continue
+        return None
+
+    def _blank(self, sizes: Sequence[int]) -> Quantity:
+        return Array(self._blank(sizes[1:]) for _ in range(sizes[0])) if sizes else Variable()
+
+    def _fill(self, scope: Scope, symbols: Iterable[Symbol], conditions: Iterable[Basic], style: Style) -> bool:
+        taken = {str(value) for value in scope.values() if not isinstance(value, Array)}
+        open_symbols = [symbol for symbol in symbols if key(symbol) not in scope]
+        for symbol in open_symbols:
+            sizes = [as_whole(self.evaluator(size, scope)) or 0 for size in self.shapes.get(symbol, ())]
+            if prod(sizes) > LARGEST_ARRAY:
+                raise OutOfReach(f"{symbol} has too many entries to make test points for")
+            scope[key(symbol)] = self._blank(sizes)
+        guards = [part for condition in conditions for part in factors(self.evaluator(condition, scope))]
+        if not all(isinstance(guard, Term) or guard == 1 for guard in guards):
+            return False
+        choice = _Choice([guard for guard in guards if isinstance(guard, Term)], self.random, style, taken)
+        for symbol in open_symbols:
+            if not all(choice.choose(variable, symbol in self.lengths) for variable in entries(scope[key(symbol)])):
+                return False
+            scope[key(symbol)] = entrywise(choice.chosen.__getitem__, scope[key(symbol)])
+        return True

@@ -1,0 +1,201 @@
+"""Quantiles, modes and regions of highest density, each found from its defining property."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from bayes_sym.numeric.arrays import Array
+from bayes_sym.numeric.balls import INFINITY, Number, is_finite, may_be_zero, nearest_whole, widened
+from bayes_sym.numeric.effort import Effort, OutOfReach, Undecided, Undefined
+from bayes_sym.numeric.elimination import integrate, summands
+from bayes_sym.numeric.functions import is_below
+from bayes_sym.numeric.integral import Integral, value_at
+from bayes_sym.numeric.program import Program
+from bayes_sym.numeric.roots import root_between
+from bayes_sym.numeric.terms import Scalar, Variable, variables_of
+
+TIE = 1e-20
+"""Densities that differ by a smaller part are taken as equal."""
+MOST_COUNTS = 200_000
+
+
+class Profile:
+    """A density of one variable, up to a constant."""
+
+    def __init__(self, density: Scalar, variable: Variable, effort: Effort) -> None:
+        if not variables_of(density) <= {variable}:
+            raise Undecided("a quantile, mode or region inside an integral cannot be evaluated")
+        self.density, self.variable, self.effort = density, variable, effort
+        program = Program(density, variable)
+        self.at = partial(value_at, program, program.inputs)
+        self.mass = arb(integrate(density, [variable], effort))
+        if self.mass.is_zero():
+            raise Undefined("what is given has probability zero")
+
+    def probability(self, lo: Number, hi: Number) -> arb:
+        inside = is_below(lo, self.variable, strict=False) * is_below(self.variable, hi, strict=False)
+        return integrate(inside * self.density, [self.variable], self.effort) / self.mass
+
+
+class Counts(Profile):
+    """Of a discrete variable."""
+
+    def quantile(self, level: Number) -> Number:
+        def reached(k: int) -> bool:
+            return not self.probability(-INFINITY, fmpq(k)) < level
+
+        lo = hi = nearest_whole(self.variable.lo) if is_finite(self.variable.lo) else 0
+        step = 1
+        while reached(lo):
+            lo, step = lo - step, 2 * step
+        while not reached(hi):
+            lo, hi, step = hi, hi + step, 2 * step
+            if step > 2**60:
+                raise OutOfReach("the quantile is too far out")
+        return fmpq(lo + bisect_left(range(lo, hi), True, key=reached))
+
+    def _ranked(self, enough: Callable[[list[tuple[arb, int]]], arb]) -> list[tuple[arb, int]]:
+        """The masses, largest first, over a range so wide that none outside it reaches ``enough``."""
+        outside = fmpq(1, 16)
+        while True:
+            lo, hi = (nearest_whole(self.quantile(level)) for level in (outside, 1 - outside))
+            if hi - lo > MOST_COUNTS:
+                raise OutOfReach("the counts are too spread out to rank")
+            masses = sorted(((self.at(fmpq(k)) / self.mass, k) for k in range(lo, hi + 1)), key=lambda m: -m[0].mid())
+            least = enough(masses)
+            if outside < least:
+                return masses
+            outside = (least.mid() / 2).fmpq() if least > 0 else outside / 16
+
+    def mode(self) -> Number:
+        (highest, mode), *others = self._ranked(lambda masses: masses[0][0])
+        if others and others[0][0] > highest * (1 - arb(TIE)):
+            raise Undefined("the mode is not unique")
+        return fmpq(mode)
+
+    def region(self, level: Number) -> Array:
+        def threshold(masses: list[tuple[arb, int]]) -> arb:
+            total = arb(0)
+            return next((mass for mass, _ in masses if not (total := total + mass) < level), arb(0))
+
+        masses = self._ranked(threshold)
+        least = threshold(masses) * (1 - arb(TIE))
+        kept = sorted(k for mass, k in masses if mass > least)
+        runs = ([k for _, k in run] for _, run in groupby(enumerate(kept), key=lambda pair: pair[1] - pair[0]))
+        return Array(Array((fmpq(run[0]), fmpq(run[-1]))) for run in runs)
+
+
+class _Stretch(NamedTuple):
+    """An interval on which the density is smooth, with points (x, density) that show its shape."""
+
+    lo: Number
+    hi: Number
+    samples: list[tuple[arb, arb]]
+
+
+class Curve(Profile):
+    """Of a continuous variable."""
+
+    @cached_property
+    def _grid(self) -> list[arb]:
+        """The nodes of the quadrature, which crowd wherever a component has its mass."""
+        visited: list[arb] = []
+        for summand in summands(self.density, [self.variable]):
+            integral = Integral(summand, self.variable, self.effort)
+            integral.visited = visited
+            integral.value()
+        ordered = sorted(visited, key=arb.mid)
+        return [x.mid() for before, x in pairwise(ordered) if before < x]
+
+    def _first(self, points: Sequence[arb], excess: Callable[[arb], arb]) -> arb:
+        """The zero of an increasing function, bracketed among the points."""
+        k = bisect_left(points, True, key=lambda x: excess(x).mid() > 0)
+        if not 0 < k < len(points):
+            raise Undecided("the level is too close to 0 or 1, or the density is flat")
+        return root_between(excess, points[k - 1], points[k], self.effort.bits)
+
+    def quantile(self, level: Number) -> Number:
+        if 2 * level > 1:
+            return self._first(self._grid, lambda x: 1 - level - self.probability(x, INFINITY))
+        return self._first(self._grid, lambda x: self.probability(-INFINITY, x) - level)
+
+    @cached_property
+    def _stretches(self) -> list[_Stretch]:
+        integral = Integral(self.density, self.variable, self.effort)
+        stretches = []
+        for lo, hi in integral.pieces(*integral.arguments):
+            samples = [(x, y) for x in self._grid if lo < x < hi and (y := self.at(x)).rel_accuracy_bits() > 70]
+            if len(samples) > 2:
+                peaks = self._peaks(samples)
+                samples = sorted([*samples, *((x, self.at(x.mid())) for x in peaks)], key=lambda s: s[0].mid())
+                stretches.append(_Stretch(lo, hi, samples))
+        return stretches
+
+    def _peaks(self, samples: list[tuple[arb, arb]]) -> list[arb]:
+        """The local maxima: zeros of the slope, between samples that rise and then fall."""
+        peaks, rise = [], None
+        for (a, fa), (b, fb) in pairwise(samples):
+            if fb > fa * (1 + arb(TIE)):
+                rise = a
+            elif fa > fb * (1 + arb(TIE)) and rise is not None:
+                step = ((b - rise) * arb(2) ** -(self.effort.bits // 2 + 8)).mid()
+                peak = root_between(partial(self._slope, step), rise, b, self.effort.bits)
+                peaks.append(widened(peak, step * step / (b - rise)))
+                rise = None
+        return peaks
+
+    def _slope(self, step: arb, x: arb) -> arb:
+        return (self.at(x + step) / self.at(x - step)).log()
+
+    def mode(self) -> Number:
+        candidates: list[tuple[arb, Number]] = []
+        for lo, hi, samples in self._stretches:
+            candidates += [(y, x) for x, y in samples if not x.is_exact()]
+            for end, (_, last), (_, before) in ((lo, *samples[:2]), (hi, *samples[:-3:-1])):
+                if is_finite(end) and not last < before * (1 - arb(1e-6)):
+                    candidates.append((INFINITY if last > before * (1 + arb(1e-6)) else last, end))
+        if not candidates:
+            raise Undecided("no mode was found")
+        highest, mode = max(candidates, key=lambda candidate: candidate[0].mid())
+        rivals = (x for y, x in candidates if y == highest or y > highest * (1 - arb(TIE)))
+        if not all(may_be_zero(x - mode) for x in rivals):
+            raise Undefined("the mode is not unique")
+        return mode
+
+    def _above(self, height: arb) -> list[list[Number]]:
+        """The intervals on which the log density is above the height."""
+
+        def excess(x: arb) -> arb:
+            return self.at(x).log() - height
+
+        ends: list[Number] = []
+        threshold = height.mid().exp().mid()
+        for lo, hi, samples in self._stretches:
+            over = [y.mid() > threshold for _, y in samples]
+            if over[0]:
+                ends = ends[:-1] if ends and may_be_zero(ends[-1] - lo) else [*ends, lo]
+            for k in (k for k in range(1, len(over)) if over[k] != over[k - 1]):
+                ends.append(root_between(excess, samples[k - 1][0], samples[k][0], self.effort.bits + 16))
+            ends += [hi] * over[-1]
+        return [ends[k : k + 2] for k in range(0, len(ends), 2)]
+
+    def region(self, level: Number) -> Array:
+        def shortfall(height: arb) -> arb:
+            return level - sum((self.probability(*ends) for ends in self._above(height)), arb(0))
+
+        # Just off the samples' own heights, so that no end of an interval falls on a sample.
+        heights = sorted((y.log() + 1e-9).mid() for stretch in self._stretches for _, y in stretch.samples)
+        height = self._first(heights, shortfall)
+        if not abs(shortfall(height.mid())) < TIE**0.5:
+            raise Undefined("the region is not unique, as the density is flat at its edge")
+        return Array(map(Array, self._above(height)))
+
+
+def profile(density: Scalar, variable: Variable, effort: Effort) -> Counts | Curve:
+    return (Counts if variable.discrete else Curve)(density, variable, effort)

@@ -1,0 +1,148 @@
+"""Two expressions at one point: do they agree, and to how many digits?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+
+from flint import arb, fmpq
+from sympy import Basic
+
+from bayes_sym.errors import BayesSymError, DoesNotExist
+from bayes_sym.numeric.arrays import Quantity, entries
+from bayes_sym.numeric.balls import Number, is_exactly, is_finite, is_nan, may_be_zero
+from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, Undecided, Undefined, bits_for, refine
+from bayes_sym.numeric.evaluator import Scope
+from bayes_sym.results import DIGITS
+from bayes_sym.verify.meaning import Meaning
+from bayes_sym.verify.values import FEWEST_DIGITS, decimals, evaluate
+
+DOUBLINGS = 4
+PLAINLY_DIFFERENT = 6
+"""Digits. A closer miss that rests on quadrature is confirmed at a higher precision before it counts."""
+
+Side = Callable[[Effort], Quantity]
+
+
+class Outcome(Enum):
+    AGREE = auto()
+    VANISH = auto()
+    """Both are zero."""
+    DIFFER = auto()
+    NO_VALUE = auto()
+    UNDECIDED = auto()
+
+
+@dataclass(frozen=True)
+class Standard:
+    """How closely two sides must agree, and how much work each point may take."""
+
+    digits: int = DIGITS
+    tolerance: Fraction = Fraction(0)
+    """A difference that is allowed whatever the size of the sides: half a unit in a decimal's last place."""
+    work: int = WORK
+    where_finite: bool = False
+    """Whether a step is meant only where its integrals converge, as in a document that leaves such conditions out."""
+
+
+@dataclass
+class Finding:
+    outcome: Outcome
+    sides: list[Quantity | BayesSymError]
+    digits: int = 0
+    reason: str = ""
+    methods: set[Method] = field(default_factory=set)
+    work: int = 0
+
+    def shown(self, digits: int) -> list[str]:
+        return [_text(side, digits) for side in self.sides]
+
+
+def _text(side: Quantity | BayesSymError, digits: int) -> str:
+    if isinstance(side, BayesSymError):
+        return "divergent" if isinstance(side, Divergent) else "undefined"
+    return str(decimals(side, digits)).replace("'", "").replace(",)", ")").replace("(", "[").replace(")", "]")
+
+
+def side(meaning: Meaning, expression: Basic, scope: Scope) -> Side:
+    return lambda effort: evaluate(meaning, expression, scope, effort)
+
+
+class _Comparer:
+    def __init__(self, left: Side, right: Side, standard: Standard) -> None:
+        self.sides, self.standard = (left, right), standard
+        self.rounds = 0
+
+    def attempt(self, effort: Effort) -> Finding:
+        self.rounds += 1
+        values: list[Quantity | BayesSymError] = []
+        for compute in self.sides:
+            try:
+                values.append(compute(effort))
+            except DoesNotExist as error:
+                values.append(error)
+        if any(isinstance(value, BayesSymError) for value in values):
+            return self._without_value(values)
+        left, right = (list(entries(value)) for value in values)
+        if len(left) != len(right):
+            left, right = (
+                side * len(other) if side == [fmpq(0)] else side for side, other in ((left, right), (right, left))
+            )
+            if len(left) != len(right):
+                return Finding(Outcome.DIFFER, values)
+        if any(map(is_nan, left + right)):
+            undefined = Undefined("it is undefined at this point")
+            named = [undefined if any(map(is_nan, side)) else v for side, v in zip((left, right), values, strict=True)]
+            return Finding(Outcome.NO_VALUE, named, reason="nan")
+        outcomes, digits = zip(*map(self._entry, left, right), strict=True)
+        worst = next(o for o in (Outcome.DIFFER, Outcome.UNDECIDED, Outcome.AGREE, Outcome.VANISH) if o in outcomes)
+        return Finding(worst, values, min(digits))
+
+    def _without_value(self, values: list[Quantity | BayesSymError]) -> Finding:
+        infinite = [isinstance(v, Divergent) or (isinstance(v, arb) and not is_finite(v) and v > 0) for v in values]
+        if all(infinite) and not all(isinstance(value, Divergent) for value in values):
+            return Finding(Outcome.AGREE, values, self.standard.digits)
+        return Finding(Outcome.NO_VALUE, values)
+
+    def _entry(self, left: Number, right: Number) -> tuple[Outcome, int]:
+        asked, tolerance = self.standard.digits, self.standard.tolerance
+        if is_exactly(left, 0) and is_exactly(right, 0):
+            return Outcome.VANISH, asked
+        if left == right:
+            return Outcome.AGREE, asked
+        if not (is_finite(left) and is_finite(right)):
+            return Outcome.DIFFER, 0
+        gap, allowed = abs(arb(left - right)), fmpq(tolerance.numerator, tolerance.denominator)
+        if allowed and not gap > allowed and gap.rad() < allowed / 1000:
+            return Outcome.AGREE, asked
+        if may_be_zero(left) and may_be_zero(right):
+            # A true zero keeps its ball around zero as the precision doubles.
+            is_zero = self.rounds > 1 and (gap < arb(10) ** -asked or self.rounds > 2)
+            return (Outcome.VANISH, asked) if is_zero else (Outcome.UNDECIDED, 0)
+        size = max(arb(left).abs_lower(), arb(right).abs_lower())
+        digits = int(max(0.0, min(float(asked), -float((gap.upper() / size).log()) / 2.302586 + 1e-3)))
+        if gap > allowed and gap > size * arb(10) ** -asked:
+            return Outcome.DIFFER, digits
+        return Outcome.AGREE if digits == asked else Outcome.UNDECIDED, digits
+
+
+def compare(left: Side, right: Side, standard: Standard) -> Finding:
+    comparer, effort = _Comparer(left, right, standard), Effort(bits_for(standard.digits), standard.work)
+
+    def settled(finding: Finding) -> bool:
+        if finding.outcome is Outcome.DIFFER and Method.QUADRATURE in effort.methods:
+            return finding.digits < PLAINLY_DIFFERENT or comparer.rounds > 1
+        return finding.outcome is not Outcome.UNDECIDED and finding.reason != "nan"
+
+    try:
+        finding = refine(comparer.attempt, settled, effort, effort.bits << DOUBLINGS)
+    except Undecided as error:
+        finding = Finding(Outcome.UNDECIDED, [error, error], reason=error.cause)
+    if finding.outcome is Outcome.UNDECIDED and not finding.reason:
+        if effort.capped and finding.digits >= min(standard.digits, FEWEST_DIGITS):
+            finding.outcome = Outcome.AGREE
+        finding.reason = "the sides could not be computed accurately enough"
+    finding.methods, finding.work = effort.methods, standard.work - effort.work
+    return finding

@@ -1,0 +1,188 @@
+"""A model given something: its densities and expectations, as ratios of integrals of the joint density."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq
+from sympy import And, Basic, Eq, Expr, Symbol, Tuple
+
+from bayes_sym.errors import DoesNotExist
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.numeric.arrays import Quantity, entries
+from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
+from bayes_sym.numeric.effort import Divergent, Undecided, Undefined
+from bayes_sym.numeric.elimination import components, integrate, integrate_on
+from bayes_sym.numeric.evaluator import Scope, key
+from bayes_sym.numeric.solving import expanded
+from bayes_sym.numeric.terms import Scalar, Variable, add, addends, as_linear, divide, multiply, variables_of
+from bayes_sym.verify.joint import Joint, Position
+from bayes_sym.verify.latent import length
+
+if TYPE_CHECKING:
+    from bayes_sym.verify.meaning import Meaning
+
+
+class Improper(Divergent):
+    """A density whose normalising constant is infinite."""
+
+
+class Impossible(Undefined):
+    """An observation that has probability zero."""
+
+
+class Evidence(NamedTuple):
+    """What is known, sorted by how it enters the integral."""
+
+    observed: dict[tuple[Symbol, Position], Quantity]
+    equations: list[tuple[Basic, Quantity]]
+    """(expression, value): a function of several variables, or a part of one."""
+    events: list[Basic]
+
+
+def _flat(items: Iterable[Basic]) -> list[Basic]:
+    return [part for item in items for part in (_flat(item.args) if isinstance(item, And | Tuple) else [item])]
+
+
+class Conditional:
+    """The law of the variables in ``about``, given the items of a query, at one point."""
+
+    def __init__(
+        self,
+        meaning: Meaning,
+        scope: Scope,
+        about: Iterable[Basic],
+        given: Iterable[Basic],
+        targets: Iterable[Basic] = (),
+    ) -> None:
+        self.meaning, self.network, self.scope = meaning, meaning.network, dict(scope)
+        given, targets = _flat(given), _flat(targets)
+        self.given, self.targets = Evidence({}, [], []), Evidence({}, [], [])
+        for item in given:
+            self._sort(item, self.given)
+        for item in targets:
+            self._sort(item, self.targets)
+        for symbol, position in self.targets.observed:
+            self._leave_open(symbol, position)
+        parts = [*about, *given, *(item.lhs if isinstance(item, Eq) else item for item in targets)]
+        self.nodes = meaning.nodes(parts)
+        self.joint = Joint(meaning, self.nodes, self.scope, self.given.observed)
+        if self.joint.impossible:
+            raise Impossible(f"the value of {self.joint.impossible} is impossible under the model")
+        self._names = ", ".join(sorted({s.name for item in given for s in meaning.variables_in(item)}))
+        self._masses: dict[Scalar, Scalar] = {}
+
+    def _sort(self, item: Basic, evidence: Evidence) -> None:
+        subject, value = item.args if isinstance(item, Eq) else (item, item)
+        if not isinstance(subject, Expr):
+            evidence.events.append(item)
+            return
+        if evidence is self.given and subject is not value and self.meaning.variables_in(value):
+            evidence.equations.append((subject - value, ZERO))
+            return
+        if not self.meaning.variables_in(subject):
+            if evidence is self.targets:
+                raise Undecided(f"{subject} is not a random variable of the model")
+            if subject.is_Symbol and subject is not value:
+                self.scope[key(subject)] = self.meaning(value, self.scope)
+            return
+        symbol, indices = (subject.array, subject.indices) if isinstance(subject, Element) else (subject, ())
+        draw = self.network.draw_of.get(symbol)
+        if draw and len(indices) <= len(draw.plates) and not any(map(self.meaning.variables_in, indices)):
+            position = tuple(length(self.meaning(index, self.scope)) for index in indices)
+            evidence.observed[symbol, position] = self.meaning(value, self.scope)
+        else:
+            evidence.equations.append((subject, self.meaning(value, self.scope)))
+
+    def _leave_open(self, symbol: Symbol, position: Position) -> None:
+        """In p(θⱼ | θ, …) the θ that is given is the rest of it."""
+        observed = self.given.observed
+        for depth in range(len(position)):
+            for k, entry in enumerate(observed.pop((symbol, position[:depth]), ()), 1):
+                observed[symbol, (*position[:depth], k)] = entry
+        observed.pop((symbol, position), None)
+
+    def value(self, expression: Basic, joint: Joint | None = None) -> Quantity:
+        """In terms of the open variables."""
+        return self.meaning(self.network.expand(expression), (joint or self.joint).scope)
+
+    def _integrand(
+        self, joint: Joint, known: Sequence[Evidence], weight: Scalar
+    ) -> tuple[Scalar, list[Variable], list[Scalar]]:
+        if joint.impossible:
+            return ZERO, [], []
+        events = [self.value(event, joint) for evidence in known for event in evidence.events]
+        differences = (self.value(left, joint) + right * -ONE for e in known for left, right in e.equations)
+        equations = [entry for difference in differences for entry in entries(difference)]
+        density, variables = joint.integrand([weight, *events, *equations])
+        return multiply((density, weight, *events)), variables, equations
+
+    def _ratio(self, joint: Joint, known: Sequence[Evidence], weight: Scalar) -> Scalar:
+        """∫ weight × joint density, over the same integral of what is given alone."""
+        effort = self.meaning.effort
+        top, above, equations = self._integrand(joint, known, weight)
+        bottom, below, given_equations = self._integrand(self.joint, [self.given], ONE)
+        if equations:
+            mass = self._mass(bottom, below, given_equations)
+            return divide(integrate_on(top, above, equations, effort), mass)
+        # An integral that both have cancels. What is left is the Markov blanket.
+        free, parts = components(top, above)
+        constant, masses = components(bottom, below)
+        mass = multiply((self._mass(constant, ()), *(self._mass(*part) for part in masses if part not in parts)))
+        if is_exactly(free, 0):
+            return ZERO
+        return divide(multiply((free, *(integrate(*part, effort) for part in parts if part not in masses))), mass)
+
+    def _mass(self, body: Scalar, variables: Iterable[Variable], equations: Sequence[Scalar] = ()) -> Scalar:
+        variables = frozenset(variables)
+        name = (body if variables_of(body) else str(body), variables)
+        if name not in self._masses:
+            try:
+                self._masses[name] = integrate_on(body, variables, equations, self.meaning.effort)
+            except Divergent as error:
+                which = "posterior" if self._names else "prior"
+                raise Improper(f"the {which} is improper: its normalising constant is infinite") from error
+            if is_exactly(self._masses[name], 0):
+                raise Impossible(f"what is given of {self._names or 'the model'} has probability zero")
+        return self._masses[name]
+
+    @cached_property
+    def density(self) -> Scalar:
+        """Of the targets, at their values."""
+        observed = {**self.given.observed, **self.targets.observed}
+        joint = Joint(self.meaning, self.nodes, self.scope, observed, shared=self.joint)
+        return self._ratio(joint, [self.given, self.targets], ONE)
+
+    def mean(self, value: Scalar) -> Scalar:
+        """A sum over several variables is taken term by term, as each term may need fewer integrals."""
+        groups: dict[frozenset[Variable], list[Scalar]] = {}
+        for term in addends(expanded(value)) if len(variables_of(value)) > 1 else [value]:
+            groups.setdefault(variables_of(term), []).append(term)
+        try:
+            return add([self._ratio(self.joint, [self.given], add(terms)) for terms in groups.values() or [[ZERO]]])
+        except Divergent as error:
+            if isinstance(error, Improper):
+                raise
+            raise Divergent("the expectation does not exist: its integral or sum diverges") from error
+
+    def marginal(self, value: Scalar) -> tuple[Scalar, Variable]:
+        """Its density up to a constant, as a term in one variable."""
+        body, variables, equations = self._integrand(self.joint, [self.given], ONE)
+        density, variables = self.joint.integrand([value, body, *equations])
+        body = multiply((density, *(self.value(event) for event in self.given.events)))
+        if not variables_of(value):
+            raise DoesNotExist("a quantity that is not random has no density")
+        if not equations:
+            parts = [part for part in components(body, variables)[1] if part[1] & variables_of(value)]
+            body, variables = multiply(part for part, _ in parts), [v for _, held in parts for v in held]
+        if isinstance(value, Variable) and not equations:
+            return integrate(body, set(variables) - {value}, self.meaning.effort), value
+        discrete = all(variable.discrete for variable in variables_of(value))
+        constant, weights = as_linear(value)
+        whole = all(type(n) is fmpq and n.q == 1 for n in (constant, *weights.values()))
+        if discrete and not (whole and all(isinstance(term, Variable) for term in weights)):
+            raise Undecided("the values that a function of counts takes are not known")
+        variable = Variable(ZERO, discrete=discrete) if value.nonnegative else Variable(discrete=discrete)
+        return integrate_on(body, variables, [*equations, value - variable], self.meaning.effort), variable

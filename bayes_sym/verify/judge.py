@@ -1,0 +1,65 @@
+"""The two verdicts: on a claim about a model, and on a single step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from sympy import Eq, Tuple
+
+from bayes_sym.expressions.conditions import Conditions, conjuncts
+from bayes_sym.expressions.exact import Point
+from bayes_sym.families.law import Pdf
+from bayes_sym.model.network import Network
+from bayes_sym.numeric.effort import WORK, Undecided
+from bayes_sym.results import DIGITS, Claim, Definition, Relation, Status, Step, Verdict, expand_definitions
+from bayes_sym.verify.claims import ClaimJudge
+from bayes_sym.verify.comparison import Standard
+from bayes_sym.verify.meaning import Meaning
+from bayes_sym.verify.steps import StepJudge
+from bayes_sym.verify.values import with_definitions
+
+STEP_POINTS = 8
+
+
+def judge_claim(network: Network, claim: Claim, digits: int = DIGITS, at: Point | None = None) -> Verdict:
+    """Compare the formula with the model at seeded points, and at ``at``, which may leave symbols out.
+
+    Raises ``DoesNotExist`` if the model gives the quantity no value at ``at``.
+    """
+    try:
+        return ClaimJudge(network, claim, Standard(digits)).judge(at or {})
+    except Undecided as error:
+        return Verdict(Status.INCONCLUSIVE, error.cause)
+
+
+def judge_step(
+    network: Network,
+    step: Step,
+    conditions: Conditions = (),
+    definitions: Iterable[Definition] = (),
+    digits: int = DIGITS,
+    *,
+    points: int = STEP_POINTS,
+    tolerance: Fraction = Fraction(0),
+    work: int = WORK,
+    where_finite: bool = False,
+) -> Verdict:
+    """Compare the two sides wherever the model and the conditions allow and both have a value.
+
+    ``tolerance`` is an absolute difference to overlook, and ``work`` the operations allowed at each point. A point
+    at which one side diverges and the other is finite refutes the step, unless it is meant only ``where_finite``.
+    """
+    right = step.right
+    if step.relation is Relation.DISTRIBUTED:
+        right = Pdf(right, *(target.rhs if isinstance(target, Eq) else target for target in step.left.subject))
+    whole = Tuple(step.left, right, Tuple(*conditions, *step.conditions))
+    left, right, stated = with_definitions(network, expand_definitions(whole, definitions))
+    variables = step.variables if step.relation is Relation.PROPORTIONAL else None
+    if variables == ():
+        return Verdict(Status.INCONCLUSIVE, "it is not said in which variable the sides are proportional")
+    try:
+        standard = Standard(digits, tolerance, work, where_finite)
+        return StepJudge(Meaning(network), (left, right), variables, conjuncts(stated), standard).judge(points)
+    except Undecided as error:
+        return Verdict(Status.INCONCLUSIVE, error.cause)

@@ -1,0 +1,163 @@
+"""What each query means under a model, by its textbook definition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
+from sympy import Basic, Dummy, Eq, Expr, Symbol, Tuple, exp, log
+
+from bayes_sym.expressions.arrays import Dot, Transposed
+from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.expressions.queries import (
+    HPD,
+    MGF,
+    Covariance,
+    Density,
+    Entropy,
+    Expectation,
+    Mode,
+    Probability,
+    Quantile,
+    Query,
+    Under,
+    Variance,
+)
+from bayes_sym.expressions.supports import Range
+from bayes_sym.families.composite import normalised_density
+from bayes_sym.families.law import Divergence, Law, Pdf
+from bayes_sym.model.network import Draw, Network
+from bayes_sym.numeric.arrays import Array, Quantity, entrywise, scalar
+from bayes_sym.numeric.balls import ONE, is_exactly
+from bayes_sym.numeric.effort import Divergent, Undecided, Undefined
+from bayes_sym.numeric.evaluator import Compiled, Evaluator, Scope
+from bayes_sym.numeric.summaries import Counts, Curve, profile
+from bayes_sym.numeric.terms import Scalar, Term
+from bayes_sym.verify.conditional import Conditional, Improper
+from bayes_sym.verify.joint import Node
+
+
+class Meaning(Evaluator):
+    """An evaluator that also knows queries, densities of laws and divergences."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+        self.vanishing += (Pdf, Density)
+        self._nodes = {draw: Node(network, draw) for draw in network.draws}
+        self._variables: dict[Basic, frozenset[Symbol]] = {}
+        at_point: dict[type, Callable[..., Quantity]] = {
+            Density: self._density,
+            Expectation: self._expectation,
+            Variance: self._covariance,
+            Covariance: self._covariance,
+            Mode: self._mode,
+            Quantile: lambda node, scope: self._profile(node, scope).quantile(self._level(node, scope)),
+            HPD: lambda node, scope: self._profile(node, scope).region(self._level(node, scope)),
+        }
+        rewritten: dict[type, Callable[..., Expr]] = {
+            Probability: lambda node: Expectation(Indicator(node.subject), node.given),
+            MGF: lambda node: Expectation(exp(Dot(Transposed(node.args[0]), node.subject)), node.given),
+            Entropy: self._entropy,
+            Divergence: _divergence,
+        }
+        self.forms |= {kind: lambda node, _: partial(at_point[type(node)], node) for kind in at_point}
+        self.forms |= {kind: lambda node, _: self.compile(rewritten[type(node)](node)) for kind in rewritten}
+        self.forms |= {Pdf: self._pdf, Under: self._under}
+
+    def free(self, node: Basic) -> frozenset[Symbol]:
+        return self.network.free(node)
+
+    def variables_in(self, node: Basic) -> frozenset[Symbol]:
+        """The random variables that it reads, through the model's definitions too."""
+        if node not in self._variables:
+            self._variables[node] = self.free(self.network.expand(node)) & self.network.variables
+        return self._variables[node]
+
+    def nodes(self, parts: Iterable[Basic]) -> list[Node]:
+        variables = frozenset().union(*map(self.variables_in, parts))
+        return [self._nodes[draw] for draw in self.network.ancestry(variables)]
+
+    def _given(self, node: Query, scope: Scope) -> Conditional:
+        return Conditional(self, scope, [node.subject], node.given)
+
+    def _density(self, node: Density, scope: Scope) -> Quantity:
+        return Conditional(self, scope, (), node.given, node.subject).density
+
+    def _expectation(self, node: Expectation, scope: Scope) -> Quantity:
+        law = self._given(node, scope)
+        return entrywise(law.mean, law.value(node.subject))
+
+    def _covariance(self, node: Variance | Covariance, scope: Scope) -> Quantity:
+        law = self._given(node, scope)
+        values = [law.value(part) for part in (node.subject if isinstance(node, Covariance) else [node.subject])]
+        centred = [entrywise(lambda entry: entry - law.mean(entry), value) for value in values]
+        return entrywise(lambda row: entrywise(lambda column: law.mean(row * column), centred[-1]), centred[0])
+
+    def _entropy(self, node: Entropy) -> Expr:
+        targets = node.subject if isinstance(node.subject, Tuple) else [node.subject]
+        at = [Eq(t, self.network.expand(t), evaluate=False) if t in self.network.definitions else t for t in targets]
+        return Expectation(-log(Density(at, node.given)), node.given)
+
+    def _level(self, node: Quantile | HPD, scope: Scope) -> Scalar:
+        level = scalar(self(node.args[0], scope))
+        if isinstance(level, Term):
+            raise Undecided("a quantile or region inside an integral cannot be evaluated")
+        if not 0 < level < 1:
+            raise Undefined("a level must lie between 0 and 1")
+        return level
+
+    def _profile(self, node: Query, scope: Scope) -> Counts | Curve:
+        law = self._given(node, scope)
+        value = law.value(node.subject)
+        if isinstance(value, Array) and len(value) > 1:
+            raise Undecided("a quantile, mode or region of an array cannot be evaluated")
+        try:
+            return profile(*law.marginal(scalar(value)), self.effort)
+        except Divergent as error:
+            raise Improper("the distribution is improper: its normalising constant is infinite") from error
+
+    def _mode(self, node: Mode, scope: Scope) -> Quantity:
+        return self._profile(node, scope).mode()
+
+    def _pdf(self, node: Pdf, index: Symbol | None) -> Compiled:
+        requirements = [self.compile(condition, index) for condition in node.law.requirements()]
+        density = self.compile(normalised_density(node.law, *node.values), index)
+
+        def pdf(scope: Scope) -> Quantity:
+            if any(is_exactly(requirement(scope), 0) for requirement in requirements):
+                raise Undefined(f"the parameters of {node.law.name} are outside their domain")
+            return density(scope) * ONE
+
+        return pdf
+
+    def _under(self, node: Under, _: Symbol | None) -> Compiled:
+        query, variable, law = node.args
+        names = {part: Dummy() for part in (variable if isinstance(variable, Tuple) else [variable])}
+        shapes = {name: support.shape for name, support in zip(names.values(), law.supports, strict=True)}
+        draws = (Draw(tuple(names.values()), law),)
+        inner = Meaning(replace(self.network, draws=draws, definitions={}, shapes={**self.network.shapes, **shapes}))
+        asked = self.network.expand(query.xreplace(names)).xreplace(names)
+        # A density is still read at the value that its variable has outside.
+        reads = {name: Eq(name, part, evaluate=False) for part, name in names.items()}
+        if isinstance(asked, Density):
+            asked = Density([reads.get(target, target) for target in asked.subject], asked.given)
+        compute = inner.compile(asked)
+
+        def under(scope: Scope) -> Quantity:
+            inner.effort = self.effort
+            return compute(scope)
+
+        return under
+
+
+def _divergence(node: Divergence) -> Expr:
+    first, second = node.args
+    values = Tuple(*(Dummy() for _ in first.supports))
+
+    def log_density(law: Law) -> Expr:
+        is_plain = all(isinstance(support, Range) for support in law.supports)
+        return log(Pdf(law, *values) if is_plain else law.density(*values))
+
+    return Under(Expectation(log_density(first) - log_density(second), ()), values, first)

@@ -1,0 +1,83 @@
+"""The value of any expression at a point, to a stated number of digits."""
+
+from __future__ import annotations
+
+from flint import arb, fmpq
+from sympy import Basic
+
+from bayes_sym.errors import InputError
+from bayes_sym.expressions.exact import Point
+from bayes_sym.expressions.queries import Density, Query
+from bayes_sym.model.network import Network
+from bayes_sym.numeric.arrays import Array, Quantity, entries
+from bayes_sym.numeric.balls import Number, decimal, is_finite, is_nan, may_be_zero, precision
+from bayes_sym.numeric.effort import WORK, Effort, Method, OutOfReach, Undecided, Undefined, bits_for, refine
+from bayes_sym.numeric.evaluator import Scope, key, scope_of
+from bayes_sym.results import DIGITS, Decimals
+from bayes_sym.verify.meaning import Meaning
+
+MOST_BITS = 16_384
+FEWEST_DIGITS = 15
+"""What an integral in three dimensions must still reach."""
+SHORTCUTS = {Method.GAUSSIAN, Method.EULER}
+
+
+def with_definitions(network: Network, expression: Basic) -> Basic:
+    """Put in the model's definitions, but for those at whose own value a density is read or which are given."""
+    if not network.definitions:
+        return expression
+    read = {
+        item
+        for query in expression.atoms(Query)
+        for item in (*query.given, *(query.subject if isinstance(query, Density) else ()))
+    }
+    return expression.xreplace({k: v for k, v in network.definitions.items() if k not in read})
+
+
+def evaluate(meaning: Meaning, expression: Basic, scope: Scope, effort: Effort) -> Quantity:
+    """By plain quadrature, if the exact inner integrals lead nowhere."""
+    meaning.effort = effort
+    try:
+        return meaning(expression, scope)
+    except Undecided as error:
+        if isinstance(error, OutOfReach) or not effort.methods & SHORTCUTS:
+            raise
+    effort.shortcuts = False
+    effort.methods -= SHORTCUTS
+    return meaning(expression, scope)
+
+
+def accuracy(number: Number) -> float:
+    """Its correct digits."""
+    return float("inf") if type(number) is fmpq or number.is_exact() else number.rel_accuracy_bits() * 0.30103
+
+
+def decimals(value: Quantity, digits: int) -> Decimals:
+    return tuple(decimals(entry, digits) for entry in value) if isinstance(value, Array) else decimal(value, digits)
+
+
+def value_of(network: Network, expression: Basic, point: Point, digits: int = DIGITS) -> Decimals:
+    """Raises ``DoesNotExist`` where there is no value, and ``Undecided`` where it could not be found.
+
+    A value that stays indistinguishable from zero at the highest precision is given as 0.
+    """
+    meaning, scope, effort = Meaning(network), scope_of(point), Effort(bits_for(digits + 1), 4 * WORK)
+    expression = with_definitions(network, expression)
+    if missing := sorted(symbol.name for symbol in network.free(expression) if key(symbol) not in scope):
+        raise InputError(f"There is no value for {', '.join(missing)}.")
+
+    def is_accurate(value: Quantity) -> bool:
+        return all(accuracy(entry) > digits + 1 for entry in entries(value))
+
+    value = refine(
+        lambda effort: evaluate(meaning, expression, scope, effort), is_accurate, effort, MOST_BITS + effort.bits
+    )
+    with precision(effort.bits):
+        numbers = list(entries(value))
+        if any(map(is_nan, numbers)):
+            raise Undefined("the expression is undefined at this point")
+        vanishing = [n for n in numbers if may_be_zero(n) and abs(arb(n)) < arb(10) ** -digits]
+        reached = min([digits, *(accuracy(n) for n in numbers if is_finite(n) and not any(n is v for v in vanishing))])
+        if reached < min(digits, FEWEST_DIGITS):
+            raise Undecided(f"the value could not be computed to {digits} digits")
+        return decimals(value, int(reached))
