@@ -1,0 +1,1 @@
+"""From a file to its formulas, each token with the place where it was written."""

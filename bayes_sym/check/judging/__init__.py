@@ -1,0 +1,1 @@
+"""Which steps hold, which line is to blame, and what would mend it."""

@@ -1,0 +1,19 @@
+"""The limits on a document, all far above what people write."""
+
+LARGEST_FILE = 50_000_000
+"""Bytes. A notebook carries its pictures."""
+LONGEST_TEXT = 2_000_000
+"""Characters of text and formulas, with everything that is included."""
+MOST_EXPANDED = 1_000_000
+"""Tokens that macros may produce."""
+DEEPEST_INPUT = 20
+DEEPEST_NESTING = 40
+LONGEST_FORMULA = 200_000
+"""Tokens in one display."""
+LONGEST_SIDE = 3_000
+"""Tokens between two relations."""
+LONGEST_NUMBER = 200
+LARGEST_EXPANSION = 50_000
+"""Nodes in a side, once its definitions are put in."""
+STEP_SECONDS = 10.0
+"""The work on a step is bounded by counts; the clock is a backstop."""

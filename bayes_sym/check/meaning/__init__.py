@@ -1,0 +1,1 @@
+"""What a syntax tree means, given the rest of its document."""

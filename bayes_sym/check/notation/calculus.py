@@ -1,0 +1,73 @@
+"""The grammar of integrals and derivatives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.scripts import Parse
+from bayes_sym.check.notation.tree import ABSENT, Kind, Node, bracketed, number
+
+if TYPE_CHECKING:
+    from bayes_sym.check.notation.parser import Parser
+
+
+def integral(parser: Parser) -> Node:
+    """After the ∫. The differential may stand last, first, in a numerator, or nowhere."""
+    below, above = parser.scripts()
+    if parser.at_differential():
+        variable = _differential(parser)
+        ended = parser.text() in ("", "+", "-", "=")
+        return Node(Kind.INTEGRAL, "", (number(1) if ended else parser.term(), variable, below, above))
+    start = parser.position
+    parser.integrals += 1
+    body = parser.sum()
+    parser.integrals -= 1
+    if parser.at_differential():
+        return Node(Kind.INTEGRAL, "", (body, _differential(parser), below, above))
+    variable = ABSENT
+    if parser.atoms[start].text == r"\frac" and (numerator := parser.atoms[start + 1].inside):
+        marks = [k for k, atom in enumerate(numerator[:-1]) if atom.text == "d"]
+        if marks:
+            variable = parser.inner(numerator[marks[-1] + 1 :])
+            rest = numerator[: marks[-1]] or (replace(numerator[0], text="1", kind=""),)
+            parser.atoms[start + 1] = replace(parser.atoms[start + 1], inside=rest)
+    if body.kind is Kind.SUM or variable:
+        if parser.integrals:
+            raise Unreadable("an integral has no differential")
+        parser.position = start
+        body = parser.signed(parser.term)
+    return Node(Kind.INTEGRAL, "", (body, variable, below, above))
+
+
+def _differential(parser: Parser) -> Node:
+    parser.next()
+    variable = parser.primary()
+    while parser.text() in ("_", "^", "'"):
+        variable = parser.postfix(variable) or variable
+    return variable.bare
+
+
+def derivative(above: Sequence[Atom], below: Sequence[Atom], parse: Parse) -> Node | None:
+    """dᵏf/dxᵏ, or the operator alone. None if the fraction is no derivative."""
+    if not (above and len(below) > 1 and above[0].text in ("d", "∂") and below[0].text == above[0].text):
+        return None
+    if below[1].kind != "letter" and below[1].text[0] not in "({\\":
+        return None
+    order, rest = 1, above[1:]
+    if rest[1:] and rest[0].text == "^":
+        degree = parse(rest[1].inside or rest[1:2])
+        if degree.kind is not Kind.NUMBER or degree.text not in tuple("123456"):
+            raise Unreadable("the order of a derivative is not a small number")
+        order, rest = int(degree.text), rest[2:]
+    starts = [k for k, atom in enumerate(below) if atom.text == below[0].text]
+    variables = [parse(below[k + 1 : end]) for k, end in zip(starts, [*starts[1:], len(below)], strict=True)]
+    if order > len(variables):
+        last = variables.pop()
+        if last.kind is not Kind.POWER:
+            raise Unreadable("the orders of a derivative do not agree")
+        variables += [last.parts[0]] * (order - len(variables))
+    operator = Node(Kind.PREFIX, "∂", (Node(Kind.LIST, "", tuple(variable.bare for variable in variables)), ABSENT))
+    return bracketed(Node(Kind.PRODUCT, "", (operator, bracketed(parse(rest))))) if rest else operator

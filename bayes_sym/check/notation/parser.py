@@ -1,0 +1,386 @@
+"""The grammar of one side of a step, by recursive descent. It consumes every atom or says "cannot read".
+
+given    = list [("|" | ";" | "‖") given]          term    = {factor | prefix | "·" | "/"}
+list     = relation {"," relation}                 factor  = primary {"^" script | "_" script | "!" | "'" | bracket}
+relation = sum {("=" | "<" | ...) sum}             primary = number | name | bracket | "|" sum "|" | \\frac | ∫ ...
+sum      = ["-"] term {("+" | "-") term}           prefix  = ∑ | ∏ | log | lim | d/dx ...
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bayes_sym.check.documents.files import CODE
+from bayes_sym.check.limits import DEEPEST_NESTING, LONGEST_NUMBER
+from bayes_sym.check.notation import vocabulary as words
+from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.calculus import derivative, integral
+from bayes_sym.check.notation.scripts import raised, subscripts
+from bayes_sym.check.notation.tree import ABSENT, TIMES, Kind, Node, bracketed, name, number, product
+
+_ENDS_TERM = frozenset(("+", "-", ",", ";", ":", "∣", "∧", "", *words.RELATIONS))
+_LAYOUT = ("&", "\\\\", r"\quad")
+
+
+def parse(atoms: Sequence[Atom], depth: int = 0) -> Node:
+    return Parser(atoms, depth).whole()
+
+
+class Parser:
+    def __init__(self, atoms: Sequence[Atom], depth: int = 0, listing: bool = False) -> None:
+        self.atoms = _without_layout(atoms)
+        self.position = 0
+        self.depth = depth
+        self.listing = listing
+        """Whether a comma between digits parts two numbers."""
+        self.bar = ""
+        self.integrals = 0
+
+    def inner(self, atoms: Sequence[Atom] | None, listing: bool = False) -> Node:
+        return Parser(atoms or (), self.depth + 1, listing).whole()
+
+    def text(self, ahead: int = 0) -> str:
+        position = self.position + ahead
+        return self.atoms[position].text if 0 <= position < len(self.atoms) else ""
+
+    def next(self) -> Atom:
+        if self.position >= len(self.atoms):
+            raise Unreadable("it ends too soon" if self.atoms else "something is missing")
+        self.position += 1
+        return self.atoms[self.position - 1]
+
+    def take(self, *texts: str) -> Atom | None:
+        return self.next() if self.text() in texts else None
+
+    def unexpected(self) -> Unreadable:
+        atom = self.next()
+        if atom.text == CODE:
+            return Unreadable("it holds inline code, which is never run")
+        if atom.text in (*words.BRACKETS, *words.BRACKETS.values(), "}") and atom.inside is None:
+            return Unreadable(f"the bracket {atom.text} has no partner")
+        unknown = atom.text[0] == "\\" and not atom.kind and atom.inside is None
+        return Unreadable(f"{atom.text[:40]} is {'not a command that is known' if unknown else 'not expected there'}")
+
+    def whole(self) -> Node:
+        for position, atom in enumerate(self.atoms):
+            if atom.text in (r"\choose", r"\over"):
+                above, below = self.inner(self.atoms[:position]), self.inner(self.atoms[position + 1 :])
+                if atom.text == r"\over":
+                    return Node(Kind.FRACTION, "", (above, below))
+                return Node(Kind.FUNCTION, "binomial", (above, below))
+        node = self.given()
+        if self.text():
+            raise self.unexpected()
+        return node
+
+    def given(self) -> Node:
+        before = self.list()
+        if bar := self.take("|", "∣", ";", "‖", ":"):
+            return Node(Kind.GIVEN, bar.text.replace("∣", "|"), (before, self.deeper(self.given)))
+        return before
+
+    def deeper(self, rule: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > 3 * DEEPEST_NESTING:
+            raise Unreadable("it is nested too deeply")
+        node = rule()
+        self.depth -= 1
+        return node
+
+    def list(self) -> Node:
+        items = [self.relation()]
+        while self.take(",", "∧") or "…" in (self.text(), self.text(-1)) and self.text() not in (*_ENDS_TERM, "|"):
+            items.append(self.relation())
+        return items[0] if len(items) == 1 else Node(Kind.LIST, "", tuple(items))
+
+    def relation(self) -> Node:
+        sides, signs = [self.sum()], []
+        while sign := self.take(*words.RELATIONS):
+            signs.append(sign.text)
+            sides.append(self.sum())
+        return Node(Kind.RELATION, " ".join(signs), tuple(sides)) if signs else sides[0]
+
+    def sum(self) -> Node:
+        terms = [self.signed(self.term)]
+        while self.text() in ("+", "-"):
+            terms.append(self.signed(self.term))
+        return terms[0] if len(terms) == 1 else Node(Kind.SUM, "", tuple(terms))
+
+    def signed(self, rule: Callable[[], Node]) -> Node:
+        if sign := self.take("+", "-"):
+            rest = self.deeper(lambda: self.signed(rule))
+            return Node(Kind.NEGATIVE, "", (rest,), sign.token) if sign.text == "-" else rest
+        return rule()
+
+    def term(self) -> Node:
+        factors: list[Node] = []
+        while not self._ends_term(factors):
+            if sign := self.take("·", "/"):
+                if not factors and self.text() in (*_ENDS_TERM, "|"):
+                    return name("dot")
+                if not factors or factors[-1].kind is Kind.SIGN and factors[-1].text != "…":
+                    self.position -= 1
+                    raise self.unexpected()
+                factors += [Node(Kind.SIGN, sign.text), self.signed(self.factor)]
+            else:
+                factors.append(self.factor())
+        if not factors:
+            raise self.unexpected()
+        if factors[-1].kind is Kind.PREFIX:
+            if self.text() != "-" or factors[-1].text not in ("∑", "∏"):
+                raise Unreadable(f"nothing follows {factors[-1].text}")
+            factors.append(self.deeper(lambda: self.signed(self.term)))
+        if self.text() == "|" and self.text(1) == "_" and not self.bar:
+            self.next()
+            below, above = self.scripts()
+            return Node(Kind.BETWEEN, "", (product(factors), below, above))
+        return product(factors)
+
+    def _ends_term(self, factors: list[Node]) -> bool:
+        text = self.text()
+        if text in ("|", "‖") and factors and factors[-1].kind is not Kind.PREFIX:
+            bars = sum(atom.text == text for atom in self.atoms[self.position :])
+            return self.bar == text or bars % 2 == 1 or self.text(1) == "_"
+        if text == "∣" and not factors:
+            return False
+        return text in _ENDS_TERM or (self.integrals > 0 and self.at_differential())
+
+    def at_differential(self) -> bool:
+        following = self.atoms[self.position + 1 : self.position + 2]
+        variable = following and (following[0].kind == "letter" or following[0].text in ("(", "{", *words.ACCENTS))
+        return self.text() == "d" and bool(variable)
+
+    def script(self) -> tuple[Atom, ...]:
+        """The atoms of a superscript, a subscript or an argument."""
+        start, atom = self.position, self.next()
+        if atom.text == "{":
+            return atom.inside or ()
+        if atom.text.isdigit() and self.text(-2) in ("^", "_"):
+            while self.text().isdigit() and not self.atoms[self.position].spaced:
+                self.next()
+        elif atom.text in words.ACCENTS or atom.text in (r"\frac", r"\sqrt"):
+            for _ in range(2 if atom.text == r"\frac" else 1):
+                self.deeper(lambda: name(str(len(self.script()))))
+        return tuple(self.atoms[start : self.position])
+
+    def scripts(self) -> tuple[Node, Node]:
+        """What stands below and above an operator."""
+        found = {"_": ABSENT, "^": ABSENT}
+        while mark := self.take("_", "^"):
+            atoms = self.script()
+            if mark.text == "_" and len(atoms) > 1 and atoms[-2].text == "^" and _is_one_sided(atoms[-1]):
+                atoms = atoms[:-2]
+            found[mark.text] = self.inner([_comma(atom) for atom in atoms], True) if atoms else ABSENT
+        return found["_"], found["^"]
+
+    def factor(self) -> Node:
+        node = self.deeper(self.primary)
+        for _ in range(DEEPEST_NESTING):
+            if node.kind is Kind.PREFIX or (longer := self.postfix(node)) is None:
+                return node
+            node = longer
+        raise Unreadable("it is nested too deeply")
+
+    def postfix(self, node: Node) -> Node | None:
+        text, stem = self.text(), node.parts[0] if node.kind in (Kind.POWER, Kind.POSTFIX) else node
+        if node.kind is Kind.BRACKET and text in ("_", "^") and self._is_evaluation(node):
+            below, above = self.scripts()
+            return Node(Kind.BETWEEN, "", (node.parts[0], below, above))
+        if self.take("^"):
+            return raised(node, self.script(), self.inner)
+        if self.take("_"):
+            atoms = self.script()
+            if stem.kind is Kind.NAME:
+                lowered = stem.having(*stem.parts, *subscripts(atoms, self.inner))
+                return lowered if stem is node else node.having(lowered, *node.parts[1:])
+            kind = {"⟨": "mean", "‖": "norm"}.get(stem.text[:1], "lowered")
+            lowered = Node(Kind.FUNCTION, kind, (stem, self.inner(atoms, True)))
+            return lowered if stem is node else node.having(lowered, *node.parts[1:])
+        if self.take("'"):
+            if stem.kind is Kind.NAME and stem is node:
+                return replace(node, text=node.text + "_prime")
+            return Node(Kind.POSTFIX, "⊤", (node,))
+        if sign := self.take("!", "%"):
+            return Node(Kind.POSTFIX, sign.text, (node,))
+        if node.kind is Kind.NAME and text in ("(", "[", r"\{") and self.atoms[self.position].kind not in ("", "brace"):
+            return Node(Kind.CALL, "", (node, self.primary()), node.token)
+        if node.kind is Kind.NAME and text == "{" and (node.text == "Gamma" or words.is_function_word(node.text)):
+            return Node(Kind.CALL, "", (node, bracketed(self.primary().bare)), node.token)
+        return None
+
+    def _is_evaluation(self, bracket: Node) -> bool:
+        start = self.position
+        marks = set()
+        while mark := self.take("_", "^"):
+            marks.add(mark.text)
+            self.script()
+        self.position = start
+        return len(marks) == 2 and bracket.text[0] in "[("
+
+    def primary(self) -> Node:
+        atom = self.next()
+        text = atom.text
+        if atom.inside is not None:
+            return self._group(atom)
+        if (text.isdigit() and text.isascii()) or (text == "." and self.text().isdigit()):
+            return self._number(atom)
+        if atom.kind in ("letter", "word"):
+            return self._word(atom)
+        if text in ("∞", "…"):
+            return Node(Kind.SIGN, text)
+        if text in ("|", "‖", "∣"):
+            outer, self.bar = self.bar, text
+            content = self.sum()
+            self.bar = outer
+            if not self.take(text):
+                raise Unreadable(f"the bar {text} has no partner")
+            return Node(Kind.BRACKET, text.replace("∣", "|") * 2, (content,))
+        if text in ("∑", "∏"):
+            return Node(Kind.PREFIX, text, self.scripts(), atom.token)
+        if text == "∫":
+            return integral(self)
+        if text in words.ACCENTS:
+            return _accented(self.inner(self.script()), words.ACCENTS[text])
+        if text == r"\frac":
+            above, below = self.script(), self.script()
+            return derivative(above, below, self.inner) or Node(Kind.FRACTION, "", (self.inner(above), self.inner(below)))
+        if text == r"\binom":
+            return Node(Kind.FUNCTION, "binomial", (self.inner(self.script()), self.inner(self.script(), True)))
+        if text == r"\sqrt":
+            degree = self.inner(self.next().inside) if self.text() == "[" else number(2)
+            return Node(Kind.FUNCTION, "root", (self.inner(self.script()), degree))
+        if text in ("∂", r"\nabla") and self.text() == "_":
+            return Node(Kind.PREFIX, "∂", (self.scripts()[0], ABSENT))
+        if text == "∂":
+            return self._slashed_derivative()
+        self.position -= 1
+        raise self.unexpected()
+
+    def _slashed_derivative(self) -> Node:
+        """∂f/∂θ, up to the end of the term."""
+        start = end = self.position - 1
+        while self.text() not in _ENDS_TERM:
+            end = self.position if self.text() == "/" and self.text(1) == "∂" and end == start else end
+            self.next()
+        found = derivative(self.atoms[start:end], self.atoms[end + 1 : self.position], self.inner)
+        if not found:
+            raise Unreadable("∂ is not expected there")
+        return found
+
+    def _group(self, atom: Atom) -> Node:
+        inside = atom.inside or ()
+        if atom.text[1:] in ("cases", "matrix", "determinant"):
+            return self._rows(atom.text[1:], inside)
+        if atom.text != "{":
+            return Node(Kind.BRACKET, atom.text + atom.kind.replace("brace", ")"), (self.inner(inside, True),))
+        if not inside and self.take("_"):
+            upper, _, _, lower = self.inner(self.script()), self.take("F"), self.take("_"), self.next()
+            return name("hyper", upper, self.inner(lower.inside or (lower,)))
+        if not inside:
+            return self.primary() if self.text() not in _ENDS_TERM else number(1)
+        node = self.inner(inside)
+        plain = node.kind in (Kind.NAME, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.FRACTION, Kind.SIGN)
+        return node if plain else Node(Kind.BRACKET, "{}", (node,))
+
+    def _rows(self, kind: str, inside: Sequence[Atom]) -> Node:
+        rows = [row for row in _split(inside, "\\\\") if row]
+        if kind == "cases":
+            return Node(Kind.ROWS, kind, tuple(map(self._case, rows)))
+        lists = (Node(Kind.LIST, "", tuple(map(self.inner, _split(row, "&")))) for row in rows)
+        matrix = Node(Kind.ROWS, "matrix", tuple(lists))
+        return Node(Kind.FUNCTION, "det", (matrix,)) if kind == "determinant" else matrix
+
+    def _case(self, row: list[Atom]) -> Node:
+        """A value and its condition, which is absent after "otherwise"."""
+        cut = next((k for k, atom in enumerate(row) if atom.text == "&" or atom.kind == "prose"), len(row))
+        if any(atom.kind == "prose" and ("$" in atom.text or atom.text == "or") for atom in row):
+            raise Unreadable("a case is stated in words")
+        marks = [replace(atom, text=",", kind="") if atom.text == "and" else atom for atom in row[cut:]]
+        condition = trimmed([atom for atom in marks if atom.kind not in ("prose", "word") and atom.text not in _LAYOUT])
+        return Node(Kind.LIST, "", (self.inner(trimmed(row[:cut])), self.inner(condition, True) if condition else ABSENT))
+
+    def _number(self, first: Atom) -> Node:
+        digits = first.text
+        while True:
+            close = self.position + 1 < len(self.atoms) and not self.atoms[self.position + 1].spaced
+            point = self.text() == "." or (self.text() == "," and not self.listing and close)
+            if self.text().isdigit() and self.text().isascii():
+                if self.atoms[self.position].spaced and not (self.text(1) + self.text(2)).isdigit():
+                    break
+            elif not (point and self.text(1).isdigit() and "." not in digits):
+                break
+            digits += self.next().text
+            if len(digits) > LONGEST_NUMBER:
+                raise Unreadable(f"a number has more than {LONGEST_NUMBER} digits")
+        if first.bold and digits == "1" and self.text() in ("_", "(", "[", r"\{"):
+            return name("𝟙")
+        return Node(Kind.NUMBER, digits, (), first.token, first.bold)
+
+    def _word(self, atom: Atom) -> Node:
+        text = atom.text.replace(" ", "").rstrip(".")
+        if text == "arg" and self.text() in ("max", "min"):
+            text += self.next().text
+        if atom.kind == "word" and (text in words.FUNCTIONS or text in words.OPERATORS):
+            return Node(Kind.PREFIX, words.FUNCTIONS.get(text, text), self.scripts(), atom.token)
+        if atom.kind == "word" and self.text() == "-" and self.atoms[self.position + 1 :]:
+            if words.family_named(text + self.text(1)):
+                self.next()
+                text += "-"
+        if text.endswith("-") and self.text():
+            text += self.next().text
+        if atom.kind == "word" and text in ("Gamma", "gamma", "beta"):
+            text = text.upper()
+        return Node(Kind.NAME, text, (), atom.token, atom.bold)
+
+
+def _is_one_sided(atom: Atom) -> bool:
+    return [part.text for part in atom.inside or (atom,)] in (["+"], ["-"])
+
+
+def _comma(atom: Atom) -> Atom:
+    return replace(atom, text=",") if atom.text == "\\\\" else atom
+
+
+def _accented(node: Node, accent: str) -> Node:
+    if node.kind is Kind.NAME:
+        return replace(node, text=f"{node.text}_{accent}")
+    if accent == "bar":
+        return Node(Kind.FUNCTION, "average", (node,))
+    if node.kind is Kind.POWER:
+        return node.having(_accented(node.parts[0], accent), node.parts[1])
+    raise Unreadable("an accent stands on a whole formula")
+
+
+def _split(atoms: Sequence[Atom], mark: str) -> list[list[Atom]]:
+    pieces: list[list[Atom]] = [[]]
+    for atom in atoms:
+        if atom.text == mark:
+            pieces.append([])
+        else:
+            pieces[-1].append(atom)
+    return pieces
+
+
+def trimmed(atoms: Sequence[Atom]) -> list[Atom]:
+    """Without the punctuation of the sentence around it."""
+    kept = list(atoms)
+    while kept and kept[-1].text in (",", ".", ";", ":", "\\", *_LAYOUT):
+        kept.pop()
+    while kept and kept[0].text in (",", ";", ":", *_LAYOUT):
+        kept.pop(0)
+    return kept
+
+
+def _without_layout(atoms: Sequence[Atom]) -> list[Atom]:
+    """A sign that is repeated across a line break counts once."""
+    kept: list[Atom] = []
+    broken = False
+    for atom in atoms:
+        if atom.text in _LAYOUT:
+            broken = broken or atom.text == "\\\\"
+            continue
+        if not (broken and kept and atom.text == kept[-1].text and atom.text in ("+", "-", TIMES.text)):
+            kept.append(atom)
+        broken = False
+    return kept
