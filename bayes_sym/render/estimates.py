@@ -22,6 +22,7 @@ from bayes_sym.expressions.exact import Held
 from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
 
 EPSILON = 2.0**-52
+_SMALLEST = 2.0**-1022
 _MOST_ENTRIES = 20_000_000
 
 _FUNCTIONS: dict[type, Callable[..., Any]] = {
@@ -49,6 +50,7 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
     sp.Min: lambda *values: reduce(np.minimum, values),
     sp.Max: lambda *values: reduce(np.maximum, values),
 }
+_VANISHING = (special.erfc, special.ndtr, special.iv, special.kv, special.betainc, special.gammainc)
 _GAMMAS: dict[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
     sp.gamma: lambda a: ([a], []),
     sp.factorial: lambda n: ([n + 1], []),
@@ -186,7 +188,8 @@ class Estimator:
     def _applied(self, function: Callable[..., Any], arguments: tuple[Expr, ...]) -> Estimate:
         values, errors = zip(*map(self.plain, arguments), strict=True)
         value = function(*values)
-        error = 4 * EPSILON * np.abs(value)
+        # A special function that gives 0 may have underflowed, and be multiplied by something huge.
+        error = 4 * EPSILON * np.abs(value) + _SMALLEST * (function in _VANISHING)
         for k in (k for k in range(len(values)) if np.any(errors[k]) and not arguments[k].is_Atom):
             error = error + np.abs(function(*values[:k], values[k] + 2 * errors[k], *values[k + 1 :]) - value)
         return Estimate(value, error)

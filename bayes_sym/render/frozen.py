@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+from scipy import integrate, special, stats
 from scipy.stats.sampling import NumericalInversePolynomial
 from sympy import Basic, Integer
 
@@ -70,6 +70,8 @@ def _built(name: str, support: Axis, log_density: Callable[[Any], Any], **method
     """SciPy derives whatever else a distribution offers from the private methods that it is given."""
     density = "pmf" if support.discrete else "pdf"
     methods |= {f"log{density}": log_density, density: lambda x: np.exp(log_density(x))}
+    if "ppf" in methods and not support.discrete:
+        methods.setdefault("stats", partial(_central_moments, methods["ppf"]))
     members: dict[str, Any] = {f"_{key}": staticmethod(method) for key, method in methods.items()}
     # SciPy reads a distribution's shape parameters from the signatures of these two.
     members[f"_{density}"] = lambda _, x: methods[density](x)
@@ -77,6 +79,12 @@ def _built(name: str, support: Axis, log_density: Callable[[Any], Any], **method
         members["_cdf"] = lambda _, x: methods["cdf"](x)
     kind = type(name, (stats.rv_discrete if support.discrete else stats.rv_continuous,), members)
     return kind(a=support.lo, b=support.hi, name=name)()
+
+
+def _central_moments(quantile: Callable[[float], Any]) -> tuple[Any, ...]:
+    """SciPy's own variance is E X² − (E X)², which cancels far from 0."""
+    mean = integrate.quad(quantile, 0, 1)[0]
+    return mean, integrate.quad(lambda level: (quantile(level) - mean) ** 2, 0, 1)[0], None, None
 
 
 def _mixture(parts: list[tuple[float, Any]]) -> Any:

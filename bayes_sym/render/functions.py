@@ -45,6 +45,7 @@ class NumpyFunction:
         self._conditions = [c for c in map(claim.expand, claim.conditions) if c.free_symbols <= self._needed]
         self._arrays = frozenset(self._network.shapes)
         self._is_array = isinstance(query, HPD) or bool(shape_of(self._formula, self._network.shapes))
+        self._constants: dict[Basic, Logarithm] = {}
         self.names = tuple(symbol.name for symbol in self._symbols)
 
     def __repr__(self) -> str:
@@ -111,8 +112,13 @@ class NumpyFunction:
         return scope
 
     def _fallback(self, node: Basic, scope: Scope) -> Logarithm:
+        if node in self._constants:
+            return self._constants[node]
         sign, size = np.moveaxis(self._entries(node, scope, _signed_logarithm), -1, 0)
-        return Logarithm(sign, size, np.where(np.isfinite(size), np.abs(size) + 1, 0) * EPSILON)
+        found = Logarithm(sign, size, np.where(np.isfinite(size), np.abs(size) + 1, 0) * EPSILON)
+        if self._network.free(node) <= self._given.keys():
+            self._constants[node] = found
+        return found
 
     def _entries(self, node: Basic, scope: Scope, convert: Callable[[Any], Any]) -> Any:
         """One by one, in high precision."""

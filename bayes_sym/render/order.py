@@ -148,6 +148,8 @@ class Order:
             stem = parts(symbol.name)[0]
             if in_sum and symbol.name in _COUNTS:
                 return (self.level(symbol), 3 + _COUNTS.index(symbol.name), stem)
+            if in_sum and symbol.name.endswith("_0"):
+                return (self.level(symbol), 0, stem)
             return (self.level(symbol), 0 if stem in _SHAPES else 2 if stem in GREEK else 1, symbol.name)
 
         return sorted(map(key, node.atoms(Symbol)))

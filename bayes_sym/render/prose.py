@@ -39,7 +39,9 @@ _ENGLISH = re.compile(
 )
 _NAME = r"`([^\W\d]\w*)`"
 _ARGUMENT = r"[-−]?\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\}|[-−]?(?:[0-9]+|\w[₀-ₜᵢⱼ]*)"
-_TOKEN = re.compile(rf"{_NAME}|[_^√](?:{_ARGUMENT})|[A-Za-z]{{2,}}(?![\u0300-\u036f])|.[\u0300-\u036f]*", re.S)
+_TOKEN = re.compile(
+    rf"{_NAME}|(?!_[A-Za-z]{{2}})[_^√](?:{_ARGUMENT})|[A-Za-z]{{2,}}(?![\u0300-\u036f])|.[\u0300-\u036f]*", re.S
+)
 _WORD = re.compile(r"(.*?)((?:-[a-z]{2,}|['’]s)?[.,;:?]*)", re.S)
 
 
