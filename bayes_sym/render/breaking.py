@@ -50,8 +50,8 @@ _WIDTHS = {
     r"\Pr": 1.25,
     r"\arctan": 3.1,
     **dict.fromkeys((r"\sin", r"\cos", r"\tan", r"\sinh", r"\cosh", r"\tanh"), 2.1),
-    r"\sum": 1.65,
-    r"\prod": 1.5,
+    r"\sum": 1.8,
+    r"\prod": 1.65,
     r"\int": 1.2,
 }
 _WRAPPERS = {r"\sqrt": 1.0, r"\operatorname": 0.17, r"\mathbf": 0.08}
@@ -72,6 +72,7 @@ def width(formula: str) -> float:
 class _Ruler:
     def __init__(self, tokens: list[str]) -> None:
         self.tokens = tokens[::-1]
+        self.fractions = 0
 
     def row(self, scale: float) -> float:
         """Up to the brace or the end of the environment that closes it. Of several rows, the widest."""
@@ -84,7 +85,8 @@ class _Ruler:
             while self.tokens and self.tokens[-1] in ("_", "^"):
                 self.tokens.pop()
                 scripts = max(scripts, self.argument(scale * _SCRIPT) + 0.05)
-            total += max(own, scripts + 0.17) if token in _STACKED and scale == 1 else own + scripts
+            stacked = token in _STACKED and scale == 1 and not self.fractions
+            total += max(own, scripts + 0.34) if stacked else own + scripts
         return max(widest, total)
 
     def argument(self, scale: float) -> float:
@@ -96,7 +98,10 @@ class _Ruler:
         if token.startswith(r"\begin"):
             return self.row(scale) + 2.2
         if token in (r"\frac", r"\binom"):
-            return max(self.argument(scale), self.argument(scale)) + (0.3 if token == r"\frac" else 1.6)
+            self.fractions += 1
+            widest = max(self.argument(scale), self.argument(scale))
+            self.fractions -= 1
+            return widest + (0.3 if token == r"\frac" else 1.6)
         if token in _WRAPPERS:
             return self.argument(scale) + _WRAPPERS[token] * scale
         if token in _SPACED:
