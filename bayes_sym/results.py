@@ -12,9 +12,10 @@ from sympy import Basic, Expr, Integral, S, Sum, Symbol
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.exact import Point, substitute
-from bayes_sym.expressions.queries import Query, Under
+from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Law
 from bayes_sym.model.network import Network
+from bayes_sym.model.read import read_sides
 
 DIGITS = 30
 
@@ -170,3 +171,10 @@ class ExponentialFamily:
     jeffreys_prior: Expr
     checks: tuple[tuple[str, Derivation], ...]
     """Each of the above as a titled claim that can be verified."""
+
+
+def read_claim(text: str, network: Network) -> Step:
+    """One step in the model language. After ``∝``, the variables are those of the density on the left."""
+    left, relation, right = read_sides(text, network)
+    variables = tuple(left.subject) if isinstance(left, Density) and relation == Relation.PROPORTIONAL else ()
+    return Step(left, Relation(relation), right, variables=variables)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from sympy import (
     Basic,
+    Dummy,
     Expr,
     Function,
     Pow,
@@ -21,7 +22,8 @@ from sympy import (
     polygamma,
 )
 
-from bayes_sym.expressions.arrays import Vector
+from bayes_sym.expressions.arrays import Binder, Vector
+from bayes_sym.expressions.queries import Under
 
 LARGEST_FACTORIAL = 400
 LARGEST_BITS = 20_000
@@ -56,11 +58,30 @@ def call(function: type, *arguments: Basic) -> Basic:
     return Held(Pow(*arguments, evaluate=False)) if function is Pow else function(*arguments, evaluate=False)
 
 
+def _bound_in(node: Basic) -> set[Basic]:
+    if isinstance(node, Binder):
+        return {node.limits[0]}
+    if isinstance(node, Under):
+        return {node.args[1]}
+    return {limit[0] for limit in getattr(node, "limits", ())}
+
+
+def guarded(formula: Callable[..., Expr | None], *arguments: Basic) -> Expr | None:
+    """``formula(*arguments)``, with large numbers kept out of SymPy's sight until the formula is built."""
+    numbers = {part for argument in arguments for part in (argument, *argument.args) if part.is_Rational}
+    masks = {number: Dummy() for number in numbers if abs(number) > LARGEST_FACTORIAL}
+    built = formula(*(argument.xreplace(masks) for argument in arguments))
+    return built if built is None or not masks else substitute(built, {mask: n for n, mask in masks.items()})
+
+
 def substitute(expression: Basic, values: Mapping[Basic, Basic]) -> Basic:
-    """Replace subexpressions, all at once."""
+    """Replace subexpressions, all at once. The variable of a sum, integral or kernel is left alone inside it."""
     done = dict(values)
 
     def visit(node: Basic) -> Basic:
+        if node not in done and (hidden := values.keys() & _bound_in(node)):
+            inside = {old: new for old, new in values.items() if old not in hidden}
+            done[node] = substitute(node, inside)
         if node not in done:
             arguments = [visit(argument) for argument in node.args]
             if all(new is old for new, old in zip(arguments, node.args, strict=True)):

@@ -49,7 +49,16 @@ class Facts:
 
     def also(self, conditions: Iterable[Boolean]) -> Facts:
         added = [condition for condition in conjuncts(conditions) if condition not in self.conditions]
-        return Facts((*self.conditions, *added)) if added else self
+        if not added:
+            return self
+        more = Facts()
+        more.conditions = (*self.conditions, *added)
+        more._margins, more._integers = dict(self._margins), set(self._integers)
+        more._generic = {array: list(conditions) for array, conditions in self._generic.items()}
+        more._known = {key: bound for key, bound in self._known.items() if bound is Bound.POSITIVE}
+        for condition in added:
+            more._learn(condition)
+        return more
 
     def _learn(self, condition: Boolean) -> None:
         if isinstance(condition, ForAll):

@@ -32,6 +32,9 @@ class Support:
     def contains(self, value: Expr) -> Conditions:
         raise NotImplementedError
 
+    def in_words(self) -> str:
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class Range(Support):
@@ -43,6 +46,14 @@ class Range(Support):
     def __post_init__(self) -> None:
         object.__setattr__(self, "lo", sympify(self.lo, strict=True))
         object.__setattr__(self, "hi", sympify(self.hi, strict=True))
+
+    def in_words(self) -> str:
+        kind = "a whole number" if self.discrete else "a number"
+        if self.hi is not S.Infinity:
+            return f"{kind} from {self.lo} to {self.hi}"
+        if self.lo is S.NegativeInfinity:
+            return kind
+        return f"{kind} from {self.lo}" if self.discrete else f"{kind} above {self.lo}"
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,9 @@ class Vectors(Support):
         j = fresh_index(value, self.size)
         return tuple(ForAll(part, (j, 1, self.size)) for part in self.entries.contains(Element(value, j)))
 
+    def in_words(self) -> str:
+        return f"a vector whose every entry is {self.entries.in_words()}"
+
 
 @dataclass(frozen=True)
 class Simplex(Support):
@@ -101,6 +115,9 @@ class Simplex(Support):
 
     def contains(self, value: Expr) -> Conditions:
         return (IsSimplex(value),)
+
+    def in_words(self) -> str:
+        return "a vector of positive numbers that sum to 1"
 
 
 @dataclass(frozen=True)
@@ -120,6 +137,9 @@ class Counts(Support):
         total = Eq(Sum(Element(value, j), (j, 1, self.size)), self.total, evaluate=False)
         return (*Vectors(self.size, NATURALS).contains(value), total)
 
+    def in_words(self) -> str:
+        return f"a vector of counts that sum to {self.total}"
+
 
 @dataclass(frozen=True)
 class PositiveDefinite(Support):
@@ -133,6 +153,9 @@ class PositiveDefinite(Support):
 
     def contains(self, value: Expr) -> Conditions:
         return (IsPositiveDefinite(value),)
+
+    def in_words(self) -> str:
+        return "a symmetric, positive definite matrix"
 
 
 REALS = Interval(S.NegativeInfinity, S.Infinity)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partialmethod
 from typing import Any, ClassVar
 
 from sympy import Basic, Expr, Tuple, sqrt, sympify
@@ -11,6 +12,7 @@ from sympy.core.symbol import Str
 
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.expressions.conditions import Conditions, conjuncts, indicator
+from bayes_sym.expressions.exact import guarded
 from bayes_sym.expressions.supports import Support
 
 
@@ -82,6 +84,10 @@ class Parameter:
         return self.keyword or bool(self.spellings)
 
 
+def _guarded_method(law: Law, method: Callable[..., Expr | None], *values: Expr) -> Expr | None:
+    return guarded(method, law, *(sympify(value, strict=True) for value in values))
+
+
 DECLARED: dict[str, type[Family]] = {}
 
 
@@ -104,6 +110,8 @@ class Family(Law):
         super().__init_subclass__()
         cls.name = cls.__name__
         cls.notation = cls.__dict__.get("notation", cls.name)
+        for method in {"density", "cdf"} & cls.__dict__.keys():
+            setattr(cls, method, partialmethod(_guarded_method, cls.__dict__[method]))
         DECLARED[cls.name] = cls
 
     def __new__(cls, *values: Basic | int, spelled: str = "") -> Family:

@@ -12,8 +12,8 @@ class StudentT(Family):
 
     parameters = (
         Parameter("nu", POSITIVE),
-        Parameter("loc", REALS),
-        Parameter("scale2", POSITIVE, {"scale": ROOT, "precision": RECIPROCAL}),
+        Parameter("loc", REALS, default=0),
+        Parameter("scale2", POSITIVE, {"scale": ROOT, "precision": RECIPROCAL}, default=1),
     )
     notation = "St"
     aliases = ("t", "T", "Student")

@@ -1,0 +1,1 @@
+"""Models and queries: their one grammar, and the network of random variables that a model stands for."""
