@@ -22,7 +22,7 @@ from bayes_sym.numeric.terms import Scalar, Term, add, divide, multiply, power
 class Array(tuple[Any, ...]):
     """A vector, or a matrix as a vector of its rows."""
 
-    factored: tuple[Quantity, Scalar] | None = None
+    factored: tuple[Array, Scalar] | None = None
     """The inverse and the determinant, where they are known in a simpler form than elimination would give."""
     constrained = False
     """Whether it was built from free variables so as to lie in its support, the simplex or the definite matrices."""
@@ -44,13 +44,19 @@ class Array(tuple[Any, ...]):
         scaled = Array(entry * other for entry in self)
         if self.factored:
             inverse, determinant = self.factored
-            scaled.factored = (inverse * divide(ONE, other), determinant * power(other, fmpq(len(self))))
+            undone = Array(row * divide(ONE, other) for row in inverse)
+            factor(scaled, undone, determinant * power(other, fmpq(len(self))))
         return scaled
 
     __rmul__ = __mul__
 
 
 Quantity: TypeAlias = Scalar | Array
+
+
+def factor(matrix: Array, inverse: Array, determinant: Scalar) -> None:
+    """Record that two matrices are each other's inverse."""
+    matrix.factored, inverse.factored = (inverse, determinant), (matrix, divide(ONE, determinant))
 
 
 def from_value(value: Value) -> Quantity:
@@ -168,8 +174,8 @@ def _swept(table: list[list[Scalar]]) -> tuple[Array, Scalar]:
         row[:] = [divide(entry, pivots[-1]) for entry in row]
         for other in table:
             if other is not row:
-                factor, other[k] = other[k], ZERO
-                other[:] = [entry - factor * above for entry, above in zip(other, row, strict=True)]
+                times, other[k] = other[k], ZERO
+                other[:] = [entry - times * above for entry, above in zip(other, row, strict=True)]
     return Array(map(Array, table)), multiply(pivots)
 
 

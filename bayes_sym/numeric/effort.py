@@ -39,7 +39,8 @@ class Method(StrEnum):
     QUADRATURE = "quadrature"
     SUMMATION = "summation"
     GAUSSIAN = "exact inner Gaussian integrals"
-    EULER = "exact inner gamma integrals"
+    EULER = "exact inner beta and gamma integrals"
+    ANTIDERIVATIVE = "exact inner integrals of polynomials"
     DIFFERENCES = "finite differences"
 
 
@@ -55,6 +56,8 @@ class Effort:
     methods: set[Method] = field(default_factory=set)
     capped: bool = False
     """Whether an integral in three dimensions settled for fewer bits."""
+    divergences: int = 0
+    """How many inner integrals have diverged. Such a one is NaN, as a zero beside it may yet make it harmless."""
 
     def spend(self, operations: int) -> None:
         self.work -= operations

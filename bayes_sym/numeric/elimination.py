@@ -6,16 +6,19 @@ A variable is integrated over only the factors that hold it, so a plate of laten
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from math import prod
 
 from flint import fmpq
 
-from bayes_sym.numeric.balls import ONE, ZERO, is_exactly, is_finite, nearest_whole
+from bayes_sym.numeric.balls import ONE, ZERO, as_whole, is_exactly, is_finite, nearest_whole
 from bayes_sym.numeric.effort import Effort, Method, Undecided
 from bayes_sym.numeric.functions import IS_ZERO, is_below
-from bayes_sym.numeric.integral import Integral
+from bayes_sym.numeric.integral import Integral, value_at
+from bayes_sym.numeric.program import Program
+from bayes_sym.numeric.roots import slope, zeros
 from bayes_sym.numeric.shortcuts import shortcut
-from bayes_sym.numeric.solving import separate, solve
+from bayes_sym.numeric.solving import Root, separate, solve
 from bayes_sym.numeric.terms import (
     Call,
     Linear,
@@ -25,10 +28,12 @@ from bayes_sym.numeric.terms import (
     Variable,
     add,
     addends,
+    as_linear,
     as_product,
     divide,
     factors,
     in_order,
+    is_integral,
     multiply,
     substitute,
     variables_of,
@@ -45,7 +50,7 @@ def _is_mixture(term: Term) -> bool:
 
     def is_density(part: Term) -> bool:
         if not isinstance(part, Product):
-            return isinstance(part, Call) and (part.is_guard or part.function.depth > 0)
+            return part.is_guard or is_integral(part)
         rough = (type(p) is not fmpq or p.q > 1 or not 0 < p < FEW_VALUES for p in part.powers.values())
         return isinstance(part.exponent, Term) or any(rough) or any(map(is_density, part.powers))
 
@@ -104,18 +109,42 @@ def _connected(body: Scalar, variables: frozenset[Variable], effort: Effort) -> 
     free, parts = components(body, variables) if len(variables) > 1 else (ONE, [])
     if len(parts) > 1:
         return multiply([free, *(integrate(part, held, effort) for part, held in parts)])
+    if (settled := _without_equation(body, variables)) is not None:
+        return integrate(*settled, effort)
+    depth, variable = _plan(body, variables)
     if effort.shortcuts and len(variables_of(body)) > 1:
-        order = in_order(variables)
-        attempts = [_by_shortcuts(body, order[::-1])]
-        if len(attempts[0][1]) > 1:
-            attempts.append(_by_shortcuts(body, order))
-        reduced, left, methods = min(attempts, key=lambda attempt: len(attempt[1]))
-        if methods:
-            effort.methods |= methods
-            return integrate(reduced, left, effort)
-    variable = _innermost(body, variables)
+        # Children first, as a rule. Parents first suits a Wishart variable; and neither may beat plain nesting.
+        order, best = in_order(variables), None
+        for attempt in (order[::-1], order):
+            reduced, left, methods = _by_shortcuts(body, attempt)
+            if methods and (lower := _plan(reduced, left)[0]) < depth + (best is None):
+                depth, best = lower, (reduced, left, methods)
+            if best and depth <= 1:
+                break
+        if best:
+            effort.methods |= best[2]
+            return integrate(best[0], best[1], effort)
     free, bound = separate(body, variable)
     return integrate(free * _over(bound, variable, effort), variables - {variable}, effort)
+
+
+def _without_equation(body: Scalar, variables: frozenset[Variable]) -> tuple[Scalar, frozenset[Variable]] | None:
+    """A sum over counts with a given total is a sum over all but one of them."""
+    for guard in as_product(body)[1]:
+        if isinstance(guard, Call) and guard.function is IS_ZERO:
+            constant, weights = as_linear(guard.parts[0])
+            if as_whole(constant) is None or not all(_is_count(term) and abs(w) == 1 for term, w in weights.items()):
+                continue
+            for variable in in_order(guard.variables & variables)[-1:]:
+                at = variable - guard.parts[0] * weights[variable]
+                inside = is_below(variable.lo, at, strict=False) * is_below(at, variable.hi, strict=False)
+                there = ZERO if is_exactly(inside, 0) else inside * substitute(body, {variable: at})
+                return there, variables - {variable}
+    return None
+
+
+def _is_count(term: Term) -> bool:
+    return isinstance(term, Variable) and term.discrete
 
 
 def _by_shortcuts(body: Scalar, order: Sequence[Variable]) -> tuple[Scalar, list[Variable], set[Method]]:
@@ -130,18 +159,26 @@ def _by_shortcuts(body: Scalar, order: Sequence[Variable]) -> tuple[Scalar, list
     return body, left, methods
 
 
-def _innermost(body: Scalar, variables: frozenset[Variable]) -> Variable:
-    """The one with the fewest neighbours. Sums go outside on a tie, as their terms may peak in different places."""
-    if len(variables) == 1:
-        return next(iter(variables))
-    neighbours: dict[Variable, set[Variable]] = {variable: set() for variable in variables}
-    pinned: set[Variable] = set()
+def _plan(body: Scalar, variables: Collection[Variable]) -> tuple[int, Variable]:
+    """How deep the integrals would nest, and the innermost variable, if each time the least connected one goes.
+
+    Sums go outside on a tie, as their terms may peak in different places.
+    """
+    order = in_order(variables)
+    if len(order) < 2:
+        return len(order), order[0] if order else Variable()
+    neighbours = {variable: {variable} for variable in order}
     for factor in factors(body):
-        for variable in variables_of(factor) & variables:
-            neighbours[variable] |= variables_of(factor)
-            if isinstance(factor, Call) and factor.function is IS_ZERO:
-                pinned.add(variable)
-    return min(variables, key=lambda v: (len(neighbours[v] & variables), v not in pinned, v.discrete, -v.serial))
+        for variable in (held := variables_of(factor) & neighbours.keys()):
+            neighbours[variable] |= held
+    levels, taken = dict.fromkeys(order, 1), []
+    while neighbours:
+        taken.append(min(neighbours, key=lambda v: (len(neighbours[v]), v.discrete, -v.serial)))
+        others = neighbours.pop(taken[-1]) - {taken[-1]}
+        for other in others:
+            neighbours[other] = (neighbours[other] | others) - {taken[-1]}
+            levels[other] = max(levels[other], levels[taken[-1]] + 1)
+    return max(levels.values()), taken[0]
 
 
 def _over(body: Scalar, variable: Variable, effort: Effort) -> Scalar:
@@ -161,15 +198,26 @@ def integrate_on(body: Scalar, variables: Collection[Variable], equations: Seque
     continuous = [v for v in in_order(variables_of(equation) & set(variables)) if not v.discrete]
     if not continuous:
         return integrate_on(body * IS_ZERO(equation), variables, others, effort)
-    for variable in reversed(continuous):
-        if (roots := solve(equation, variable)) is None:
+    solved = ((variable, solve(equation, variable)) for variable in reversed(continuous))
+    variable, roots = next(((v, found) for v, found in solved if found is not None), (continuous[0], None))
+    if roots is None:
+        roots = _searched(equation, variable, effort)
+    terms = []
+    for at, weight in roots:
+        if not (isinstance(at, Term) or is_finite(at)) or is_exactly(weight, 0):
             continue
-        terms = []
-        for at, weight in roots:
-            if not (isinstance(at, Term) or is_finite(at)) or is_exactly(weight, 0):
-                continue
-            if not is_exactly(inside := is_below(variable.lo, at) * is_below(at, variable.hi), 0):
-                there, *rest = (substitute(term, {variable: at}) for term in (body, *others))
-                terms.append(integrate_on(inside * weight * there, set(variables) - {variable}, rest, effort))
-        return add(terms)
-    raise Undecided("the transformation could not be inverted")
+        if not is_exactly(inside := is_below(variable.lo, at) * is_below(at, variable.hi), 0):
+            there, *rest = (substitute(term, {variable: at}) for term in (body, *others))
+            terms.append(integrate_on(inside * weight * there, set(variables) - {variable}, rest, effort))
+    return add(terms)
+
+
+def _searched(equation: Scalar, variable: Variable, effort: Effort) -> list[Root]:
+    """The roots of an equation in one variable that could not be undone step by step."""
+    if variables_of(equation) != {variable}:
+        raise Undecided("the transformation could not be inverted")
+    program = Program(equation, variable)
+    function = partial(value_at, program, program.inputs)
+    if not (found := zeros(function, variable.lo, variable.hi, effort.bits + 32)):
+        raise Undecided("the transformation could not be inverted")
+    return [Root(at, 1 / abs(slope(function, at, effort.bits))) for at in found]

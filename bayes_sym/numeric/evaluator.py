@@ -16,6 +16,7 @@ from sympy import Basic, Expr, Symbol
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Least
 from bayes_sym.expressions.conditions import ForAll, Indicator
 from bayes_sym.expressions.exact import Point
+from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric import arrays
 from bayes_sym.numeric.arrays import Array, Quantity, entrywise, from_value, scalar
 from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly, is_finite, is_nan, precision, widened
@@ -40,6 +41,18 @@ def key(symbol: Symbol) -> str:
 
 def scope_of(point: Point) -> Scope:
     return {key(symbol): from_value(value) for symbol, value in point.items()}
+
+
+def with_lengths(scope: Scope, shapes: Mapping[Symbol, Shape]) -> Scope:
+    """Add the lengths that its arrays imply."""
+    scope = dict(scope)
+    for symbol, shape in shapes.items():
+        value = scope.get(key(symbol))
+        for size in shape:
+            if isinstance(value, Array) and size.is_Symbol:
+                scope.setdefault(key(size), fmpq(len(value)))
+            value = value[0] if isinstance(value, Array) and value else None
+    return scope
 
 
 def ranging(lo: Scalar, hi: Scalar, discrete: bool) -> tuple[Variable, Scalar]:

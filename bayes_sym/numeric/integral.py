@@ -9,13 +9,15 @@ from itertools import combinations, islice, pairwise
 
 from flint import arb, fmpq
 
-from bayes_sym.numeric.balls import NAN, ZERO, Number, is_exactly, is_finite, may_be_zero, nearest_whole
-from bayes_sym.numeric.effort import Effort, Method, OutOfReach, Undecided
+from bayes_sym.numeric.balls import NAN, ZERO, Number, is_exactly, is_finite, is_nan, may_be_zero, nearest_whole
+from bayes_sym.numeric.chart import START, Chart
+from bayes_sym.numeric.effort import Divergent, Effort, Method, OutOfReach, Undecided
 from bayes_sym.numeric.landmarks import landmarks
-from bayes_sym.numeric.line import START, Chart, Integrand, integrate_line
+from bayes_sym.numeric.line import Integrand, Piece, integrate_line
+from bayes_sym.numeric.peak import find_peak
 from bayes_sym.numeric.program import Program
 from bayes_sym.numeric.roots import zeros
-from bayes_sym.numeric.series import SHORT, sum_run
+from bayes_sym.numeric.series import sum_run
 from bayes_sym.numeric.solving import breaks, solve
 from bayes_sym.numeric.terms import Call, Function, Scalar, Term, Variable, as_product, product, subterms
 
@@ -23,6 +25,8 @@ DEEPEST = 3
 DEEPEST_BITS = 72
 """The accuracy of an integral in three dimensions: about 18 digits."""
 MOST_LANDMARKS = 8
+MOST_BUMPS = 100
+NARROW = 0.1
 
 
 def value_at(program: Program, inputs: Sequence[Number], x: Number) -> arb:
@@ -34,6 +38,20 @@ def _distinct(points: Sequence[Number], lo: Number, hi: Number) -> list[Number]:
     """The points that lie strictly inside, in order and each once."""
     inside = sorted((x for x in points if lo < x and x < hi), key=lambda x: arb(x).mid())
     return inside[:1] + [x for before, x in pairwise(inside) if before < x]
+
+
+def _marks(body: Scalar, variable: Variable, effort: Effort) -> list[Scalar]:
+    """Its landmarks, with a search for those that no formula gives."""
+    marks, unsolved, bumps = landmarks(body, variable)
+    for term in unsolved[:MOST_LANDMARKS]:
+        program = Program(term, variable)
+        marks += zeros(partial(value_at, program, program.inputs), variable.lo, variable.hi, effort.bits)
+    for term in bumps[:MOST_BUMPS]:
+        program, chart = Program(term, variable), Chart(variable.lo, variable.hi)
+        integrand = Integrand(partial(program.bind, inputs=program.inputs), program.cost, effort)
+        if peak := find_peak(Piece(integrand, chart).height, START):
+            marks += [chart.point(peak.centre).mid()] * (peak.width < NARROW)
+    return marks
 
 
 class Integral:
@@ -55,14 +73,14 @@ class Integral:
         self.body, self.gate = Program(body, variable), Program(product(gates), variable) if gates else None
         self.unsolved = [Program(margin, variable) for margin, found in roots.items() if found is None]
         cuts = [root.at for found in roots.values() for root in found or ()]
-        marks = [] if variable.discrete else landmarks(body, variable)
+        marks = [] if variable.discrete else _marks(body, variable, effort)
         groups = [cuts, marks, self.body.inputs, self.gate.inputs if self.gate else []]
         groups += [program.inputs for program in self.unsolved]
         self.lengths = [len(group) for group in groups]
         self.arguments = [argument for group in groups for argument in group]
         calls = (term for term in subterms(body) if isinstance(term, Call) and variable in term.variables)
-        is_short = variable.discrete and variable.hi - variable.lo < SHORT // 50
-        self.depth = max((call.function.depth for call in calls), default=0) + (not is_short)
+        depths = [call.function.depth for call in calls if call.function.depth is not None]
+        self.nested, self.depth = bool(depths), max(depths, default=0) + (not variable.discrete)
 
     def value(self) -> Scalar:
         if self.depth > DEEPEST:
@@ -85,6 +103,9 @@ class Integral:
         except OutOfReach:
             raise
         except Undecided:
+            return NAN
+        except Divergent:
+            self.effort.divergences += 1
             return NAN
 
     def _crossings(self, *arguments: Scalar) -> Iterator[Scalar]:
@@ -115,17 +136,18 @@ class Integral:
     def _inside(self, lo: Number, hi: Number) -> Number:
         if self.variable.discrete:
             return lo if is_finite(lo) else hi if is_finite(hi) else ZERO
-        chart = Chart(lo, hi)
-        # Beside a huge end, an offset near 1 would be lost in the end's own error.
-        scale = 0 if all(chart.bounded) or not chart.logarithmic else (1 + abs(arb(lo if is_finite(lo) else hi))).log()
-        return chart.point((START + scale).mid())
+        return Chart(lo, hi).inside()
 
     def compute(self, *arguments: Number) -> arb:
         _, marks, inputs, *_ = self._grouped(arguments)
-        integrand = Integrand(partial(self.body.bind, inputs=inputs), self.body.cost, self.effort, self.visited)
+        integrand = Integrand(
+            partial(self.body.bind, inputs=inputs), self.body.cost, self.effort, self.nested, self.visited
+        )
         at = partial(value_at, self.body, inputs)
         total = arb(0)
         for lo, hi in self.pieces(*arguments):
+            if any(map(is_nan, inputs)) and not at(self._inside(lo, hi)).is_finite():
+                return NAN
             if self.variable.discrete:
                 ends = (nearest_whole(end) if is_finite(end) else None for end in (lo, hi))
                 total += sum_run(replace(integrand, visited=None), *ends)

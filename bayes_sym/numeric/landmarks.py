@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from flint import arb, fmpq, fmpq_poly
 
+from bayes_sym.numeric.balls import ONE, ZERO
+from bayes_sym.numeric.functions import GREATER
 from bayes_sym.numeric.solving import polynomial, solve
-from bayes_sym.numeric.terms import Linear, Scalar, Term, Variable, as_product, subterms, variables_of
+from bayes_sym.numeric.terms import Call, Linear, Product, Scalar, Term, Variable, as_product, is_integral, subterms
 
 MILD_DEGREE = 4
+STEEP_POWER = 30
 
 
 def _is_single_peaked(exponent: Scalar, variable: Variable) -> bool:
@@ -27,7 +32,24 @@ def _turning_points(term: Term, variable: Variable) -> list[Scalar]:
     return [root.real.mid() for root, _ in slope.complex_roots() if root.imag == 0]
 
 
-def landmarks(body: Scalar, variable: Variable) -> list[Scalar]:
+def _is_a_t(base: Scalar, variable: Variable) -> bool:
+    """Whether it is a quadratic with no real zero, whose powers have one peak."""
+    coefficients = polynomial(base, variable)
+    if coefficients is None or not {0, 2} <= set(coefficients) <= {0, 1, 2}:
+        return False
+    discriminant = coefficients.get(1, ZERO) * coefficients.get(1, ZERO) - 4 * coefficients[0] * coefficients[2]
+    return not isinstance(discriminant, Term) and discriminant < 0
+
+
+class Landmarks(NamedTuple):
+    known: list[Scalar]
+    unsolved: list[Term]
+    """Sums whose zeros are landmarks, but can only be searched for."""
+    bumps: list[Term]
+    """Products inside a sum, whose peaks are landmarks."""
+
+
+def landmarks(body: Scalar, variable: Variable) -> Landmarks:
     """The zeros and turning points of the sums inside it. Gaussian exponents and mild polynomial factors have none."""
     _, powers, exponent = as_product(body)
     rough: list[Scalar] = [
@@ -35,15 +57,36 @@ def landmarks(body: Scalar, variable: Variable) -> list[Scalar]:
         for base, p in powers.items()
         if not (type(p) is fmpq and p.q == 1 and 0 < p <= MILD_DEGREE and _is_single_peaked(base, variable))
     ]
+    found = Landmarks([], [], [])
+    if len(rough) == 1 and not isinstance(exponent, Term) and _is_a_t(rough[0], variable):
+        return found
     if not _is_single_peaked(exponent, variable):
         rough.append(exponent)
-    marks: list[Scalar] = []
     for term in dict.fromkeys(term for part in rough for term in subterms(part)):
-        if term is variable:
-            marks.append(fmpq(0))
-        elif isinstance(term, Linear) and variable in variables_of(term):
-            if sum(variable in part.variables for part in term.weights) == 1:
-                marks += [root.at for root in solve(term, variable) or ()]
-            else:
-                marks += _turning_points(term, variable)
-    return marks
+        if variable in term.parts and not isinstance(term, Linear) and not _is_smooth_at_zero(term, variable):
+            found.known.append(ZERO)
+        if not (isinstance(term, Linear) and variable in term.variables):
+            continue
+        held = [part for part in term.weights if variable in part.variables]
+        roots = solve(term, variable) if len(held) == 1 else None
+        found.known.extend(_turning_points(term, variable) if roots is None else (root.at for root in roots))
+        if term.variables == {variable} and not any(is_integral(part) for part in subterms(term)):
+            if roots is None and polynomial(term, variable) is None:
+                found.unsolved.append(term)
+            found.bumps.extend(part for part in held if _is_bump(part))
+    if variable in rough:
+        found.known.append(ZERO)
+    return found
+
+
+def _is_smooth_at_zero(term: Term, variable: Variable) -> bool:
+    if isinstance(term, Product):
+        return term.powers.get(variable, ONE) == 1
+    return isinstance(term, Call) and (term.is_guard or term.function is GREATER or is_integral(term))
+
+
+def _is_bump(term: Term) -> bool:
+    """Whether its factors may pull against each other so hard as to make a narrow peak."""
+    if not isinstance(term, Product) or len(term.parts) - (not isinstance(term.exponent, Term)) < 2:
+        return False
+    return any(abs(p) > STEEP_POWER for p in term.powers.values())

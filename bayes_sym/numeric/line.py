@@ -1,37 +1,52 @@
 """Quadrature of a smooth function over one interval.
 
-The interval is mapped to the real line, the integrand is centred and scaled at its peak, its tails are drawn in by a
-sinh, and the trapezoid rule is applied with ever smaller steps. For analytic integrands each halving doubles the digits.
+The interval is mapped to the real line and the integrand is centred and scaled at its peak. Its slow tails are drawn
+in exponentially, and the trapezoid rule is applied with ever smaller steps. Each halving then doubles the digits.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from math import log
 
 from flint import arb, ctx
 
-from bayes_sym.numeric.balls import INFINITY, Number, is_finite, precision, widened
+from bayes_sym.numeric.balls import INFINITY, NAN, Number, precision, widened
+from bayes_sym.numeric.chart import START, Chart, WideChart
 from bayes_sym.numeric.effort import Divergent, Effort, Undecided
+from bayes_sym.numeric.peak import FAR, Peak, find_peak
 from bayes_sym.numeric.program import Kernel
 
-START = arb(0.0859375)
-"""Where a search begins: off 0, at which integrands tend to vanish."""
-STRETCH = 4
-"""The sinh map is nearly linear for this many widths around the peak."""
+WIDEST = 0.7
+"""The width taken for a broad peak in a logarithmic chart, where singularities lie within π of the axis."""
+STEEP = (20, 80)
+"""A tail is steep if within so many widths its logarithm falls by so much."""
 HALVINGS = 7
 MOST_CUTS = 10
-SEARCH_STEPS = 200
 PRECISION_DOUBLINGS = 5
+NESTED_DOUBLINGS = 3
 NODE_COST = 12
-FAR = 1e9
-"""In a logarithmic coordinate: an integrand that has not begun to fall by here is taken to diverge."""
-FAR_ENOUGH = 200
-"""The same, for one that cannot be evaluated further out."""
-HEAVY_TAIL = 24
-"""The number of steps past which a tail on the whole line is better served by a logarithmic coordinate."""
+FEWEST_BITS = 16
+MODERATE = 12
+"""Further out in a chart, an inner integral that seems to diverge may only be too extreme to compute."""
+HEAVY_TAIL = 300
+"""In widths. A tail on the whole line that reaches so far is better served by a logarithmic coordinate."""
 LONGEST_TAIL = 400
+LOOKOUTS = (3, 10, 100, 1e4, 1e12)
+"""How many times further than the end of a tail to look for mass that returns."""
+FARTHEST_LOOKOUT = 700
+
+Stretch = tuple[int, int]
+"""For the left and the right tail, the steps over which the map grows e-fold. At 0 it stays linear."""
+STRETCHES: dict[tuple[bool, ...], Stretch] = {
+    (False, False): (2, 2),
+    (True, False): (0, 3),
+    (False, True): (3, 0),
+    (True, True): (16, 16),
+}
+"""By which tails are steep. These took the fewest nodes over a wide range of beta, gamma, normal and t kernels."""
 
 
 @dataclass
@@ -40,6 +55,8 @@ class Integrand:
     """From an anchor to the kernel around it."""
     cost: int
     effort: Effort
+    nested: bool = False
+    """Whether it holds integrals, which can be given less effort where it is small."""
     visited: list[arb] | None = None
     """If a list, it gets points that between them show the integrand's shape."""
 
@@ -51,206 +68,226 @@ class _Cut(Exception):
         self.at = at
 
 
-class Chart:
-    """The coordinate u that runs over the real line: x itself, a log or a logit."""
-
-    def __init__(self, lo: Number, hi: Number) -> None:
-        self.lo, self.hi = lo, hi
-        self.bounded = (is_finite(lo), is_finite(hi))
-        self.logarithmic = any(self.bounded)
-
-    def point(self, u: arb) -> arb:
-        if all(self.bounded):
-            part = (self.hi - self.lo) / (1 + abs(u).exp())
-            return self.hi - part if u > 0 else self.lo + part
-        return self.lo + u.exp() if self.bounded[0] else self.hi - u.exp() if self.bounded[1] else u
-
-    def kernel(self, bind: Callable[[Number], Kernel]) -> Kernel:
-        """The integrand in u, with its Jacobian. A point is given by its offset from the nearer end."""
-        if not self.logarithmic:
-            return bind(arb(0))
-        lower, upper = (bind(end) if is_finite(end) else None for end in (self.lo, self.hi))
-        if lower and upper:
-            length, one = arb(self.hi - self.lo), arb(1)
-
-            def between(u: arb) -> tuple[arb, arb]:
-                odds = (-abs(u)).exp()
-                total = one + odds
-                offset = length * odds / total
-                factor, exponent = upper(-offset) if u > 0 else lower(offset)
-                return factor * offset / total, exponent
-
-            return between
-        kernel = lower or upper
-        assert kernel
-
-        def beyond(u: arb) -> tuple[arb, arb]:
-            offset = u.exp()
-            factor, exponent = kernel(offset if lower else -offset)
-            return factor * offset, exponent
-
-        return beyond
+class _HeavyTail(Exception):
+    """The whole line is better seen through a logarithmic chart around this centre, on this scale."""
 
 
-@lru_cache(maxsize=65536)
-def _node(t: float, bits: int) -> tuple[arb, arb]:
-    """The position and weight of the sinh map at t."""
-    sinh, cosh = (arb(t) / STRETCH).sinh_cosh()
-    return (STRETCH * sinh).mid(), cosh.mid()
+def _node(t: float, stretch: Stretch) -> tuple[arb, arb]:
+    """The map from t to the distance from the peak in widths, and its slope."""
+    position = slope = arb(0)
+    for sign, steps in zip((-1, 1), stretch, strict=True):
+        growth = (arb(t) * sign / steps).exp() if steps else arb(1)
+        position += sign * steps * (growth - 1) if steps else t
+        slope += growth
+    return (position / 2).mid(), (slope / 2).mid()
 
 
-def careful(evaluate: Callable[[], tuple[arb, arb]], accurate: Callable[[arb, arb], bool]) -> tuple[arb, arb]:
+@lru_cache(maxsize=8192)
+def _nodes(whole: int, halvings: int, stretch: Stretch, bits: int) -> list[tuple[arb, arb]]:
+    """The nodes from t = whole to the next whole step that the last of these halvings adds."""
+    if not halvings:
+        return [_node(whole, stretch)]
+    return [_node(whole + k / 2**halvings, stretch) for k in range(1, 2**halvings, 2)]
+
+
+def careful(
+    evaluate: Callable[[], tuple[arb, arb]], accurate: Callable[[arb, arb], bool], doublings: int = PRECISION_DOUBLINGS
+) -> tuple[arb, arb]:
     """Evaluate a kernel again with more bits, for as long as cancellation spoils it and more bits help."""
     spread = INFINITY
-    for doubling in range(1, PRECISION_DOUBLINGS + 1):
+    for doubling in range(1, doublings + 1):
         with precision(ctx.prec << doubling):
             factor, exponent = evaluate()
         previous, spread = spread, factor.rad() / abs(factor.mid()) + exponent.rad()
-        if accurate(factor, exponent) or (spread < 1 and spread > previous / 2):
+        if accurate(factor, exponent) or (spread.is_finite() and spread > previous / 2):
             break
     return factor, exponent
 
 
 def _has_height(factor: arb, exponent: arb) -> bool:
-    return factor.rel_accuracy_bits() > 10 and (exponent.rad() < 1e-3 or exponent < -1e30)
+    return factor.rel_accuracy_bits() > 8 and (exponent.rad() < 1e-3 or exponent < -1e30)
 
 
-class _Piece:
-    def __init__(self, integrand: Integrand, lo: Number, hi: Number) -> None:
-        self.integrand, self.effort = integrand, integrand.effort
-        self.chart = Chart(lo, hi)
-        self.kernel = self.chart.kernel(integrand.bind)
-        self.tolerance = arb(2) ** -self.effort.bits
+class Piece:
+    """An integrand on an interval, in the interval's chart."""
 
-    def _again(self, u: arb, accurate: Callable[[arb, arb], bool]) -> tuple[arb, arb]:
-        def evaluate() -> tuple[arb, arb]:
-            self.effort.spend((self.integrand.cost + NODE_COST) * (ctx.prec // 64))
-            return self.chart.kernel(self.integrand.bind)(u)
+    def __init__(self, integrand: Integrand, chart: Chart) -> None:
+        self.integrand, self.effort, self.cost = integrand, integrand.effort, integrand.cost + NODE_COST
+        self.chart, self.kernel = chart, chart.kernel(integrand.bind)
 
-        return careful(evaluate, accurate)
+    def sample(self, u: arb, bits: int, accurate: Callable[[arb, arb], bool]) -> tuple[arb, arb]:
+        """The kernel at u, with inner integrals to so many bits."""
+
+        def again() -> tuple[arb, arb]:
+            self.effort.spend(self.cost * ctx.prec // 64)
+            return self.chart.kernel(self.integrand.bind)(u.mid())
+
+        asked, self.effort.bits, divergences = self.effort.bits, bits, self.effort.divergences
+        try:
+            factor, exponent = self.kernel(u)
+            if self.effort.divergences > divergences and not factor.is_finite():
+                if abs(u) < MODERATE or not self.chart.logarithmic:
+                    raise Divergent("the integral diverges")
+                self.effort.divergences = divergences
+            if accurate(factor, exponent):
+                return factor, exponent
+            return careful(again, accurate, NESTED_DOUBLINGS if self.integrand.nested else PRECISION_DOUBLINGS)
+        finally:
+            self.effort.bits = asked
 
     def height(self, u: arb) -> arb:
         """log|integrand|, or −∞ where it cannot be told."""
-        self.effort.spend(self.integrand.cost + NODE_COST)
-        factor, exponent = self.kernel(u)
-        if not _has_height(factor, exponent):
-            factor, exponent = self._again(u, _has_height)
+        self.effort.spend(self.cost)
+        factor, exponent = self.sample(u, FEWEST_BITS + 8, _has_height)
         height = factor.abs_upper().log() + exponent
         return height.mid() if height.is_finite() else -INFINITY
 
-    def peak(self, start: arb) -> tuple[arb, arb, arb]:
-        """A local maximum, roughly: its place, its width and its height."""
-        a, b, c = start - 1, start, start + 1
-        ha, hb, hc = self.height(a), self.height(b), self.height(c)
-        if ha > hc:
-            a, c, ha, hc = c, a, hc, ha
-        growth = 2
-        while not hc < hb - 1e-6:
-            if abs(c) > (FAR if self.chart.logarithmic else 1e30):
-                if not hc.is_finite():
-                    raise Undecided("the integrand is undefined or cannot be evaluated")
-                raise Divergent("the integral diverges") if self.chart.logarithmic else _Cut(start)
-            a, b, c, ha, hb = b, c, (c + (c - b) * growth).mid(), hb, hc
-            hc, growth = self.height(c), growth + 1
-            if self.chart.logarithmic and abs(b) > FAR_ENOUGH and hb.is_finite() and not hc.is_finite():
-                raise Divergent("the integral diverges")
-        for step in range(SEARCH_STEPS):
-            if ha < hc:
-                a, c, ha, hc = c, a, hc, ha
-            slopes = (hb - ha) / (b - a), (hc - hb) / (c - b)
-            width = ((c - a) / (2 * (slopes[0] - slopes[1]))).sqrt()
-            if hc > hb - 6:
-                limit = arb(1) if self.chart.logarithmic else abs(c - a)
-                return b, (width if width < limit else limit).mid(), hb
-            trial = (a + b) / 2 + slopes[0] * width * width
-            if abs(trial - b) < width:
-                trial = b + (c - b).sgn() * 2 * width
-            if step % 2 or not (trial - a) * (c - trial) > 0:
-                trial = (b + c) / 2
-            trial = trial.mid()
-            height = self.height(trial)
-            if not (trial - b) * (c - b) > 0:
-                a, c, ha, hc = c, a, hc, ha
-            a, b, c, ha, hb, hc = (b, trial, c, hb, height, hc) if height > hb else (a, b, trial, ha, hb, height)
-        raise Undecided("the integrand's peak could not be found")
+    def cut(self, u: arb) -> _Cut:
+        return _Cut(self.chart.point(u).mid())
 
-    def integral(self, start: arb) -> arb:
-        centre, width, height = self.peak(start)
-        kernel, bits, top = self.kernel, ctx.prec, height.exp()
-        if top.rel_accuracy_bits() < 10:
-            if height < 0:
-                return arb(0, top.abs_upper())
-            raise Undecided("the integrand is too large")
-        noise = top * self.tolerance * 256
+    def integral(self) -> arb:
+        start = START
+        for _ in range(2):
+            peak = find_peak(self.height, start)
+            if peak is None:
+                raise Divergent("the integral diverges") if self.chart.logarithmic else self.cut(start)
+            if peak.height < -1e20:
+                return arb(0, arb(-1e20).exp().upper())
+            try:
+                rule = _Trapezoid(self, peak)
+            except _HeavyTail as tail:
+                return Piece(self.integrand, WideChart(*tail.args)).integral()
+            if (start := rule.higher_place()) is None:
+                return rule.refined()
+        raise self.cut(start)
 
-        def term(t: float) -> arb:
-            position, weight = _node(t, bits)
-            u = centre + width * position
-            factor, exponent = kernel(u)
-            value = factor * exponent.exp()
-            if not value.rad() < noise and value.rel_accuracy_bits() < self.effort.bits - 8:
-                factor, exponent = self._again(u.mid(), lambda f, e: (f * e.exp()).rad() < noise)
-                value = factor * exponent.exp()
-            return value * weight
 
-        def place(t: float) -> arb:
-            return centre + width * _node(t, bits)[0]
+class _Trapezoid:
+    """The trapezoid rule around one peak. It begins with whole steps, out to where the tails are negligible."""
 
-        terms = {0: term(0)}
+    def __init__(self, piece: Piece, peak: Peak) -> None:
+        self.piece, self.bits, self.precision = piece, piece.effort.bits, ctx.prec
+        self.centre = peak.centre
+        self.width = arb(WIDEST) if piece.chart.logarithmic and peak.width > WIDEST else peak.width
+        self.top = peak.height.exp().mid()
+        self.tolerance = arb(2) ** -self.bits
+        self.noise = self.top * self.tolerance * 64
+        beside = (self.centre + side * STEEP[0] * self.width for side in (-1, 1))
+        self.stretch = STRETCHES[tuple(piece.height(place) < peak.height - STEEP[1] for place in beside)]
+        self._begin()
+
+    def _begin(self) -> None:
+        self.terms = {0: self._sum(_nodes(0, 0, self.stretch, self.precision), self.top)}
         for direction in (1, -1):
-            self._sweep(term, place, terms, direction)
-        first, last = min(terms), max(terms)
-        highest = max(terms, key=lambda t: abs(terms[t].mid()))
-        if abs(terms[highest]) > top * _node(highest, bits)[1] * 100:
-            return self.integral(self.peak(place(highest).mid())[0]) if start is START else self._cut(place(highest))
-        total, size = sum(terms.values()), sum(map(abs, terms.values()))
-        change, step = arb(1), 1.0
-        for halving in range(HALVINGS + max(0, self.effort.bits.bit_length() - 7)):
-            step /= 2
-            nodes = (last - first) << halving
-            self.effort.spend(nodes * (self.integrand.cost + NODE_COST))
-            coarse, total = total, total / 2 + sum([term(first + (2 * k + 1) * step) for k in range(nodes)]) * step
+            if direction not in self.terms:
+                self._sweep(direction)
+
+    def _place(self, t: int) -> arb:
+        return (self.centre + self.width * _nodes(t, 0, self.stretch, self.precision)[0][0]).mid()
+
+    def _is_accurate(self, factor: arb, exponent: arb) -> bool:
+        value = factor * exponent.exp()
+        return value.rad() < self.noise or value.rel_accuracy_bits() > self.piece.effort.bits - 8
+
+    def _sum(self, nodes: Iterable[tuple[arb, arb]], expected: arb) -> arb:
+        """The weighted values at these nodes, which are not expected to be much larger than that."""
+        piece, centre, width = self.piece, self.centre, self.width
+        total, bits = arb(0), self.bits
+        if piece.integrand.nested:
+            lost = float((self.top / expected).log()) / log(2) if expected > 0 else bits
+            bits = max(FEWEST_BITS, min(bits, int(bits - lost) + 6))
+        else:
+            kernel = piece.kernel
+            for position, weight in nodes:
+                factor, exponent = kernel(centre + width * position)
+                total += factor * exponent.exp() * weight
+            if total.rad() < self.noise:
+                return total
+            total = arb(0)
+        for position, weight in nodes:
+            factor, exponent = piece.sample(centre + width * position, bits, self._is_accurate)
+            total += factor * exponent.exp() * weight
+        return total
+
+    def _sweep(self, direction: int) -> None:
+        piece = self.piece
+        largest = previous = self.terms[0].abs_upper()
+        negligible = self.tolerance / 16
+        for t in range(direction, direction * LONGEST_TAIL, direction):
+            nodes = _nodes(t, 0, self.stretch, self.precision)
+            self.terms[t] = term = self._sum(nodes, previous)
+            size = term.abs_upper()
+            if not size.is_finite():
+                raise Undecided("the integrand is undefined or cannot be evaluated")
+            if size < largest * negligible:
+                piece.effort.spend(abs(t) * piece.cost)
+                return self._look_out(self._place(t) - self.centre, largest * negligible)
+            if size > largest:
+                largest = size
+            if abs(t) > 8:
+                if not piece.chart.logarithmic and abs(nodes[0][0]) > HEAVY_TAIL:
+                    raise _HeavyTail(self.centre, self.width)
+                if abs(self._place(t)) > FAR and term.abs_lower() > previous * 0.999:
+                    raise Divergent("the integral diverges")
+                if abs(t) > 100 and not self.stretch[direction > 0]:
+                    self.stretch = STRETCHES[False, False]
+                    return self._begin()
+            previous = size
+        raise Undecided("the integrand's tail falls too slowly to tell whether the integral is finite")
+
+    def _look_out(self, reach: arb, negligible: arb) -> None:
+        """A tail may rise again, as that of exp(−x + x²/10⁶) does."""
+        piece = self.piece
+        for times in () if piece.integrand.nested else LOOKOUTS:
+            u = (self.centre + reach * times).mid()
+            if piece.chart.logarithmic and abs(u) > FARTHEST_LOOKOUT:
+                u = reach.sgn() * FARTHEST_LOOKOUT
+                if not (u - self.centre) / reach > 1:
+                    return
+                reach = u - self.centre
+            factor, exponent = piece.kernel(u)
+            if factor.abs_lower().log() + exponent > negligible.log():
+                beyond = find_peak(piece.height, u)
+                if beyond is None and piece.chart.logarithmic:
+                    raise Divergent("the integral diverges")
+                raise piece.cut(u if beyond is None else beyond.centre)
+
+    def higher_place(self) -> arb | None:
+        """Where the sweep met values far above the peak that it started from."""
+        limit = self.top * 100
+        high = [t for t, term in self.terms.items() if abs(term) > limit]
+        high = [t for t in high if abs(self.terms[t]) > limit * _nodes(t, 0, self.stretch, self.precision)[0][1]]
+        return self._place(max(high, key=lambda t: abs(self.terms[t]).mid())) if high else None
+
+    def refined(self) -> arb:
+        piece, sizes = self.piece, {t: term.abs_upper() for t, term in self.terms.items()}
+        steps = range(min(sizes), max(sizes))
+        total, size, change = sum(self.terms.values(), arb(0)), sum(sizes.values(), arb(0)), arb(1)
+        for halvings in range(1, HALVINGS + max(0, self.bits.bit_length() - 7) + 1):
+            piece.effort.spend((len(steps) << halvings - 1) * piece.cost)
+            runs = [_nodes(t, halvings, self.stretch, self.precision) for t in steps]
+            if piece.integrand.nested:
+                added = sum(self._sum(run, sizes[t] + sizes[t + 1]) for t, run in zip(steps, runs, strict=True))
+            else:
+                added = self._sum([node for run in runs for node in run], size)
+            coarse, total = total, total / 2 + added / 2**halvings
             if not total.is_finite():
                 raise Undecided("the integrand is undefined or cannot be evaluated")
             previous, change = change, (abs((total - coarse).mid()) / size).mid()
             # Once the digits are seen to double, the next change is about the square of this one.
-            error = change**1.75 if halving and 0 < change < previous**1.5 else change
-            if halving and (error < self.tolerance or change * size < total.rad()):
-                if self.integrand.visited is not None:
-                    self.integrand.visited += [self.chart.point(place(k / 4)) for k in range(4 * first, 4 * last)]
-                return widened(total, size * (error + self.tolerance)) * width
-        return self._cut(self._roughest(terms, place))
+            error = change**1.75 if halvings > 1 and 0 < change < previous**1.5 else change
+            if error < self.tolerance or (halvings > 1 and change * size < total.rad()):
+                self._report(steps, halvings)
+                return widened(total, size * (error + self.tolerance)) * self.width
+        # A second peak is the likely cause, so cut at the nearest trough, or else at the peak.
+        troughs = [t for t in steps[1:] if sizes[t - 1] > sizes[t] < sizes[t + 1]]
+        raise piece.cut(self._place(min(troughs, key=abs, default=0)))
 
-    def _cut(self, u: arb) -> arb:
-        raise _Cut(self.chart.point(u).mid())
-
-    def _roughest(self, terms: dict[int, arb], place: Callable[[float], arb]) -> arb:
-        """The trough beside a second peak if there is one, and else the peak."""
-        sizes = {t: abs(value.mid()) for t, value in terms.items()}
-        troughs = [t for t in sizes if sizes.get(t - 1, 0) > sizes[t] < sizes.get(t + 1, 0)]
-        return place(min(troughs, key=abs, default=0))
-
-    def _sweep(
-        self, term: Callable[[float], arb], place: Callable[[float], arb], terms: dict[int, arb], direction: int
-    ) -> None:
-        """Add terms at whole steps until the tail is negligible."""
-        largest = previous = terms[0].abs_upper()
-        for steps in range(1, LONGEST_TAIL):
-            t = steps * direction
-            terms[t] = term(t)
-            size = terms[t].abs_upper()
-            if not size.is_finite():
-                raise Undecided("the integrand is undefined or cannot be evaluated")
-            if size < largest * self.tolerance / 16:
-                self.effort.spend(steps * (self.integrand.cost + NODE_COST))
-                return
-            if steps > HEAVY_TAIL:
-                if not self.chart.logarithmic:
-                    raise _Cut(place(0))
-                if abs(place(t)) > FAR and terms[t].abs_lower() > previous * 0.999:
-                    raise Divergent("the integral diverges")
-            largest, previous = size if size > largest else largest, size
-        raise Undecided("the integrand's tail falls too slowly to tell whether the integral is finite")
+    def _report(self, steps: range, halvings: int) -> None:
+        if (visited := self.piece.integrand.visited) is not None:
+            levels = range(max(2, halvings - 1))
+            nodes = (node for t in steps for level in levels for node in _nodes(t, level, self.stretch, self.precision))
+            visited += [self.piece.chart.point(self.centre + self.width * position) for position, _ in nodes]
 
 
 def integrate_line(integrand: Integrand, lo: Number, hi: Number) -> arb:
@@ -259,10 +296,26 @@ def integrate_line(integrand: Integrand, lo: Number, hi: Number) -> arb:
     while waiting:
         lo, hi = waiting.pop()
         try:
-            total += _Piece(integrand, lo, hi).integral(START)
+            total += Piece(integrand, Chart(lo, hi)).integral()
         except _Cut as cut:
             cuts += 1
             if cuts > MOST_CUTS or not lo < cut.at < hi:
                 raise Undecided("the quadrature does not converge") from None
             waiting += [(lo, cut.at), (cut.at, hi)]
     return total
+
+
+@lru_cache(maxsize=64)
+def _legendre(order: int, bits: int) -> list[tuple[arb, arb]]:
+    return [arb.legendre_p_root(order, k, weight=True) for k in range(order)]
+
+
+def gauss_legendre(function: Callable[[arb], arb], lo: Number, hi: Number, allowed: arb) -> arb | None:
+    """The integral over a short interval, or None if the rules of two orders do not come within ``allowed``."""
+    middle, half, previous = arb(lo + hi) / 2, arb(hi - lo) / 2, NAN
+    for order in (2, 4, 8, 16, 32):
+        total = half * sum(weight * function(middle + half * x) for x, weight in _legendre(order, ctx.prec))
+        if abs((total - previous).mid()) <= allowed + total.rad():
+            return widened(total, (total - previous).mid())
+        previous = total
+    return None

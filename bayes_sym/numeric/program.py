@@ -23,6 +23,7 @@ from bayes_sym.numeric.terms import (
     Term,
     Variable,
     as_product,
+    is_integral,
     product,
     variables_of,
 )
@@ -123,11 +124,14 @@ class Program:
         if not is_exactly(free, 1):
             operands.append(self._name(free))
         name = self._joined(" * ", operands)
-        guards = [f"{self._name(base)} == ZERO" for base in value.powers if base.is_guard]
+        decisive = (base for base, p in value.powers.items() if base.is_guard or (is_integral(base) and p > 0))
+        guards = [f"{self._name(base)} == ZERO" for base in decisive]
         return self._line(f"ZERO if {' or '.join(guards)} else {name}") if guards else name
 
     def _power(self, base: str, exponent: Number) -> str:
         if type(exponent) is fmpq and exponent in (ONE, 2 * ONE, -ONE):
             return base if exponent == 1 else f"({base} * {base})" if exponent == 2 else f"(ONE / {base})"
         self.cost += CALL_COST
-        return f"power({base}, {self._name(exponent)})"
+        if type(exponent) is fmpq and exponent.q == 1:
+            return f"power({base}, {self._name(exponent)})"
+        return f"{base} ** {self._name(exponent)}"

@@ -8,8 +8,8 @@ from itertools import pairwise
 from flint import arb
 
 from bayes_sym.numeric.balls import Number, may_be_zero, widened
+from bayes_sym.numeric.chart import START, Chart
 from bayes_sym.numeric.effort import Undecided
-from bayes_sym.numeric.line import START, Chart
 
 SCAN = [START + (arb(k) / 12).sinh() for k in range(-60, 61)]
 """Places in a chart at which to look for a change of sign: dense near the middle, and reaching ±74."""
@@ -46,6 +46,13 @@ def _enclosed(function: Callable[[arb], arb], root: arb, value: arb, scale: arb,
     """A point at which the function cannot be told from zero, with the error that the local slope implies."""
     step = (scale * tolerance.sqrt()).mid()
     return widened(root, 2 * abs(value) * step / (function(root + step) - value))
+
+
+def slope(function: Callable[[arb], arb], x: arb, bits: int) -> arb:
+    """By central differences at two steps, which differ by three times the error of the finer."""
+    step = (arb(1) if may_be_zero(x) else abs(x.mid())) * arb(2) ** -(bits // 2 + 8)
+    fine, coarse = ((function(x.mid() + h) - function(x.mid() - h)) / (2 * h) for h in (step, 2 * step))
+    return widened(fine, abs(fine - coarse) + abs(fine) * arb(2) ** -bits)
 
 
 def zeros(function: Callable[[arb], arb], lo: Number, hi: Number, bits: int) -> list[arb]:

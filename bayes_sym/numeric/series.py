@@ -18,7 +18,7 @@ from bayes_sym.numeric.line import NODE_COST, Integrand, careful, integrate_line
 SHORT = 1500
 """A sum of so many terms is simply added up."""
 FARTHEST_PEAK = 2**100
-PROBES = 12
+PROBES = 40
 
 
 @cache
@@ -38,7 +38,10 @@ class _Series:
     def term(self, k: int) -> arb:
         self.effort.spend(self.integrand.cost + NODE_COST)
         at = arb(self.origin + self.direction * k)
+        divergences = self.effort.divergences
         factor, exponent = self.kernel(at)
+        if self.effort.divergences > divergences and not factor.is_finite():
+            raise Divergent("a term of the sum diverges")
         value = factor * exponent.exp()
         if not value.rel_accuracy_bits() > self.effort.bits // 2:
             factor, exponent = careful(
@@ -97,7 +100,11 @@ class _Series:
 
     def _gap(self, before: int, after: int | None, negligible: arb) -> arb:
         """The sum of the terms strictly between two that are already counted."""
-        probes = [before, *self.ladder(before, after, PROBES), *([] if after is None else [after])]
+        probes = [
+            before,
+            *self.ladder(before, after, PROBES // 5 if self.integrand.nested else PROBES),
+            *([] if after is None else [after]),
+        ]
         if all(self.size(k) * (k - before + 1) <= negligible for k in probes):
             return widened(arb(0), negligible * 64)
         if after is not None and after - before < SHORT:

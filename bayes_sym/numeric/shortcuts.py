@@ -1,27 +1,31 @@
-"""Two integrals that are taken exactly when they are inner ones, where quadrature would multiply the work.
+"""Integrals that are taken exactly when they are inner ones, where quadrature would multiply the work.
 
 They read their coefficients from the joint density at the test point, and share nothing with the engine.
 """
 
 from __future__ import annotations
 
+from math import comb
+
 from flint import arb, fmpq
 
-from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, is_exactly
+from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, as_whole, is_exactly, is_finite
 from bayes_sym.numeric.effort import Method
-from bayes_sym.numeric.functions import GAMMA
+from bayes_sym.numeric.functions import GAMMA, IS_NONNEGATIVE, IS_POSITIVE, beta, greatest, is_below, least
 from bayes_sym.numeric.solving import Polynomial, collect, expanded, polynomial
 from bayes_sym.numeric.terms import (
     LOG,
+    Call,
     Function,
     Scalar,
     Term,
     Variable,
     add,
+    addends,
     as_product,
     divide,
     exp,
-    is_nonnegative,
+    lower_bound,
     multiply,
     power,
     product,
@@ -31,55 +35,132 @@ from bayes_sym.numeric.terms import (
 _DEFINED_IF_POSITIVE = Function(lambda value: ONE if value > 0 else NAN, rational=True, nonnegative=lambda _: True)
 
 
-def _gaussian(exponent: Polynomial, weight: Polynomial) -> Scalar | None:
+def _gaussian(exponent: Polynomial, weight: Polynomial, c: Scalar) -> Scalar | None:
     """∫ w(v) exp(c + bv − v²/(2s)) dv = √(2πs) exp(c + b²s/2) E w(V), where V is normal with mean bs and variance s."""
-    if not ({2} <= set(exponent) <= {0, 1, 2} and min(weight, default=0) >= 0):
+    if not ({2} <= set(exponent) <= {1, 2} and min(weight, default=0) >= 0):
         return None
-    # Under a Wishart's Cholesky factor the precision multiplies out to a single product, which keeps it Gaussian.
-    b, precision = expanded(exponent.get(1, ZERO)), expanded(-2 * exponent[2])
+    b, precision = exponent.get(1, ZERO), -2 * exponent[2]
     if not (isinstance(precision, Term) or precision > 0):
         return None
+    # Under a Wishart's Cholesky factor it multiplies out to a single product. So then does all that follows from it.
+    is_simple = len(addends(simpler := expanded(precision))) == 1
+    precision, b = (simpler, expanded(b)) if is_simple else (precision, b)
     variance = divide(ONE, precision)
     moments = [ONE, b * variance]
     for k in range(1, max(weight, default=0)):
         moments.append(moments[1] * moments[k] + k * variance * moments[k - 1])
     mean = add(coefficient * moments[degree] for degree, coefficient in weight.items())
-    peak = exp(expanded(exponent.get(0, ZERO) + HALF * b * b * variance))
+    height = c + HALF * b * b * variance
+    peak = exp(expanded(height) if is_simple else height)
     return multiply(((2 * arb.pi()).sqrt(), divide(ONE, sqrt(precision)), peak, mean))
 
 
-def _euler(exponent: Polynomial, weight: Polynomial, shape: Scalar) -> Scalar | None:
-    """∫₀^∞ v^(s − 1) exp(−rvᵏ) dv = Γ(s/k) r^(−s/k)/|k|, for each power of v in the weight."""
-    degrees = set(exponent) - {0}
-    if len(degrees) != 1:
+def _defined(*positives: Scalar) -> Scalar | None:
+    """A factor that is 1 where these are all positive and undefined elsewhere; None if one plainly is not.
+
+    Quadrature is then left to find whether the integral diverges.
+    """
+    doubtful = [value for value in positives if not lower_bound(value) > 0]
+    if not all(isinstance(value, Term) for value in doubtful):
         return None
-    (k,) = degrees
+    return multiply(_DEFINED_IF_POSITIVE(value) for value in doubtful if not is_exactly(is_below(ZERO, value), 1))
+
+
+def _gamma(exponent: Polynomial, weight: Polynomial, shape: Scalar) -> Scalar | None:
+    """∫₀^∞ v^(s − 1) exp(−rvᵏ) dv = Γ(s/k) r^(−s/k)/|k|, for each power of v in the weight."""
+    if len(exponent) != 1:
+        return None
+    (k,) = exponent
     rate = -exponent[k]
     orders = {degree: (shape + degree) * fmpq(1, k) for degree in weight}
-    # Quadrature is left to find a divergence.
-    if not (isinstance(rate, Term) or rate > 0) or not all(
-        is_nonnegative(order) and not is_exactly(order, 0) for order in orders.values()
-    ):
+    if (defined := _defined(rate, *orders.values())) is None:
         return None
     terms = (multiply((weight[degree], GAMMA(order), power(rate, -order))) for degree, order in orders.items())
-    defined = ONE if is_nonnegative(rate) else _DEFINED_IF_POSITIVE(rate)
-    return multiply((fmpq(1, abs(k)), defined, exp(exponent.get(0, ZERO)), add(terms)))
+    return multiply((fmpq(1, abs(k)), defined, add(terms)))
+
+
+def _beta(weight: Polynomial, a: Scalar, b: Scalar) -> Scalar | None:
+    """∫₀¹ v^(a − 1) (1 − v)^(b − 1) dv = B(a, b), for each power of v in the weight."""
+    if (defined := _defined(b, a + min(weight, default=0))) is None:
+        return None
+    return defined * add(coefficient * beta(a + degree, b) for degree, coefficient in weight.items())
+
+
+def _student(body: Scalar, variable: Variable) -> Scalar | None:
+    """∫ z²ᵏ (q + az²)^(−p) dz = B(k + ½, p − k − ½) q^(k + ½ − p) a^(−k − ½), with z the distance from the peak."""
+    base, p = min(as_product(body)[1].items(), key=lambda pair: float(pair[1]), default=(variable, ONE))
+    quadratic, weight = polynomial(base, variable), polynomial(body * power(base, -p), variable)
+    if not (
+        quadratic and weight and {2} <= set(quadratic) <= {0, 1, 2} and 0 <= min(weight) <= max(weight) < -2 * p - 1
+    ):
+        return None
+    a, b = quadratic[2], quadratic.get(1, ZERO)
+    centre = divide(-HALF * b, a)
+    lowest = expanded(quadratic.get(0, ZERO) + HALF * b * centre)
+    if (defined := _defined(a)) is None:
+        return None
+
+    def moment(k: int) -> Scalar:
+        return multiply((beta(k + HALF, -p - k - HALF), power(lowest, k + HALF + p), power(a, -k - HALF)))
+
+    terms = (
+        (c, fmpq(comb(degree, 2 * k)), power(centre, fmpq(degree - 2 * k)), moment(k))
+        for degree, c in weight.items()
+        for k in range(degree // 2 + 1)
+    )
+    # A whole power would hide a negative minimum, at which the integral diverges.
+    whole = _defined(lowest) if as_whole(HALF + p) is not None else ONE
+    return None if whole is None else multiply((defined, whole, add(map(multiply, terms))))
+
+
+def _between_guards(body: Scalar, variable: Variable) -> Scalar | None:
+    """A polynomial, over the range that linear guards leave."""
+    coefficient, powers, exponent = as_product(body)
+    bounds: dict[bool, list[Scalar]] = {True: [variable.lo], False: [variable.hi]}
+    for guard in (base for base in powers if base.is_guard):
+        is_inequality = isinstance(guard, Call) and guard.function in (IS_POSITIVE, IS_NONNEGATIVE)
+        margin = polynomial(guard.parts[0], variable) if is_inequality else None
+        if not margin or not {1} <= set(margin) <= {0, 1} or isinstance(margin[1], Term):
+            return None
+        bounds[margin[1] > 0].append(divide(-margin.get(0, ZERO), margin[1]))
+    lo, hi = greatest(*bounds[True]), least(*bounds[False])
+    weight = polynomial(coefficient * product({b: p for b, p in powers.items() if not b.is_guard}, exponent), variable)
+    if weight is None or min(weight, default=0) < 0 or not all(isinstance(e, Term) or is_finite(e) for e in (lo, hi)):
+        return None
+    # hiᵏ⁺¹ − loᵏ⁺¹ with its factor hi − lo taken out, to cancel against a uniform density's.
+    means = (
+        fmpq(1, k + 1) * c * add(power(lo, fmpq(j)) * power(hi, fmpq(k - j)) for j in range(k + 1))
+        for k, c in weight.items()
+    )
+    return multiply((is_below(lo, hi), hi - lo, add(means)))
 
 
 def shortcut(body: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
-    """The integral over the variable's whole range, if it has one of the two forms."""
-    if variable.discrete or not variable.hi == INFINITY:  # noqa: SIM201
+    """The integral over the variable's whole range, if it has one of the forms."""
+    if variable.discrete:
         return None
     coefficient, powers, exponent = as_product(body)
-    shape, on_half_line = ONE, variable.lo == 0
-    if on_half_line:
-        slope = collect(exponent, variable)[1].get(LOG(variable), ZERO)
-        shape, exponent = 1 + powers.get(variable, ZERO) + slope, exponent - slope * LOG(variable)
-        powers = {base: p for base, p in powers.items() if base is not variable}
-    elif not variable.lo == -INFINITY:  # noqa: SIM201
-        return None
+    if any(base.is_guard for base in powers):
+        return _labelled(_between_guards(body, variable), Method.ANTIDERIVATIVE)
+    on_line, on_half, on_unit = (
+        variable.lo == lo and variable.hi == hi for lo, hi in ((-INFINITY, INFINITY), (0, INFINITY), (0, 1))
+    )
+    if on_line and not isinstance(exponent, Term):
+        return _labelled(_student(body, variable), Method.EULER)
+    rest, collected = collect(exponent, variable)
+    powers, shapes = dict(powers), []
+    for base in [variable] if on_half else [variable, 1 - variable] if on_unit else []:
+        shapes.append(1 + powers.pop(base, ZERO) + collected.pop(LOG(base), ZERO))
     weight = polynomial(coefficient * product(powers), variable)
-    if weight is None or (inside := polynomial(exponent, variable)) is None:
+    inside = polynomial(add((rest, *(slope * term for term, slope in collected.items()))), variable)
+    if weight is None or inside is None:
         return None
-    result = _euler(inside, weight, shape) if on_half_line else _gaussian(inside, weight)
-    return None if result is None else (result, Method.EULER if on_half_line else Method.GAUSSIAN)
+    constant = inside.pop(0, ZERO)
+    if on_line:
+        return _labelled(_gaussian(inside, weight, constant), Method.GAUSSIAN)
+    result = _gamma(inside, weight, *shapes) if on_half else _beta(weight, *shapes) if on_unit and not inside else None
+    return _labelled(None if result is None else result * exp(constant), Method.EULER)
+
+
+def _labelled(result: Scalar | None, method: Method) -> tuple[Scalar, Method] | None:
+    return None if result is None else (result, method)

@@ -162,6 +162,12 @@ def solve(value: Scalar, variable: Variable, target: Scalar = ZERO) -> list[Root
     if isinstance(value, Linear):
         rest, collected = collect(value, variable)
         if len(collected) > 1:
+            logs = all(isinstance(term, Call) and term.function is LOG for term in collected)
+            if logs and not any(isinstance(slope, Term) for slope in collected.values()):
+                # As for a logit. Scaled so that the first has the power ±1.
+                scale = 1 / abs(next(iter(collected.values())))
+                level = exp(scale * (target - rest))
+                return _chain(variable, (exp(scale * (value - rest)), level, scale * level))
             return _solve_polynomial(value - target, variable)
         ((inner, slope),) = collected.items()
         return _chain(variable, (inner, divide(target - rest, slope), divide(ONE, ABS(slope))))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from itertools import groupby, pairwise
+from functools import cache, cached_property, partial
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -16,6 +16,7 @@ from bayes_sym.numeric.effort import Effort, OutOfReach, Undecided, Undefined
 from bayes_sym.numeric.elimination import integrate, summands
 from bayes_sym.numeric.functions import is_below
 from bayes_sym.numeric.integral import Integral, value_at
+from bayes_sym.numeric.line import gauss_legendre
 from bayes_sym.numeric.program import Program
 from bayes_sym.numeric.roots import root_between
 from bayes_sym.numeric.terms import Scalar, Variable, variables_of
@@ -102,6 +103,10 @@ class _Stretch(NamedTuple):
 class Curve(Profile):
     """Of a continuous variable."""
 
+    def __init__(self, density: Scalar, variable: Variable, effort: Effort) -> None:
+        super().__init__(density, variable, effort)
+        self._known: list[tuple[Number, arb]] = []
+
     @cached_property
     def _grid(self) -> list[arb]:
         """The nodes of the quadrature, which crowd wherever a component has its mass."""
@@ -113,24 +118,62 @@ class Curve(Profile):
         ordered = sorted(visited, key=arb.mid)
         return [x.mid() for before, x in pairwise(ordered) if before < x]
 
-    def _first(self, points: Sequence[arb], excess: Callable[[arb], arb]) -> arb:
-        """The zero of an increasing function, bracketed among the points."""
-        k = bisect_left(points, True, key=lambda x: excess(x).mid() > 0)
+    @cached_property
+    def _pieces(self) -> list[tuple[Number, Number]]:
+        integral = Integral(self.density, self.variable, self.effort)
+        return integral.pieces(*integral.arguments)
+
+    @cached_property
+    def _samples(self) -> list[tuple[arb, arb]]:
+        return [(x, y) for x in self._grid if (y := self.at(x)).rel_accuracy_bits() > 70]
+
+    @cached_property
+    def _cells(self) -> list[tuple[arb, arb, arb]]:
+        """(x, density, roughly the mass around x), for first guesses."""
+        pairs = pairwise(self._samples)
+        cells = [(b, fb, (fa * fb).sqrt() * (b - a)) for (a, fa), (b, fb) in pairs]
+        total = sum(mass for _, _, mass in cells)
+        return [(x, y, mass / total) for x, y, mass in cells]
+
+    def _cdf(self, x: Number) -> arb:
+        """From a point nearby at which it is known, if there is one. The iterates of a search crowd together."""
+        if not is_finite(x):
+            return arb(int(x > 0))
+        if self._known:
+            start, known = min(self._known, key=lambda pair: abs(arb(pair[0] - x)).mid())
+            cells = abs(bisect_left(self._grid, arb(x).mid()) - bisect_left(self._grid, arb(start).mid()))
+            is_smooth = any(lo < start and start < hi and lo < x and x < hi for lo, hi in self._pieces)
+            allowed = known * self.mass * arb(2) ** -self.effort.bits
+            if cells < 3 and is_smooth and (step := gauss_legendre(self.at, start, x, allowed)) is not None:
+                self._known.append((x, known + step / self.mass))
+                return self._known[-1][1]
+        self._known.append((x, self.probability(-INFINITY, x)))
+        return self._known[-1][1]
+
+    def _first(self, points: Sequence[arb], excess: Callable[[arb], arb], guess: int) -> arb:
+        """The zero of an increasing function, bracketed among the points by strides from a guess."""
+
+        @cache
+        def is_past(k: int) -> bool:
+            return k >= len(points) or (k >= 0 and excess(points[k]).mid() > 0)
+
+        stride = 1
+        while is_past(guess - stride) or not is_past(guess + stride - 1):
+            stride *= 2
+        k = guess - stride + bisect_left(range(guess - stride, guess + stride), True, key=is_past)
         if not 0 < k < len(points):
             raise Undecided("the level is too close to 0 or 1, or the density is flat")
         return root_between(excess, points[k - 1], points[k], self.effort.bits)
 
     def quantile(self, level: Number) -> Number:
-        if 2 * level > 1:
-            return self._first(self._grid, lambda x: 1 - level - self.probability(x, INFINITY))
-        return self._first(self._grid, lambda x: self.probability(-INFINITY, x) - level)
+        guess = sum(total < level for total in accumulate(mass for _, _, mass in self._cells))
+        return self._first([x for x, _, _ in self._cells], lambda x: self._cdf(x) - level, guess)
 
     @cached_property
     def _stretches(self) -> list[_Stretch]:
-        integral = Integral(self.density, self.variable, self.effort)
         stretches = []
-        for lo, hi in integral.pieces(*integral.arguments):
-            samples = [(x, y) for x in self._grid if lo < x < hi and (y := self.at(x)).rel_accuracy_bits() > 70]
+        for lo, hi in self._pieces:
+            samples = [(x, y) for x, y in self._samples if lo < x < hi and y > 0]
             if len(samples) > 2:
                 peaks = self._peaks(samples)
                 samples = sorted([*samples, *((x, self.at(x.mid())) for x in peaks)], key=lambda s: s[0].mid())
@@ -187,11 +230,12 @@ class Curve(Profile):
 
     def region(self, level: Number) -> Array:
         def shortfall(height: arb) -> arb:
-            return level - sum((self.probability(*ends) for ends in self._above(height)), arb(0))
+            return level - sum((self._cdf(hi) - self._cdf(lo) for lo, hi in self._above(height)), arb(0))
 
         # Just off the samples' own heights, so that no end of an interval falls on a sample.
         heights = sorted((y.log() + 1e-9).mid() for stretch in self._stretches for _, y in stretch.samples)
-        height = self._first(heights, shortfall)
+        ascending = accumulate(mass for _, _, mass in sorted(self._cells, key=lambda cell: cell[1].mid()))
+        height = self._first(heights, shortfall, sum(total < 1 - level for total in ascending))
         if not abs(shortfall(height.mid())) < TIE**0.5:
             raise Undefined("the region is not unique, as the density is flat at its edge")
         return Array(map(Array, self._above(height)))

@@ -71,13 +71,7 @@ class Linear(Term):
 
     @cached_property
     def nonnegative(self) -> bool:
-        least = self.constant
-        for term, weight in self.weights.items():
-            if isinstance(term, Variable):
-                least += weight * (term.lo if weight > 0 else term.hi)
-            elif not (weight > 0 and term.nonnegative):
-                return False
-        return bool(least >= 0)
+        return bool(lower_bound(self) >= 0)
 
 
 class Product(Term):
@@ -105,8 +99,8 @@ class Function:
     breaks: Callable[..., Iterable[Scalar]] = lambda *_: ()
     """From its arguments, the terms at whose zeros it is not smooth."""
     is_guard: bool = False
-    depth: int = 0
-    """How many integrals or long sums it nests."""
+    depth: int | None = None
+    """Of an integral or sum, how many integrals it nests, itself included."""
 
     def __call__(self, *arguments: Scalar) -> Scalar:
         if any(isinstance(argument, Term) for argument in arguments):
@@ -137,7 +131,7 @@ POWER = Function(_ball_power)
 def _key(value: Scalar) -> Hashable:
     if isinstance(value, Term):
         return value
-    return (value.mid().man_exp(),) if type(value) is arb and value.is_finite() else str(value)
+    return (value.mid().man_exp(), value.rad().man_exp()) if type(value) is arb and value.is_finite() else str(value)
 
 
 def _made(kind: type, key: Hashable, *fields: Any) -> Term:
@@ -156,8 +150,23 @@ def in_order(variables: Iterable[Variable]) -> list[Variable]:
     return sorted(variables, key=lambda variable: variable.serial)
 
 
+def is_integral(term: Term) -> bool:
+    return isinstance(term, Call) and term.function.depth is not None
+
+
 def is_nonnegative(value: Scalar) -> bool:
     return value.nonnegative if isinstance(value, Term) else bool(value >= 0)
+
+
+def lower_bound(value: Scalar) -> Number:
+    """Of a sum, from the ranges of its variables and the signs of its other terms."""
+    least, weights = as_linear(value)
+    for term, weight in weights.items():
+        if isinstance(term, Variable):
+            least += weight * (term.lo if weight > 0 else term.hi)
+        elif not (weight > 0 and term.nonnegative):
+            return -INFINITY
+    return least
 
 
 def linear(constant: Number, weights: Mapping[Term, Number]) -> Scalar:
@@ -255,7 +264,7 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
     """0⁰ is 1, and a fractional power of a negative number is undefined."""
     if isinstance(exponent, Term):
         is_positive = base.nonnegative and not _may_vanish(base) if isinstance(base, Term) else base > 0
-        return exp(exponent * log(base)) if is_positive else POWER(base, exponent)
+        return exp(add(exponent * part for part in addends(log(base)))) if is_positive else POWER(base, exponent)
     if not isinstance(base, Term):
         return _number_power(base, exponent)
     coefficient, powers, inner = as_product(base)

@@ -15,7 +15,7 @@ from bayes_sym.families.law import Pdf
 from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import entries
 from bayes_sym.numeric.effort import WORK, Divergent
-from bayes_sym.numeric.evaluator import Scope, key, scope_of
+from bayes_sym.numeric.evaluator import Scope, key, scope_of, with_lengths
 from bayes_sym.numeric.points import Style
 from bayes_sym.results import Claim, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Standard, compare, side
@@ -116,7 +116,9 @@ class ClaimJudge:
             if symbol not in short:
                 dropped |= {size for size in shape if size in short and short[size] > LONG_DATA}
         tied = {symbol for symbol, shape in shapes.items() if any(size.free_symbols & dropped for size in shape)}
-        fixed = self.trials.with_lengths(scope_of({s: v for s, v in short.items() if s not in dropped | tied}))
+        fixed = with_lengths(
+            scope_of({s: short[s] for s in (short.keys() & self.trials.symbols) - dropped - tied}), shapes
+        )
         if not fixed:
             return None
         given = {symbol for symbol in self.trials.symbols if key(symbol) in fixed}

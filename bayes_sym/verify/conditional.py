@@ -68,7 +68,12 @@ class Conditional:
             self._leave_open(symbol, position)
         parts = [*about, *given, *(item.lhs if isinstance(item, Eq) else item for item in targets)]
         self.nodes = meaning.nodes(parts)
-        self.joint = Joint(meaning, self.nodes, self.scope, self.given.observed)
+        foremost = {
+            part.array: length(meaning(part.indices[-1], self.scope))
+            for part in parts
+            if isinstance(part, Element) and not meaning.variables_in(part.indices[-1])
+        }
+        self.joint = Joint(meaning, self.nodes, self.scope, self.given.observed, foremost)
         if self.joint.impossible:
             raise Impossible(f"the value of {self.joint.impossible} is impossible under the model")
         self._names = ", ".join(sorted({s.name for item in given for s in meaning.variables_in(item)}))
@@ -152,7 +157,7 @@ class Conditional:
     def density(self) -> Scalar:
         """Of the targets, at their values."""
         observed = {**self.given.observed, **self.targets.observed}
-        joint = Joint(self.meaning, self.nodes, self.scope, observed, shared=self.joint)
+        joint = Joint(self.meaning, self.nodes, self.scope, observed, self.joint.foremost, self.joint)
         return self._ratio(joint, [self.given, self.targets], ONE)
 
     def mean(self, value: Scalar) -> Scalar:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from flint import fmpq
-from sympy import And, Basic, Symbol
+from sympy import And, Basic, Symbol, Tuple
 
 from bayes_sym.expressions.arrays import Inverted
+from bayes_sym.expressions.supports import Range, Support
 from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.numeric.arrays import Array, Quantity, element
 from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
@@ -43,6 +44,15 @@ class Node:
         return [And(*support.contains(value), evaluate=False) for support, value in pairs]
 
     @cached_property
+    def ranges(self) -> dict[Symbol, tuple[Support, Basic, bool]]:
+        """For each symbol its support, what stands left of the ~, and whether no variable moves its bounds."""
+        found = {}
+        for symbol, support, value in zip(self.draw.symbols, self.draw.law.supports, self.draw.values, strict=True):
+            bounds = Tuple(support.lo, support.hi) if isinstance(support, Range) else Tuple(*support.contains(value))
+            found[symbol] = (support, value, not (bounds.free_symbols - {symbol}) & self.network.variables)
+        return found
+
+    @cached_property
     def requirements(self) -> list[tuple[Basic, set[Symbol]]]:
         return [(c, c.free_symbols & self.network.variables) for c in self.draw.law.requirements()]
 
@@ -58,11 +68,18 @@ class Factor(NamedTuple):
 
 
 class Joint:
-    """``scope`` has a value or a term for every variable. ``shared`` lends its open variables, so that factors cancel."""
+    """``scope`` gets a value or a term for every variable. ``shared`` lends its open ones, so that factors cancel."""
 
     def __init__(
-        self, evaluator: Evaluator, nodes: Iterable[Node], scope: Scope, observed: Observed, shared: Joint | None = None
+        self,
+        evaluator: Evaluator,
+        nodes: Iterable[Node],
+        scope: Scope,
+        observed: Observed,
+        foremost: Mapping[Symbol, int],
+        shared: Joint | None = None,
     ) -> None:
+        self.foremost = foremost
         self.evaluator, self.observed, self.scope = evaluator, observed, dict(scope)
         self.latents: dict[tuple[Symbol, Position], Latent] = {}
         self.factors: list[Factor] = []
@@ -91,19 +108,19 @@ class Joint:
         if len(position) < len(plates):
             places = self._places(plates[len(position) :][:1], scope)
             return Array(self._value(node, symbol, (*position, *place), scope) for place in places)
-        support = node.draw.support(symbol)
-        own = node.draw.values[node.draw.symbols.index(symbol)]
-        bounds = set().union(*(c.free_symbols for c in support.contains(own))) - {symbol}
-        found = self._shared.latents.get((symbol, position)) if self._shared and support.contains(own) else None
-        if found is None or bounds & node.network.variables:
-            found = latent(support, lambda expression: self.evaluator(expression, scope), own in node.inverted)
+        support, own, has_fixed_range = node.ranges[symbol]
+        found = self._shared.latents.get((symbol, position)) if self._shared and has_fixed_range else None
+        if found is None:
+            evaluate = partial(self.evaluator, scope=scope)
+            found = latent(support, evaluate, own in node.inverted, self.foremost.get(symbol, 1))
         self.latents[symbol, position] = found
         self._open.add(symbol)
         return found.value
 
     def _add(self, node: Node) -> None:
         draw, scope = node.draw, dict(self.scope)
-        for symbol in draw.symbols:
+        # Later variables are integrated first, and a mean vector should go before its covariance matrix.
+        for symbol in sorted(draw.symbols, key=lambda symbol: -len(node.ranges[symbol][0].shape)):
             self.scope[key(symbol)] = scope[key(symbol)] = self._value(node, symbol, (), scope)
         requirements = [condition for condition, variables in node.requirements if not variables & self._open]
         normalised = node.network.is_normalised(draw)

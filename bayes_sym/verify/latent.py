@@ -9,7 +9,7 @@ from flint import fmpq
 from sympy import Expr
 
 from bayes_sym.expressions.supports import Counts, PositiveDefinite, Range, Simplex, Support, Vectors
-from bayes_sym.numeric.arrays import Array, Quantity, dot, inverse_and_determinant, scalar, transposed
+from bayes_sym.numeric.arrays import Array, Quantity, dot, factor, inverse_and_determinant, scalar, transposed
 from bayes_sym.numeric.balls import ONE, ZERO, as_whole
 from bayes_sym.numeric.effort import OutOfReach, Undecided
 from bayes_sym.numeric.evaluator import ranging
@@ -33,8 +33,11 @@ def length(value: Quantity) -> int:
     return size
 
 
-def latent(support: Support, evaluate: Callable[[Expr], Quantity], by_inverse: bool) -> Latent:
-    """``by_inverse`` says that a matrix enters its own density through its inverse."""
+def latent(support: Support, evaluate: Callable[[Expr], Quantity], by_inverse: bool, foremost: int = 1) -> Latent:
+    """``by_inverse`` says that a matrix enters its own density through its inverse.
+
+    The entry ``foremost`` of a probability vector is itself a free variable, so that its marginal is simple.
+    """
     if isinstance(support, Range):
         variable, guard = ranging(scalar(evaluate(support.lo)), scalar(evaluate(support.hi)), support.discrete)
         return Latent(variable, (variable,), guard)
@@ -47,7 +50,7 @@ def latent(support: Support, evaluate: Callable[[Expr], Quantity], by_inverse: b
         variables = tuple(variable for part in parts for variable in part.variables)
         return Latent(Array(variables), variables, multiply(part.weight for part in parts))
     if isinstance(support, Simplex):
-        return _broken_stick(size)
+        return _broken_stick(size, foremost)
     if isinstance(support, Counts):
         return _counts(size, scalar(evaluate(support.total)))
     if isinstance(support, PositiveDefinite):
@@ -55,13 +58,14 @@ def latent(support: Support, evaluate: Callable[[Expr], Quantity], by_inverse: b
     raise Undecided(f"there is no way to integrate over {type(support).__name__}")
 
 
-def _broken_stick(size: int) -> Latent:
+def _broken_stick(size: int, foremost: int) -> Latent:
     """Each entry takes a part of what is left. A product of powers of the entries then falls into factors."""
     parts = tuple(Variable(ZERO, ONE) for _ in range(size - 1))
     left: list[Scalar] = [ONE]
     for part in parts:
         left.append(left[-1] * (1 - part))
-    value = Array(rest * part for rest, part in zip(left, (*parts, ONE), strict=True))
+    first, *others = (rest * part for rest, part in zip(left, (*parts, ONE), strict=True))
+    value = Array((*others[: foremost - 1], first, *others[foremost - 1 :]))
     value.constrained = True
     return Latent(value, parts, multiply(left[:-1]))
 
@@ -80,7 +84,7 @@ def _cholesky(size: int, by_inverse: bool) -> Latent:
     undone = inverse_and_determinant(lower)[0]
     matrix, inverse = (_as_matrix(dot(left, transposed(left))) for left in (lower, transposed(undone)))
     determinant = power(multiply(diagonal), fmpq(2))
-    matrix.factored, inverse.factored = (inverse, determinant), (matrix, power(determinant, -ONE))
+    factor(matrix, inverse, determinant)
     matrix.constrained = inverse.constrained = True
     weight = multiply(2 * power(entry, fmpq(size - i)) for i, entry in enumerate(diagonal))
     variables = (*diagonal, *(entry for row in below for entry in row))

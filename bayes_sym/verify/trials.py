@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, cycle
 
 import sympy as sp
-from flint import fmpq
 from sympy import Basic
 from sympy.core.relational import Relational
 
@@ -14,7 +13,7 @@ from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, ForAll, Indicator, IsInteger, IsSimplex, below, conjuncts
 from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Query
-from bayes_sym.numeric.arrays import Array, to_value
+from bayes_sym.numeric.arrays import to_value
 from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.numeric.points import Sampler, Style, loop_limits
 from bayes_sym.verify.meaning import Meaning
@@ -85,17 +84,6 @@ class Trials:
 
     def point(self, scope: Scope) -> Point:
         return {symbol: to_value(scope[key(symbol)]) for symbol in sorted(self.shown, key=key)}
-
-    def with_lengths(self, scope: Scope) -> Scope:
-        """The values that are of use here, with the lengths that their arrays imply."""
-        kept = {key(symbol): scope[key(symbol)] for symbol in self.symbols if key(symbol) in scope}
-        for symbol, shape in self.sampler.shapes.items():
-            value = kept.get(key(symbol))
-            for size in shape:
-                if isinstance(value, Array) and size.is_Symbol:
-                    kept.setdefault(key(size), fmpq(len(value)))
-                value = value[0] if isinstance(value, Array) and value else None
-        return kept
 
     def switches(self, expressions: Iterable[Basic]) -> list[Basic]:
         """The conditions on which a formula turns from one case to another."""

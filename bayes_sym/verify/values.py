@@ -12,14 +12,14 @@ from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import Array, Quantity, entries
 from bayes_sym.numeric.balls import Number, decimal, is_finite, is_nan, may_be_zero, precision
 from bayes_sym.numeric.effort import WORK, Effort, Method, OutOfReach, Undecided, Undefined, bits_for, refine
-from bayes_sym.numeric.evaluator import Scope, key, scope_of
+from bayes_sym.numeric.evaluator import Scope, key, scope_of, with_lengths
 from bayes_sym.results import DIGITS, Decimals
 from bayes_sym.verify.meaning import Meaning
 
 MOST_BITS = 16_384
 FEWEST_DIGITS = 15
 """What an integral in three dimensions must still reach."""
-SHORTCUTS = {Method.GAUSSIAN, Method.EULER}
+SHORTCUTS = {Method.GAUSSIAN, Method.EULER, Method.ANTIDERIVATIVE}
 
 
 def with_definitions(network: Network, expression: Basic) -> Basic:
@@ -61,7 +61,11 @@ def value_of(network: Network, expression: Basic, point: Point, digits: int = DI
 
     A value that stays indistinguishable from zero at the highest precision is given as 0.
     """
-    meaning, scope, effort = Meaning(network), scope_of(point), Effort(bits_for(digits + 1), 4 * WORK)
+    meaning, scope, effort = (
+        Meaning(network),
+        with_lengths(scope_of(point), network.shapes),
+        Effort(bits_for(digits + 1), 4 * WORK),
+    )
     expression = with_definitions(network, expression)
     if missing := sorted(symbol.name for symbol in network.free(expression) if key(symbol) not in scope):
         raise InputError(f"There is no value for {', '.join(missing)}.")
