@@ -6,6 +6,8 @@ A product of shape 1×1 is a number, and so a number also serves as an array wit
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import add as plus
 from operator import mul
 from typing import Any, TypeAlias
 
@@ -13,7 +15,7 @@ from flint import arb_mat, fmpq, fmpq_mat
 from sympy import Rational
 
 from bayes_sym.expressions.exact import Value
-from bayes_sym.numeric.balls import NAN, ONE, ZERO, as_whole
+from bayes_sym.numeric.balls import NAN, ONE, ZERO, Number, as_whole
 from bayes_sym.numeric.effort import Undecided, Undefined
 from bayes_sym.numeric.functions import IS_ZERO, SELECT, is_below
 from bayes_sym.numeric.terms import Scalar, Term, add, divide, multiply, power
@@ -27,7 +29,7 @@ class Array(tuple[Any, ...]):
     constrained = False
     """Whether it was built from free variables so as to lie in its support, the simplex or the definite matrices."""
 
-    def __add__(self, other: Any) -> Quantity:
+    def __add__(self, other: Any) -> Any:
         mine, theirs = rows(self), rows(other)
         if (len(mine), len(mine[0])) != (len(theirs), len(theirs[0])):
             raise Undefined("arrays of different shapes are added")
@@ -38,7 +40,7 @@ class Array(tuple[Any, ...]):
     def __radd__(self, other: Any) -> Quantity:
         return self if type(other) is fmpq and other == 0 else self + other
 
-    def __mul__(self, other: Any) -> Quantity:
+    def __mul__(self, other: Any) -> Any:
         if isinstance(other, Array):
             return other * scalar(self) if len(list(entries(self))) == 1 else self * scalar(other)
         scaled = Array(entry * other for entry in self)
@@ -63,13 +65,13 @@ def from_value(value: Value) -> Quantity:
     return Array(map(from_value, value)) if isinstance(value, tuple) else fmpq(value.p, value.q)
 
 
-def to_value(quantity: Quantity) -> Value:
+def to_value(quantity: Number | Array) -> Value:
     if isinstance(quantity, Array):
         return tuple(map(to_value, quantity))
     return Rational(int(quantity.p), int(quantity.q))
 
 
-def entries(quantity: Quantity) -> Iterator[Scalar]:
+def entries(quantity: Quantity) -> Iterator[Any]:
     if isinstance(quantity, Array):
         for entry in quantity:
             yield from entries(entry)
@@ -77,10 +79,18 @@ def entries(quantity: Quantity) -> Iterator[Scalar]:
         yield quantity
 
 
-def entrywise(function: Callable[[Scalar], Quantity], quantity: Quantity) -> Quantity:
+def entrywise(function: Callable[[Any], Quantity], quantity: Quantity) -> Quantity:
     return (
         Array(entrywise(function, entry) for entry in quantity) if isinstance(quantity, Array) else function(quantity)
     )
+
+
+def total(values: list[Quantity]) -> Quantity:
+    return reduce(plus, values) if Array in map(type, values) else add(values)
+
+
+def product(values: list[Quantity]) -> Quantity:
+    return reduce(mul, values) if Array in map(type, values) else multiply(values)
 
 
 def scalar(quantity: Quantity) -> Scalar:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import ceil, log2
 from typing import TypeVar
+
+from flint import ctx
 
 from bayes_sym.errors import BayesSymError, DoesNotExist
 from bayes_sym.numeric.balls import precision
@@ -41,6 +44,7 @@ class Method(StrEnum):
     GAUSSIAN = "exact inner Gaussian integrals"
     EULER = "exact inner beta and gamma integrals"
     ANTIDERIVATIVE = "exact inner integrals of polynomials"
+    NEWTON = "Newton's method"
     DIFFERENCES = "finite differences"
 
 
@@ -64,6 +68,16 @@ class Effort:
         if self.work < 0:
             raise OutOfReach("it takes more work than is allowed")
 
+    @contextmanager
+    def raised(self, bits: int) -> Iterator[None]:
+        """With so many more bits, for a cancellation that is known beforehand."""
+        self.bits += bits
+        try:
+            with precision(ctx.prec + bits):
+                yield
+        finally:
+            self.bits -= bits
+
 
 def bits_for(digits: int) -> int:
     return ceil(digits * log2(10)) + SPARE_BITS
@@ -72,14 +86,14 @@ def bits_for(digits: int) -> int:
 def refine(compute: Callable[[Effort], T], settled: Callable[[T], bool], effort: Effort, most_bits: int) -> T:
     """Compute with ever more bits until the result is settled, and return the last result.
 
-    Quadrature costs at least the square of the bits, so it gets two doublings at most.
+    Any method but plain evaluation costs at least the square of the bits, and gets two doublings at most.
     """
     first = effort.bits
     with precision(first + GUARD_BITS):
         result = compute(effort)
         while not (settled(result) or effort.capped):
             effort.bits *= 2
-            if effort.bits > (min(4 * first, most_bits) if Method.QUADRATURE in effort.methods else most_bits):
+            if effort.bits > (min(4 * first, most_bits) if effort.methods else most_bits):
                 break
             try:
                 with precision(effort.bits + GUARD_BITS):

@@ -12,11 +12,12 @@ from math import prod
 from flint import fmpq
 
 from bayes_sym.numeric.balls import ONE, ZERO, as_whole, is_exactly, is_finite, nearest_whole
+from bayes_sym.numeric.calculus import derivative
 from bayes_sym.numeric.effort import Effort, Method, Undecided
-from bayes_sym.numeric.functions import IS_ZERO, is_below
+from bayes_sym.numeric.functions import ABS, IS_ZERO, is_below
 from bayes_sym.numeric.integral import Integral, value_at
 from bayes_sym.numeric.program import Program
-from bayes_sym.numeric.roots import slope, zeros
+from bayes_sym.numeric.roots import zeros
 from bayes_sym.numeric.shortcuts import shortcut
 from bayes_sym.numeric.solving import Root, separate, solve
 from bayes_sym.numeric.terms import (
@@ -36,13 +37,14 @@ from bayes_sym.numeric.terms import (
     is_integral,
     multiply,
     substitute,
+    subterms,
     variables_of,
 )
 
 FEW_VALUES = 8
 """A sum of so few terms is written out, which lets each be seen as a component of a mixture."""
 MOST_COMBINATIONS = 32
-SUBSTITUTION_COST = 2000
+TERM_COST = 100
 
 
 def _is_mixture(term: Term) -> bool:
@@ -116,7 +118,7 @@ def _connected(body: Scalar, variables: frozenset[Variable], effort: Effort) -> 
         # Children first, as a rule. Parents first suits a Wishart variable; and neither may beat plain nesting.
         order, best = in_order(variables), None
         for attempt in (order[::-1], order):
-            reduced, left, methods = _by_shortcuts(body, attempt)
+            reduced, left, methods = _by_shortcuts(body, attempt, effort)
             if methods and (lower := _plan(reduced, left)[0]) < depth + (best is None):
                 depth, best = lower, (reduced, left, methods)
             if best and depth <= 1:
@@ -147,10 +149,13 @@ def _is_count(term: Term) -> bool:
     return isinstance(term, Variable) and term.discrete
 
 
-def _by_shortcuts(body: Scalar, order: Sequence[Variable]) -> tuple[Scalar, list[Variable], set[Method]]:
+def _by_shortcuts(
+    body: Scalar, order: Sequence[Variable], effort: Effort
+) -> tuple[Scalar, list[Variable], set[Method]]:
     left, methods = [], set()
     for variable in order:
         free, bound = separate(body, variable)
+        effort.spend(TERM_COST * sum(len(term.parts) for term in subterms(bound)))
         if len(variables_of(bound)) > 1 and (found := shortcut(bound, variable)):
             body = free * found[0]
             methods.add(found[1])
@@ -185,7 +190,7 @@ def _over(body: Scalar, variable: Variable, effort: Effort) -> Scalar:
     if variable.discrete and variable.hi - variable.lo < FEW_VALUES:
         effort.methods.add(Method.SUMMATION)
         values = range(nearest_whole(variable.lo), nearest_whole(variable.hi) + 1)
-        effort.spend(len(values) * SUBSTITUTION_COST)
+        effort.spend(len(values) * TERM_COST * sum(len(term.parts) for term in subterms(body)))
         return add([substitute(body, {variable: fmpq(k)}) for k in values])
     return Integral(body, variable, effort).value()
 
@@ -220,4 +225,4 @@ def _searched(equation: Scalar, variable: Variable, effort: Effort) -> list[Root
     function = partial(value_at, program, program.inputs)
     if not (found := zeros(function, variable.lo, variable.hi, effort.bits + 32)):
         raise Undecided("the transformation could not be inverted")
-    return [Root(at, 1 / abs(slope(function, at, effort.bits))) for at in found]
+    return [Root(at, divide(ONE, ABS(derivative(function, at.mid(), 1, effort)))) for at in found]

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
-from math import comb
-from operator import add as plus
-from operator import itemgetter, mul
+from collections.abc import Callable, Mapping
+from operator import itemgetter
 from typing import Any
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import fmpq
 from sympy import Basic, Expr, Symbol
 
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Least
@@ -19,11 +16,12 @@ from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric import arrays
 from bayes_sym.numeric.arrays import Array, Quantity, entrywise, from_value, scalar
-from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly, is_finite, is_nan, precision, widened
-from bayes_sym.numeric.effort import Effort, Method, Undecided, Undefined, bits_for
+from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly, is_finite, is_nan
+from bayes_sym.numeric.calculus import derivative, limit
+from bayes_sym.numeric.effort import Effort, Undecided, Undefined, bits_for
 from bayes_sym.numeric.elimination import integrate
 from bayes_sym.numeric.functions import FLOOR, greatest, is_below, least
-from bayes_sym.numeric.terms import Scalar, Term, Variable, add, multiply, power
+from bayes_sym.numeric.terms import Scalar, Term, Variable, multiply, power
 from bayes_sym.numeric.vocabulary import CONSTANTS, OF_ARRAYS, OF_NUMBERS, UPPER_TAILS
 
 Scope = dict[Any, Any]
@@ -32,7 +30,7 @@ Compiled = Callable[[Scope], Any]
 
 LONGEST_LOOP = 20_000
 """A longer sum is treated as a series, unless it runs over an array."""
-TURN_COST = 5
+NODE_COST = 2
 
 
 def key(symbol: Symbol) -> str:
@@ -68,14 +66,6 @@ def ranging(lo: Scalar, hi: Scalar, discrete: bool) -> tuple[Variable, Scalar]:
     return variable, multiply(is_below(small, large, strict=not discrete) for small, large in pairs)
 
 
-def _total(values: list[Quantity]) -> Quantity:
-    return reduce(plus, values) if Array in map(type, values) else add(values)
-
-
-def _product(values: list[Quantity]) -> Quantity:
-    return reduce(mul, values) if Array in map(type, values) else multiply(values)
-
-
 class Evaluator:
     """Compiles expressions. ``effort`` is that of the calculation under way."""
 
@@ -89,9 +79,10 @@ class Evaluator:
             sp.Pow: self._power,
             sp.Piecewise: self._piecewise,
             sp.Sum: self._sum,
-            sp.Product: lambda node, _: self._loop(*self._peeled(node), _product),
+            sp.Product: lambda node, _: self._loop(*self._peeled(node), arrays.product),
             sp.Integral: self._integral,
             sp.Derivative: self._derivative,
+            sp.Limit: self._limit,
             sp.Subs: self._substitution,
             Element: self._element,
             ForAll: lambda node, _: self._loop(node.body, node.limits, multiply),
@@ -105,8 +96,8 @@ class Evaluator:
     def __call__(self, node: Basic, scope: Scope) -> Any:
         return self.compile(node)(scope)
 
-    def free(self, node: Basic) -> Mapping[Symbol, Any] | frozenset[Symbol] | set[Symbol]:
-        return node.free_symbols
+    def free(self, node: Basic) -> frozenset[Symbol]:
+        return frozenset(node.free_symbols)
 
     def compile(self, node: Basic, index: Symbol | None = None) -> Compiled:
         """``index`` is that of the innermost loop around the node."""
@@ -148,7 +139,7 @@ class Evaluator:
         return lambda scope: function(*[scalar(part(scope)) for part in parts])
 
     def _add(self, node: Expr, index: Symbol | None) -> Compiled:
-        if len(node.args) == 2 and abs(node.args[0]) is sp.S.One if node.args[0].is_Number else False:
+        if len(node.args) == 2 and node.args[0] in (1, -1):
             sign, (weight, cdf) = from_value(node.args[0]), node.args[1].as_coeff_Mul()
             if type(cdf) in UPPER_TAILS and weight == -node.args[0]:
                 tail = self._call(UPPER_TAILS[type(cdf)], cdf, index)
@@ -157,7 +148,7 @@ class Evaluator:
         if len(parts) == 2:
             first, second = parts
             return lambda scope: first(scope) + second(scope)
-        return lambda scope: _total([part(scope) for part in parts])
+        return lambda scope: arrays.total([part(scope) for part in parts])
 
     def _multiply(self, node: Basic, index: Symbol | None) -> Compiled:
         decisive = [isinstance(node, sp.And) or part.has(*self.vanishing) for part in node.args]
@@ -174,7 +165,7 @@ class Evaluator:
                 values.append(guard(scope))
                 if is_exactly(values[-1], 0):
                     return ZERO
-            return _product(values + [part(scope) for part in others])
+            return arrays.product(values + [part(scope) for part in others])
 
         return product
 
@@ -210,11 +201,11 @@ class Evaluator:
                 if not is_exactly(truth, 0):
                     terms.append(unmet * truth * value(scope))
                 if is_exactly(truth, 1):
-                    return _total(terms)
+                    return arrays.total(terms)
                 unmet *= 1 - truth
             if not terms:
                 raise Undefined("none of the cases applies")
-            return _total(terms)
+            return arrays.total(terms)
 
         return choose
 
@@ -229,6 +220,7 @@ class Evaluator:
     def _loop(self, body: Basic, limits: sp.Tuple, combine: Callable[[list[Any]], Quantity]) -> Compiled:
         name, compute = key(limits[0]), self.compile(body, limits[0])
         lo, hi = map(self.compile, limits[1:])
+        cost = NODE_COST * sum(1 for _ in sp.preorder_traversal(body))
 
         def loop(scope: Scope) -> Quantity:
             ends = lo(scope), hi(scope)
@@ -237,21 +229,19 @@ class Evaluator:
             first, last = map(as_whole, ends)
             if first is None or last is None:
                 raise Undefined("a sum or product has a limit that is not a whole number")
-            self.effort.spend(max(last - first, 0) * TURN_COST)
+            self.effort.spend(max(last - first, 0) * cost)
             inner = {name: value for name, value in scope.items() if type(name) is str}
-
-            def values() -> Iterator[Quantity]:
-                for k in range(first, last + 1):
-                    inner[name] = fmpq(k)
-                    yield compute(inner)
-
-            return combine(list(values()))
+            values = []
+            for k in range(first, last + 1):
+                inner[name] = fmpq(k)
+                values.append(compute(inner))
+            return combine(values)
 
         return loop
 
     def _sum(self, node: sp.Sum, _: Symbol | None) -> Compiled:
         body, limits = self._peeled(node)
-        loop, series = self._loop(body, limits, _total), self._over(body, limits[0], discrete=True)
+        loop, series = self._loop(body, limits, arrays.total), self._over(body, limits[0], discrete=True)
         lo, hi = map(self.compile, limits[1:])
         over_array = any(limits[0] in index.free_symbols for entry in body.atoms(Element) for index in entry.indices)
 
@@ -264,15 +254,13 @@ class Evaluator:
         return total
 
     def _over(self, body: Expr, symbol: Symbol, discrete: bool) -> Callable[[Scope, Scalar, Scalar], Quantity]:
-        if not symbol.is_Symbol:
-            raise Undecided("the variable of an integral is not a plain symbol")
-        name, compute = key(symbol), self.compile(body)
+        compute = self.compile(body)
 
         def over(scope: Scope, lo: Scalar, hi: Scalar) -> Quantity:
             variable, guard = ranging(lo, hi, discrete)
             if is_exactly(guard, 0):
                 return ZERO
-            integrand = compute({**scope, name: variable})
+            integrand = compute(self.assign(scope, symbol, variable))
             return entrywise(lambda entry: integrate(guard * entry, [variable], self.effort), integrand)
 
         return over
@@ -288,10 +276,8 @@ class Evaluator:
             if not isinstance(forward, Term) and is_nan(forward):
                 raise Undefined("a bound is undefined")
             backward = ZERO if is_exactly(forward, 1) else is_below(last, first)
-            parts = [(ONE, first, last)] * (not is_exactly(forward, 0)) + [(-ONE, last, first)] * (
-                not is_exactly(backward, 0)
-            )
-            return _total([over(scope, start, stop) * sign for sign, start, stop in parts])
+            ways = ((forward, first, last, ONE), (backward, last, first, -ONE))
+            return arrays.total([over(scope, a, b) * sign for way, a, b, sign in ways if not is_exactly(way, 0)])
 
         return integral
 
@@ -325,28 +311,18 @@ class Evaluator:
         if place.is_Symbol and not inner and _only(node.expr, place, plain):
             return self.compile(sp.diff(node.expr, place, order))
         compute, at = self.compile(sp.Derivative(node.expr, *inner) if inner else node.expr), self.compile(place)
-        return lambda scope: self._differences(lambda x: compute(self.assign(scope, place, x)), at(scope), int(order))
 
-    def _differences(self, function: Callable[[Scalar], Quantity], x: Scalar, order: int) -> Quantity:
-        """Central differences at two steps. They differ by three times the error of the finer."""
-        if isinstance(x, Array):
-            raise Undecided("a derivative with respect to an array cannot be evaluated")
-        self.effort.methods.add(Method.DIFFERENCES)
-        shift = self.effort.bits // 2 + 8
+        def differentiate(scope: Scope) -> Quantity:
+            if isinstance(x := at(scope), Array):
+                raise Undecided("a derivative with respect to an array cannot be evaluated")
+            return derivative(lambda value: compute(self.assign(scope, place, value)), x, int(order), self.effort)
 
-        def estimate(step: fmpq) -> Quantity:
-            weights = ((-1) ** k * comb(order, k) / step**order for k in range(order + 1))
-            return _total([function(x + step * fmpq(order - 2 * k, 2)) * w for k, w in enumerate(weights)])
+        return differentiate
 
-        self.effort.bits += order * shift
-        try:
-            with precision(ctx.prec + order * shift):
-                fine, coarse = estimate(fmpq(1, 2**shift)), estimate(fmpq(2, 2**shift))
-        finally:
-            self.effort.bits -= order * shift
-        if isinstance(fine, Term | Array):
-            return fine
-        return widened(fine, arb(fine - coarse))
+    def _limit(self, node: sp.Limit, _: Symbol | None) -> Compiled:
+        body, symbol, end, direction = node.args
+        compute, at, side = self.compile(body), self.compile(end), -1 if direction.name == "-" else 1
+        return lambda scope: limit(lambda x: compute(self.assign(scope, symbol, x)), at(scope), side, self.effort)
 
 
 def _only(expression: Expr, symbol: Symbol, kinds: tuple[type, ...]) -> bool:

@@ -64,8 +64,12 @@ def _select(position: Number, *entries: Number) -> Number:
     return entries[index - 1] if index is not None and 1 <= index <= len(entries) else NAN
 
 
+def _is_small_count(value: Scalar) -> bool:
+    return not isinstance(value, Term) and type(value) is fmpq and value.q == 1 and 0 <= value <= LARGEST_FACTORIAL
+
+
 def _gamma(value: Number) -> Number:
-    if type(value) is fmpq and value.q == 1 and 0 < value <= LARGEST_FACTORIAL:
+    if _is_small_count(value - 1):
         return fmpq(fmpz.fac_ui(int(value.p) - 1))
     return arb(value).gamma()
 
@@ -77,7 +81,7 @@ def _reciprocal_gamma(value: Number) -> Number:
 
 
 def _rising(start: Number, steps: Number) -> Number:
-    if type(start) is fmpq and type(steps) is fmpq and steps.q == 1 and 0 <= steps <= LARGEST_FACTORIAL:
+    if type(start) is fmpq and _is_small_count(steps):
         return multiply(start + k for k in range(int(steps.p)))
     return arb(start).rising(arb(steps))
 
@@ -150,7 +154,7 @@ def beta(a: Scalar, b: Scalar) -> Scalar:
 
 
 def binomial(n: Scalar, k: Scalar) -> Scalar:
-    if type(n) is fmpq and (n < 0 or (type(k) is fmpq and k.q == 1 and 0 <= k <= LARGEST_FACTORIAL)):
+    if not isinstance(n, Term) and (n < 0 or _is_small_count(k)):
         return RISING(n - k + 1, k) * RECIPROCAL_GAMMA(k + 1)
     return multiply((GAMMA(n + 1), RECIPROCAL_GAMMA(k + 1), RECIPROCAL_GAMMA(n - k + 1)))
 

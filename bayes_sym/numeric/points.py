@@ -7,8 +7,7 @@ Values are chosen one at a time. Each condition is solved for the value being ch
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from enum import Enum
-from fractions import Fraction
+from enum import Enum, IntEnum
 from itertools import pairwise
 from math import ceil, floor, inf, isfinite, prod
 from random import Random
@@ -16,12 +15,13 @@ from random import Random
 from flint import fmpq
 from sympy import Basic, Product, Sum, Symbol
 
+from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Binder
 from bayes_sym.expressions.conditions import Conditions, IsInteger, below
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise
 from bayes_sym.numeric.balls import Number, as_whole, is_exactly, precision
-from bayes_sym.numeric.effort import Effort, OutOfReach, Undefined, bits_for
+from bayes_sym.numeric.effort import Effort, OutOfReach, bits_for
 from bayes_sym.numeric.evaluator import Evaluator, Scope, key
 from bayes_sym.numeric.functions import IS_NONNEGATIVE, IS_POSITIVE, IS_WHOLE, IS_ZERO
 from bayes_sym.numeric.solving import breaks, solve
@@ -34,16 +34,24 @@ DENOMINATORS = (2, 3, 4, 5, 7, 8, 10)
 
 
 class Style(Enum):
-    """How far a value lies from its lower bound: (least, most) for a real, for a count, and for a length."""
+    """How far a value lies from its lower bound: (least, most) for a real, a count, a length and a dimension."""
 
-    ORDINARY = (1.1, 4.9), (2, 6), (2, 3)
-    LOW = (0.1, 0.9), (0, 0), (0, 0)
-    HIGH = (6.0, 25.0), (7, 14), (3, 4)
-    EDGE = (0.01, 0.03), (1, 1), (1, 1)
-    ROUND = (1.0, 3.9), (1, 3), (1, 1)
+    ORDINARY = (1.1, 4.9), (2, 6), (2, 3), (1, 2)
+    LOW = (0.1, 0.9), (0, 0), (0, 0), (0, 0)
+    HIGH = (6.0, 25.0), (7, 14), (5, 7), (2, 2)
+    EDGE = (0.01, 0.03), (1, 1), (1, 1), (1, 1)
+    ROUND = (1.0, 3.9), (1, 3), (1, 1), (1, 1)
     """Whole numbers where they are allowed, for a counterexample that can be redone by hand."""
     MIXED = ()
     """Each value in a style of its own, and of either sign."""
+
+
+class Kind(IntEnum):
+    """What a whole number stands for. It indexes a style's ranges."""
+
+    COUNT = 1
+    LENGTH = 2
+    DIMENSION = 3
 
 
 _PARTS = {Style.LOW: (0.05, 0.3), Style.HIGH: (0.7, 0.95), Style.EDGE: (0.01, 0.03)}
@@ -67,7 +75,7 @@ class _Choice:
         for guard in guards:
             for variable in guard.variables:
                 self.guards.setdefault(variable, []).append(guard)
-        self.ranges: dict[Variable, tuple[float, float]] = {}
+        self.ranges: dict[Term, tuple[float, float]] = {}
         for variable, own in self.guards.items():
             self.ranges[variable] = self._range(variable, [guard for guard in own if len(guard.variables) == 1])
 
@@ -89,13 +97,13 @@ class _Choice:
                 lo, hi = (max(lo, -most / slope), hi) if slope > 0 else (lo, min(hi, -most / slope))
         return lo, hi
 
-    def choose(self, variable: Variable, is_length: bool) -> bool:
+    def choose(self, variable: Variable, kind: Kind) -> bool:
         guards = [substitute(guard, self.chosen) for guard in self.guards.get(variable, ())]
         guards = [part for guard in guards for part in factors(guard) if not is_exactly(part, 1)]
         if not all(isinstance(guard, Term) for guard in guards):
             return False
         own = [guard for guard in guards if guard.variables == {variable}]
-        for value in self._candidates(variable, own, self._range(variable, guards), is_length):
+        for value in self._candidates(variable, own, self._range(variable, guards), kind):
             if all(is_exactly(substitute(guard, {variable: value}), 1) for guard in own):
                 self.chosen[variable] = value
                 self.taken.add(str(value))
@@ -103,9 +111,10 @@ class _Choice:
         return False
 
     def _candidates(
-        self, variable: Variable, own: Sequence[Term], bounds: tuple[float, float], is_length: bool
+        self, variable: Variable, own: Sequence[Term], bounds: tuple[float, float], kind: Kind
     ) -> Iterator[Number]:
-        cuts, whole = set(), False
+        cuts: set[float] = set()
+        whole = False
         for guard in own:
             if isinstance(guard, Call) and guard.function is IS_WHOLE:
                 whole = True
@@ -114,7 +123,7 @@ class _Choice:
             if isinstance(guard, Call) and guard.function is IS_ZERO:
                 yield from (root for root in roots if type(root) is fmpq)
                 return
-            cuts.update(float(root) for root in roots)
+            cuts.update(float(root) for root in roots if not isinstance(root, Term))
         lo, hi = bounds
         pieces = list(pairwise([lo, *sorted(cut for cut in cuts if lo < cut < hi), hi]))
         for attempt in range(CANDIDATES if lo <= hi else 0):
@@ -124,15 +133,15 @@ class _Choice:
                 style = self.random.choice((Style.LOW, Style.LOW, Style.ORDINARY, Style.ORDINARY, Style.HIGH))
             sign = self.random.choice((-1, 1)) if signed else 1
             piece = self.random.choice(pieces)
-            yield self._whole(*piece, style, sign, is_length, attempt) if whole else self._real(*piece, style, sign)
+            yield self._whole(*piece, style, sign, kind, attempt) if whole else self._real(*piece, style, sign)
 
-    def _whole(self, lo: float, hi: float, style: Style, sign: int, is_length: bool, attempt: int) -> Number:
-        least, most = style.value[2 if is_length else 1]
+    def _whole(self, lo: float, hi: float, style: Style, sign: int, kind: Kind, attempt: int) -> Number:
+        least, most = style.value[kind]
         offset = self.random.randint(least, most + min(attempt, 2))
         if not isfinite(lo):
             return fmpq(floor(hi + 1e-9) - offset if isfinite(hi) else sign * offset)
         first = ceil(lo - 1e-9)
-        if first + offset > hi or (style is Style.HIGH and isfinite(hi) and not is_length):
+        if first + offset > hi or (style is Style.HIGH and isfinite(hi) and kind is Kind.COUNT):
             last = max(first, floor(hi + 1e-9))
             return fmpq(last if style is Style.HIGH and not attempt else self.random.randint(first, last))
         return fmpq(first + offset)
@@ -150,8 +159,7 @@ class _Choice:
             if abs(float(value) - target) < slack and (style is Style.ROUND or self._is_generic(value)):
                 return value
         scale = 10 ** len(str(ceil(1 / slack)))
-        near = Fraction(round(target * scale), scale)
-        value = fmpq(near.numerator, near.denominator)
+        value = fmpq(round(target * scale), scale)
         return value if self._is_generic(value) else value + fmpq(self.random.randint(1, 96), 97 * scale)
 
     def _is_generic(self, value: Number) -> bool:
@@ -161,8 +169,10 @@ class _Choice:
 class Sampler:
     """Draws values for the symbols, in their order, with the lengths of arrays first."""
 
-    def __init__(self, symbols: Sequence[Symbol], shapes: Mapping[Symbol, Shape], evaluator: Evaluator) -> None:
-        self.evaluator, self.random = evaluator, Random(0)
+    def __init__(
+        self, symbols: Sequence[Symbol], shapes: Mapping[Symbol, Shape], dimensions: set[Symbol], evaluator: Evaluator
+    ) -> None:
+        self.dimensions, self.evaluator, self.random = dimensions, evaluator, Random(0)
         self.shapes = {symbol: shapes[symbol] for symbol in symbols if shapes.get(symbol)}
         sizes = [size for shape in self.shapes.values() for size in shape]
         self.lengths = {symbol for size in sizes for symbol in size.free_symbols}.intersection(symbols)
@@ -183,9 +193,20 @@ class Sampler:
                 try:
                     if self._fill(scope, first, early, manner) and self._fill(scope, self.symbols, late, manner):
                         return scope
-                except Undefined:
+                except DoesNotExist:
                     continue
         return None
+
+    def meets(self, conditions: Iterable[Basic], scope: Scope) -> bool:
+        self.evaluator.effort = Effort(bits_for(15))
+        with precision(128):
+            try:
+                return all(is_exactly(self.evaluator(condition, scope), 1) for condition in conditions)
+            except DoesNotExist:
+                return False
+
+    def _kind(self, symbol: Symbol) -> Kind:
+        return Kind.DIMENSION if symbol in self.dimensions else Kind.LENGTH if symbol in self.lengths else Kind.COUNT
 
     def _blank(self, sizes: Sequence[int]) -> Quantity:
         return Array(self._blank(sizes[1:]) for _ in range(sizes[0])) if sizes else Variable()
@@ -203,7 +224,7 @@ class Sampler:
             return False
         choice = _Choice([guard for guard in guards if isinstance(guard, Term)], self.random, style, taken)
         for symbol in open_symbols:
-            if not all(choice.choose(variable, symbol in self.lengths) for variable in entries(scope[key(symbol)])):
+            if not all(choice.choose(variable, self._kind(symbol)) for variable in entries(scope[key(symbol)])):
                 return False
             scope[key(symbol)] = entrywise(choice.chosen.__getitem__, scope[key(symbol)])
         return True

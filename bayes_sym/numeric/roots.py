@@ -48,13 +48,6 @@ def _enclosed(function: Callable[[arb], arb], root: arb, value: arb, scale: arb,
     return widened(root, 2 * abs(value) * step / (function(root + step) - value))
 
 
-def slope(function: Callable[[arb], arb], x: arb, bits: int) -> arb:
-    """By central differences at two steps, which differ by three times the error of the finer."""
-    step = (arb(1) if may_be_zero(x) else abs(x.mid())) * arb(2) ** -(bits // 2 + 8)
-    fine, coarse = ((function(x.mid() + h) - function(x.mid() - h)) / (2 * h) for h in (step, 2 * step))
-    return widened(fine, abs(fine - coarse) + abs(fine) * arb(2) ** -bits)
-
-
 def zeros(function: Callable[[arb], arb], lo: Number, hi: Number, bits: int) -> list[arb]:
     """The changes of sign that a scan of the interval finds."""
     chart = Chart(lo, hi)

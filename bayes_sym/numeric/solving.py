@@ -162,10 +162,10 @@ def solve(value: Scalar, variable: Variable, target: Scalar = ZERO) -> list[Root
     if isinstance(value, Linear):
         rest, collected = collect(value, variable)
         if len(collected) > 1:
-            logs = all(isinstance(term, Call) and term.function is LOG for term in collected)
-            if logs and not any(isinstance(slope, Term) for slope in collected.values()):
+            slopes = [slope for slope in collected.values() if not isinstance(slope, Term)]
+            if len(slopes) == len(collected) and all(isinstance(t, Call) and t.function is LOG for t in collected):
                 # As for a logit. Scaled so that the first has the power ±1.
-                scale = 1 / abs(next(iter(collected.values())))
+                scale = 1 / abs(slopes[0])
                 level = exp(scale * (target - rest))
                 return _chain(variable, (exp(scale * (value - rest)), level, scale * level))
             return _solve_polynomial(value - target, variable)

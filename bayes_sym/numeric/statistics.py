@@ -11,6 +11,7 @@ from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import Point, Value
 from bayes_sym.numeric.arrays import entries, to_value
 from bayes_sym.numeric.balls import precision
+from bayes_sym.numeric.effort import WORK, Effort, bits_for
 from bayes_sym.numeric.evaluator import Evaluator, key, scope_of
 
 
@@ -24,6 +25,7 @@ def exact_values(expressions: Iterable[Expr], point: Point) -> list[Value | None
     def exact(expression: Expr) -> Value | None:
         if not all(key(symbol) in scope for symbol in expression.free_symbols):
             return None
+        evaluator.effort = Effort(bits_for(15), work=100 * WORK)
         try:
             value = evaluator(expression, scope)
         except BayesSymError:

@@ -337,7 +337,7 @@ def subterms(value: Scalar) -> Iterator[Term]:
 
 
 def substitute(value: Scalar, values: Mapping[Variable, Scalar]) -> Scalar:
-    done: dict[Term, Scalar] = {**values}
+    done: dict[Any, Scalar] = dict(values)
 
     def visit(term: Scalar) -> Scalar:
         if not isinstance(term, Term) or term.variables.isdisjoint(values):

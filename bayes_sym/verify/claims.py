@@ -3,164 +3,195 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
+from math import prod
 
-from sympy import Basic, Eq, Symbol
+import sympy as sp
+from sympy import Basic, Symbol
 
-from bayes_sym.errors import BayesSymError, DoesNotExist
-from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.errors import BayesSymError
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import below, conjuncts
 from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Density
 from bayes_sym.families.law import Pdf
 from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import entries
+from bayes_sym.numeric.balls import as_whole
 from bayes_sym.numeric.effort import WORK, Divergent
-from bayes_sym.numeric.evaluator import Scope, key, scope_of, with_lengths
+from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.numeric.points import Style
-from bayes_sym.results import Claim, Verdict
-from bayes_sym.verify.comparison import Finding, Outcome, Standard, compare, side
-from bayes_sym.verify.meaning import Meaning
-from bayes_sym.verify.tally import FEWEST_POINTS, Tally
+from bayes_sym.results import Claim, Status, Verdict
+from bayes_sym.verify.comparison import Finding, Outcome, Standard, side
+from bayes_sym.verify.meaning import Meaning, Unnormalised, read_values
+from bayes_sym.verify.steps import ProportionJudge
+from bayes_sym.verify.tally import ATTEMPTS, FEWEST_POINTS, Tally
 from bayes_sym.verify.trials import Trials, is_inequality, opposite, styles
 from bayes_sym.verify.values import with_definitions
 
 POINTS = 9
-ATTEMPTS = 40
 AMPLE_WORK = WORK // 100
-"""Past this, the fewest points will do."""
+"""Past this, one more than the fewest points will do."""
 LONG_DATA = 200
 """An array with more entries is verified through short ones."""
+HIGHEST_DIMENSION = 4
+"""Of a vector or matrix that is integrated over."""
+BY_PROPORTION = "and in higher dimension posterior × evidence = prior × likelihood"
+
+
+def _sizes(value: object) -> list[int]:
+    return [len(value), *_sizes(value[0])] if isinstance(value, tuple) and value else []
 
 
 class ClaimJudge:
     def __init__(self, network: Network, claim: Claim, standard: Standard) -> None:
         self.meaning, self.standard = Meaning(network), standard
-        self.query = with_definitions(network, claim.query)
-        read = network.free(self.query) & network.definitions.keys()
-        definitions = {name: value for name, value in network.definitions.items() if name not in read}
-
-        def expand(part: Basic) -> Basic:
-            return claim.expand(part).xreplace(definitions)
-
-        self.formula = claim.formula.xreplace(definitions)
-        self.support = conjuncts(map(expand, claim.support))
-        items = self.query.subject if isinstance(self.query, Density) else ()
-        values = [item.rhs if isinstance(item, Eq) else item for item in items]
-        self.targets: set[Symbol] = {getattr(value, "array", value) for value in values} & network.free(self.query)
-        self.named = Pdf(expand(claim.law), *values) if claim.law is not None and values else None
-        parts = [self.query, self.formula, *([self.named] if self.named is not None else [])]
-        self.trials = Trials(self.meaning, parts, conjuncts(map(expand, claim.conditions)))
+        parts = sp.Tuple(claim.formula, sp.Tuple(*claim.support), sp.Tuple(*claim.conditions), claim.law or ())
+        self.query, (self.formula, support, conditions, law) = with_definitions(
+            network, sp.Tuple(claim.query, claim.expand(parts))
+        )
+        self.support, self.stated = conjuncts(support), conjuncts(conditions)
+        self.values = read_values(self.query) if isinstance(self.query, Density) else ()
+        arrays = {value.array if isinstance(value, Element) else value for value in self.values}
+        self.targets: set[Symbol] = arrays & network.free(self.query)
+        self.named = [Pdf(law, *self.values)] if claim.law is not None and self.values else []
+        self.trials = Trials(self.meaning, [self.query, self.formula, *self.named], self.stated)
         self.tally = Tally(self.trials, standard)
-        self.undefined = 0
+        self.edges = [c for c in self.trials.memberships if c.free_symbols & self.targets and is_inequality(c)]
+        self._undefined = 0
 
-    def _compare(self, left: Basic, right: Basic, scope: Scope) -> Finding:
-        return compare(side(self.meaning, left, scope), side(self.meaning, right, scope), self.standard)
+    def _compare(self, left: Basic, scope: Scope) -> Finding:
+        return self.tally.compare(side(self.meaning, left, scope), side(self.meaning, self.formula, scope))
 
-    def _try(self, scope: Scope) -> Verdict | None:
+    def _try(self, scope: Scope | None) -> Verdict | None:
         """A refutation, if this point gives one."""
-        return self._weigh(self._compare(self.query, self.formula, scope), scope)
+        if scope is None or not self.tally.is_new(scope):
+            return None
+        return self._weigh(self._compare(self.query, scope), scope)
 
     def _weigh(self, finding: Finding, scope: Scope) -> Verdict | None:
-        truth, claimed = (isinstance(value, BayesSymError) for value in finding.sides)
+        tally, (truth, claimed) = self.tally, finding.sides
         if finding.outcome is Outcome.DIFFER:
-            return self.tally.refuted("the formula differs from the value under the model", finding, scope)
-        if finding.outcome is Outcome.NO_VALUE:
-            if isinstance(finding.sides[0], Divergent) and not claimed:
-                cause = finding.sides[0].cause
-                return self.tally.refuted(
-                    f"the formula has a value where {cause}; a condition is missing", finding, scope
-                )
-            if claimed and not truth:
-                # Once may be a coincidence, such as a + b = 1 under a removable singularity.
-                self.undefined += 1
-                if self.undefined > 1:
-                    return self.tally.refuted("the formula has no value where the quantity has one", finding, scope)
-                return self._again(scope)
-        if finding.outcome in (Outcome.AGREE, Outcome.VANISH) and self.named is not None:
-            by_name = self._compare(self.named, self.formula, scope)
-            if by_name.outcome in (Outcome.DIFFER, Outcome.NO_VALUE):
-                return self.tally.refuted("the named distribution does not have this density", by_name, scope)
-        self.tally.record(finding, scope)
+            return tally.refuted("the formula differs from the value under the model", finding, scope)
+        if finding.outcome is Outcome.NO_VALUE and len(finding.errors) == 1:
+            if isinstance(truth, Divergent):
+                return tally.refuted(f"a condition is missing: here {truth.cause}", finding, scope)
+            if isinstance(claimed, BayesSymError):
+                # Once may be a coincidence, such as a + b = 1 at a removable singularity. Try other real values.
+                self._undefined += 1
+                if self._undefined > 1:
+                    return tally.refuted("the formula has no value where the quantity has one", finding, scope)
+                wholes = {name: v for name, v in scope.items() if None not in map(as_whole, entries(v))}
+                again = self.trials.draw(Style.LOW, wholes, self.support)
+                return None if again is None else self._weigh(self._compare(self.query, again), again)
+        for named in self.named if finding.outcome in (Outcome.AGREE, Outcome.VANISH) else ():
+            if (by_name := self._compare(named, scope)).outcome in (Outcome.DIFFER, Outcome.NO_VALUE):
+                return tally.refuted("the named distribution does not have this density", by_name, scope)
+        tally.record(finding, scope)
         return None
 
-    def _again(self, scope: Scope) -> Verdict | None:
-        """With the same counts and lengths, and other real values."""
-        wholes = {name: value for name, value in scope.items() if all(entry.q == 1 for entry in entries(value))}
-        other = self.trials.draw(Style.LOW, wholes, (*self.trials.conditions, *self.support))
-        return None if other is None else self._try(other)
-
     def _probes(self) -> Iterator[Scope | None]:
-        """Points on both sides of each of the formula's cases, and of each edge of the support."""
+        """Points on both sides of each of the formula's cases, and beyond each edge of either support."""
         trials = self.trials
-        edges = [c for c in trials.memberships if c.free_symbols & self.targets and is_inequality(c)]
-        loose = tuple(c for c in trials.conditions if c not in edges)
+        loose = tuple(c for c in trials.conditions if c not in self.edges)
+
+        def beyond(*conditions: Basic) -> Scope | None:
+            return trials.sampler.draw((*loose, *conditions), Style.ORDINARY, {})
+
         for switch in trials.switches([self.formula]):
-            if switch in self.support:
-                outside = trials.draw(Style.ORDINARY, None, (*trials.conditions, opposite(switch)))
-                yield outside or trials.draw(Style.ORDINARY, None, (*loose, opposite(switch)))
+            if switch not in self.support:
+                yield from (trials.draw(Style.ORDINARY, None, (*self.support, c)) for c in (switch, opposite(switch)))
+            elif switch in self.edges:
+                yield beyond(opposite(switch))
             else:
-                for case in (switch, opposite(switch)):
-                    yield trials.draw(Style.ORDINARY, None, (*trials.conditions, *self.support, case))
-        if self.support or self.named is not None:
-            for edge in edges:
-                if edge not in self.support:
-                    yield trials.draw(Style.ORDINARY, None, (*loose, *self.support, opposite(edge)))
+                yield trials.draw(Style.ORDINARY, None, [opposite(switch)]) or beyond(opposite(switch))
+        if self.support or self.named:
+            yield from (beyond(*self.support, opposite(edge)) for edge in self.edges if edge not in self.support)
+
+    def _shortened(self, at: Point) -> Scope:
+        """The user's values, without the long arrays and the high dimensions, or anything that has their sizes."""
+        shapes, fixed = self.trials.sampler.shapes, {s: v for s, v in at.items() if s in self.trials.symbols}
+        sizes = {size: n for s in fixed.keys() & shapes for size, n in zip(shapes[s], _sizes(fixed[s]), strict=False)}
+        sizes |= {symbol: fixed[symbol] for symbol in fixed.keys() & self.trials.sampler.lengths}
+        dropped = {size for size in self.trials.dimensions if sizes.get(size, 0) > HIGHEST_DIMENSION}
+        for shape in shapes.values():
+            if prod(sizes.get(size, 1) for size in shape) > LONG_DATA:
+                dropped |= {size for size in shape if sizes.get(size, 0) ** len(shape) > LONG_DATA}
+        dropped = set().union(*(size.free_symbols for size in dropped))
+        dropped |= {s for s, shape in shapes.items() if any(size.free_symbols & dropped for size in shape)}
+        return self.trials.fixed({symbol: value for symbol, value in fixed.items() if symbol not in dropped})
+
+    def _is_on_edge(self, scope: Scope) -> bool:
+        """Whether a continuous target is at an end of a support, where a density is a matter of convention."""
+        draws = self.meaning.network.draw_of
+        if any(target in draws and draws[target].support(target).discrete for target in self.targets):
+            return False
+        ends = [c for c in (*self.edges, *self.support) if is_inequality(c) and c.free_symbols <= self.trials.shown]
+        strict = [c.replace(sp.Le, sp.Lt).replace(sp.Ge, sp.Gt) for c in ends]
+        lax = [c.replace(sp.Lt, sp.Le).replace(sp.Gt, sp.Ge) for c in ends]
+        return self.trials.sampler.meets(lax, scope) and not self.trials.sampler.meets(strict, scope)
 
     def _at(self, at: Point) -> Verdict | None:
         """At the user's values, with the rest drawn. A quantity that has no value there is an error."""
-        short = {s: v for s, v in at.items() if not isinstance(v, tuple) or _size(v) <= LONG_DATA}
-        lengths = (size for s in at.keys() - short.keys() for size in self.meaning.network.shapes.get(s, ()))
-        dropped = set().union(*(size.free_symbols for size in lengths))
-        shapes = self.trials.sampler.shapes
-        for symbol, shape in shapes.items():
-            if symbol not in short:
-                dropped |= {size for size in shape if size in short and short[size] > LONG_DATA}
-        tied = {symbol for symbol, shape in shapes.items() if any(size.free_symbols & dropped for size in shape)}
-        fixed = with_lengths(
-            scope_of({s: short[s] for s in (short.keys() & self.trials.symbols) - dropped - tied}), shapes
-        )
-        if not fixed:
+        trials, scope = self.trials, self._shortened(at)
+        given = {symbol for symbol in trials.symbols if key(symbol) in scope}
+        is_whole = trials.shown - self.targets <= given
+        if not trials.shown <= given:
+            open_conditions = [c for c in (*trials.conditions, *self.support) if not c.free_symbols <= given]
+            drawn = trials.sampler.draw(tuple(open_conditions), Style.ORDINARY, scope) if given or is_whole else None
+            if drawn is None:
+                return None
+            scope = drawn
+        finding = self._compare(self.query, scope)
+        if is_whole and finding.outcome is Outcome.NO_VALUE and isinstance(finding.sides[0], BayesSymError):
+            raise finding.sides[0]
+        if not trials.sampler.meets([c for c in self.stated if c.free_symbols <= given], scope):
+            return self.tally.inconclusive("the given values do not meet the formula's conditions")
+        if finding.outcome in (Outcome.DIFFER, Outcome.NO_VALUE) and self._is_on_edge(scope):
             return None
-        given = {symbol for symbol in self.trials.symbols if key(symbol) in fixed}
-        is_whole = self.trials.shown - self.targets <= given
-        conditions = tuple(c for c in self.trials.conditions if not c.free_symbols <= given)
-        inside = tuple(c for c in self.support if not c.free_symbols <= given)
-        scope = fixed if self.trials.shown <= given else self.trials.draw(Style.ORDINARY, fixed, conditions + inside)
-        if scope is None:
-            return None
-        finding = self._compare(self.query, self.formula, scope)
         if is_whole and finding.outcome is Outcome.NO_VALUE:
-            if isinstance(finding.sides[0], DoesNotExist):
-                raise finding.sides[0]
             return self.tally.inconclusive("the formula has no value at the given point")
         self.tally.is_new(scope)
         return self._weigh(finding, scope)
 
-    def judge(self, at: Point) -> Verdict:
-        tally = self.tally
-        if at and (verdict := self._at(at)):
+    def _in_higher_dimension(self, verdict: Verdict) -> Verdict:
+        """Beyond the reach of integration, the density must still be proportional to the joint density.
+
+        That leaves only its constant, which integration has checked in the lower dimensions.
+        """
+        network = self.meaning.network
+        read = network.free(self.query)
+        if not (self.targets and self.trials.dimensions and set(self.values) == self.targets):
             return verdict
-        start, repeats = len(tally.agreed), 0
-        for style in islice(styles(), ATTEMPTS if self.trials.shown else 1):
-            if len(tally.agreed) - start >= (POINTS if tally.work < AMPLE_WORK else FEWEST_POINTS + 1):
+        if any(symbol not in read for draw in network.ancestry(read) for symbol in draw.symbols):
+            return verdict
+        higher = tuple(below(HIGHEST_DIMENSION, size) for size in sorted(self.trials.dimensions, key=key))
+        sides = (Unnormalised(*self.query.args), self.formula, *self.values)
+        found = ProportionJudge(self.meaning, sides, self.stated + self.support + higher, self.standard, {}).judge(1)
+        if found.status is not Status.VERIFIED:
+            return found if found.status is Status.REFUTED else verdict
+        method = f"{verdict.method}, {BY_PROPORTION}"
+        return replace(verdict, method=method, comparisons=verdict.comparisons + found.comparisons)
+
+    def judge(self, at: Point) -> Verdict:
+        tally, is_single = self.tally, not self.trials.shown
+        if verdict := self._at(at):
+            return verdict
+        start = len(tally.agreed)
+        for style in islice(styles(), 0 if is_single else ATTEMPTS):
+            wanted = POINTS if tally.work < AMPLE_WORK else FEWEST_POINTS + 1
+            if len(tally.agreed) - start >= wanted or tally.is_futile():
                 break
-            if len(tally.undecided) > max(2, len(tally.agreed)) or tally.work > 4 * WORK:
-                break
-            scope = self.trials.draw(style, None, (*self.trials.conditions, *self.support))
-            if scope is None:
-                continue
-            if not tally.is_new(scope):
-                repeats += 1
-            elif verdict := self._try(scope):
+            if verdict := self._try(self.trials.draw(style, None, self.support)):
                 return verdict
-        verdict = tally.verdict(FEWEST_POINTS, exhausted=repeats > ATTEMPTS // 2 or not self.trials.shown)
-        if not verdict.digits:
+        skipped = tally.skipped
+        if skipped and not (tally.agreed or tally.undecided) and all(isinstance(e, Divergent) for e in skipped):
+            raise type(skipped[0])(f"{skipped[0].cause} (at every point tried)")
+        if (verdict := tally.verdict(FEWEST_POINTS, is_single)).status is not Status.VERIFIED:
             return verdict
         for scope in self._probes():
-            if scope is not None and tally.is_new(scope) and (refutation := self._try(scope)):
-                return refutation
-        return tally.verdict(0, exhausted=False)
-
-
-def _size(value: object) -> int:
-    return len(value) * _size(value[0]) if isinstance(value, tuple) and value else 1
+            if verdict := self._try(scope):
+                return verdict
+        verdict = tally.verdict(1, is_single)
+        return self._in_higher_dimension(verdict) if verdict.status is Status.VERIFIED else verdict

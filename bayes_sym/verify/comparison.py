@@ -56,6 +56,10 @@ class Finding:
     methods: set[Method] = field(default_factory=set)
     work: int = 0
 
+    @property
+    def errors(self) -> list[BayesSymError]:
+        return [side for side in self.sides if isinstance(side, BayesSymError)]
+
     def shown(self, digits: int) -> list[str]:
         return [_text(side, digits) for side in self.sides]
 

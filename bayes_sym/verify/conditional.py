@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from flint import fmpq
 from sympy import And, Basic, Eq, Expr, Symbol, Tuple
 
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
-from bayes_sym.numeric.arrays import Quantity, entries
-from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
+from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise, scalar
+from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly
 from bayes_sym.numeric.effort import Divergent, Undecided, Undefined
 from bayes_sym.numeric.elimination import components, integrate, integrate_on
 from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.numeric.solving import expanded
-from bayes_sym.numeric.terms import Scalar, Variable, add, addends, as_linear, divide, multiply, variables_of
+from bayes_sym.numeric.summaries import Counts, Curve, profile
+from bayes_sym.numeric.summit import summit
+from bayes_sym.numeric.terms import (
+    Scalar,
+    Variable,
+    add,
+    addends,
+    as_linear,
+    divide,
+    in_order,
+    is_nonnegative,
+    multiply,
+    substitute,
+    variables_of,
+)
 from bayes_sym.verify.joint import Joint, Position
 from bayes_sym.verify.latent import length
 
@@ -105,7 +117,8 @@ class Conditional:
         """In p(θⱼ | θ, …) the θ that is given is the rest of it."""
         observed = self.given.observed
         for depth in range(len(position)):
-            for k, entry in enumerate(observed.pop((symbol, position[:depth]), ()), 1):
+            whole = observed.pop((symbol, position[:depth]), None)
+            for k, entry in enumerate(whole if isinstance(whole, Array) else (), 1):
                 observed[symbol, (*position[:depth], k)] = entry
         observed.pop((symbol, position), None)
 
@@ -114,14 +127,14 @@ class Conditional:
         return self.meaning(self.network.expand(expression), (joint or self.joint).scope)
 
     def _integrand(
-        self, joint: Joint, known: Sequence[Evidence], weight: Scalar
+        self, joint: Joint, known: Sequence[Evidence], weight: Scalar, needed: Iterable[Scalar] = ()
     ) -> tuple[Scalar, list[Variable], list[Scalar]]:
         if joint.impossible:
             return ZERO, [], []
         events = [self.value(event, joint) for evidence in known for event in evidence.events]
         differences = (self.value(left, joint) + right * -ONE for e in known for left, right in e.equations)
         equations = [entry for difference in differences for entry in entries(difference)]
-        density, variables = joint.integrand([weight, *events, *equations])
+        density, variables = joint.integrand([weight, *events, *equations, *needed])
         return multiply((density, weight, *events)), variables, equations
 
     def _ratio(self, joint: Joint, known: Sequence[Evidence], weight: Scalar) -> Scalar:
@@ -147,18 +160,23 @@ class Conditional:
             try:
                 self._masses[name] = integrate_on(body, variables, equations, self.meaning.effort)
             except Divergent as error:
-                which = "posterior" if self._names else "prior"
-                raise Improper(f"the {which} is improper: its normalising constant is infinite") from error
+                raise self._improper() from error
             if is_exactly(self._masses[name], 0):
                 raise Impossible(f"what is given of {self._names or 'the model'} has probability zero")
         return self._masses[name]
 
-    @cached_property
+    def _with_targets(self) -> Joint:
+        observed = {**self.given.observed, **self.targets.observed}
+        return Joint(self.meaning, self.nodes, self.scope, observed, self.joint.foremost, self.joint)
+
     def density(self) -> Scalar:
         """Of the targets, at their values."""
-        observed = {**self.given.observed, **self.targets.observed}
-        joint = Joint(self.meaning, self.nodes, self.scope, observed, self.joint.foremost, self.joint)
-        return self._ratio(joint, [self.given, self.targets], ONE)
+        return self._ratio(self._with_targets(), [self.given, self.targets], ONE)
+
+    def numerator(self) -> Scalar:
+        return integrate_on(
+            *self._integrand(self._with_targets(), [self.given, self.targets], ONE), self.meaning.effort
+        )
 
     def mean(self, value: Scalar) -> Scalar:
         """A sum over several variables is taken term by term, as each term may need fewer integrals."""
@@ -172,22 +190,48 @@ class Conditional:
                 raise
             raise Divergent("the expectation does not exist: its integral or sum diverges") from error
 
-    def marginal(self, value: Scalar) -> tuple[Scalar, Variable]:
-        """Its density up to a constant, as a term in one variable."""
-        body, variables, equations = self._integrand(self.joint, [self.given], ONE)
-        density, variables = self.joint.integrand([value, body, *equations])
-        body = multiply((density, *(self.value(event) for event in self.given.events)))
-        if not variables_of(value):
+    def _relevant(self, values: Sequence[Scalar]) -> tuple[Scalar, list[Variable], list[Scalar]]:
+        """The integrand, without the parts that are independent of these values."""
+        wanted = frozenset().union(*map(variables_of, values))
+        if not wanted:
             raise DoesNotExist("a quantity that is not random has no density")
-        if not equations:
-            parts = [part for part in components(body, variables)[1] if part[1] & variables_of(value)]
-            body, variables = multiply(part for part, _ in parts), [v for _, held in parts for v in held]
-        if isinstance(value, Variable) and not equations:
-            return integrate(body, set(variables) - {value}, self.meaning.effort), value
-        discrete = all(variable.discrete for variable in variables_of(value))
-        constant, weights = as_linear(value)
-        whole = all(type(n) is fmpq and n.q == 1 for n in (constant, *weights.values()))
-        if discrete and not (whole and all(isinstance(term, Variable) for term in weights)):
-            raise Undecided("the values that a function of counts takes are not known")
-        variable = Variable(ZERO, discrete=discrete) if value.nonnegative else Variable(discrete=discrete)
-        return integrate_on(body, variables, [*equations, value - variable], self.meaning.effort), variable
+        body, variables, equations = self._integrand(self.joint, [self.given], ONE, values)
+        if equations:
+            return body, variables, equations
+        parts = [part for part in components(body, variables)[1] if part[1] & wanted]
+        return multiply(part for part, _ in parts), in_order(v for _, held in parts for v in held), []
+
+    def profile(self, quantity: Quantity) -> Counts | Curve:
+        """The law of one number."""
+        if len(list(entries(quantity))) > 1:
+            raise Undecided("a quantile or region of an array cannot be evaluated")
+        value, effort = scalar(quantity), self.meaning.effort
+        body, variables, equations = self._relevant([value])
+        try:
+            if isinstance(value, Variable) and not equations:
+                return profile(integrate(body, set(variables) - {value}, effort), value, effort)
+            discrete = all(variable.discrete for variable in variables_of(value))
+            constant, weights = as_linear(value)
+            is_whole = None not in map(as_whole, (constant, *weights.values()))
+            if discrete and not (is_whole and all(isinstance(term, Variable) for term in weights)):
+                raise Undecided("the values that a function of counts takes are not known")
+            variable = Variable(ZERO if is_nonnegative(value) else -INFINITY, discrete=discrete)
+            return profile(integrate_on(body, variables, [*equations, value - variable], effort), variable, effort)
+        except Divergent as error:
+            raise self._improper() from error
+
+    def joint_mode(self, value: Array) -> Quantity:
+        """Of whole variables, whose density is taken over their entries and not over the free variables."""
+        parts = [part for part in self.joint.latents.values() if any(part.value is v for v in (value, *value))]
+        chosen = [variable for part in parts for variable in part.variables]
+        body, variables, equations = self._relevant(list(entries(value)))
+        if equations or sum(len(list(entries(part.value))) for part in parts) != len(list(entries(value))):
+            raise Undecided("the mode of a function of arrays cannot be evaluated")
+        density = integrate(body, set(variables) - set(chosen), self.meaning.effort)
+        top = summit(divide(density, multiply(part.weight for part in parts)), chosen, self.meaning.effort)
+        return entrywise(lambda entry: substitute(entry, top), value)
+
+    def _improper(self) -> Improper:
+        return Improper(
+            f"the {'posterior' if self._names else 'prior'} is improper: its normalising constant is infinite"
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 
-from sympy import Eq, Tuple
+from sympy import Tuple
 
 from bayes_sym.expressions.conditions import Conditions, conjuncts
 from bayes_sym.expressions.exact import Point
@@ -15,8 +15,8 @@ from bayes_sym.numeric.effort import WORK, Undecided
 from bayes_sym.results import DIGITS, Claim, Definition, Relation, Status, Step, Verdict, expand_definitions
 from bayes_sym.verify.claims import ClaimJudge
 from bayes_sym.verify.comparison import Standard
-from bayes_sym.verify.meaning import Meaning
-from bayes_sym.verify.steps import StepJudge
+from bayes_sym.verify.meaning import Meaning, read_values
+from bayes_sym.verify.steps import ProportionJudge, StepJudge
 from bayes_sym.verify.values import with_definitions
 
 STEP_POINTS = 8
@@ -40,26 +40,26 @@ def judge_step(
     definitions: Iterable[Definition] = (),
     digits: int = DIGITS,
     *,
+    at: Point | None = None,
     points: int = STEP_POINTS,
     tolerance: Fraction = Fraction(0),
     work: int = WORK,
     where_finite: bool = False,
 ) -> Verdict:
-    """Compare the two sides wherever the model and the conditions allow and both have a value.
+    """Compare the two sides wherever the model and the conditions allow and both have a value, with ``at`` held fixed.
 
     ``tolerance`` is an absolute difference to overlook, and ``work`` the operations allowed at each point. A point
     at which one side diverges and the other is finite refutes the step, unless it is meant only ``where_finite``.
     """
-    right = step.right
-    if step.relation is Relation.DISTRIBUTED:
-        right = Pdf(right, *(target.rhs if isinstance(target, Eq) else target for target in step.left.subject))
+    right = Pdf(step.right, *read_values(step.left)) if step.relation is Relation.DISTRIBUTED else step.right
     whole = Tuple(step.left, right, Tuple(*conditions, *step.conditions))
     left, right, stated = with_definitions(network, expand_definitions(whole, definitions))
-    variables = step.variables if step.relation is Relation.PROPORTIONAL else None
-    if variables == ():
+    is_proportion = step.relation is Relation.PROPORTIONAL
+    if is_proportion and not step.variables:
         return Verdict(Status.INCONCLUSIVE, "it is not said in which variable the sides are proportional")
+    kind, sides = (ProportionJudge, (left, right, *step.variables)) if is_proportion else (StepJudge, (left, right))
     try:
         standard = Standard(digits, tolerance, work, where_finite)
-        return StepJudge(Meaning(network), (left, right), variables, conjuncts(stated), standard).judge(points)
+        return kind(Meaning(network), sides, conjuncts(stated), standard, at or {}).judge(points)
     except Undecided as error:
         return Verdict(Status.INCONCLUSIVE, error.cause)

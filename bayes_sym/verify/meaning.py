@@ -30,12 +30,21 @@ from bayes_sym.families.law import Divergence, Law, Pdf
 from bayes_sym.model.network import Draw, Network
 from bayes_sym.numeric.arrays import Array, Quantity, entrywise, scalar
 from bayes_sym.numeric.balls import ONE, is_exactly
-from bayes_sym.numeric.effort import Divergent, Undecided, Undefined
+from bayes_sym.numeric.effort import Undecided, Undefined
 from bayes_sym.numeric.evaluator import Compiled, Evaluator, Scope
-from bayes_sym.numeric.summaries import Counts, Curve, profile
+from bayes_sym.numeric.summaries import Counts, Curve
 from bayes_sym.numeric.terms import Scalar, Term
-from bayes_sym.verify.conditional import Conditional, Improper
+from bayes_sym.verify.conditional import Conditional
 from bayes_sym.verify.joint import Node
+
+
+class Unnormalised(Density):
+    """The joint density of the targets and of what is given: the numerator in Bayes' theorem."""
+
+
+def read_values(density: Density) -> tuple[Expr, ...]:
+    """The values at which a density is read."""
+    return tuple(target.rhs if isinstance(target, Eq) else target for target in density.subject)
 
 
 class Meaning(Evaluator):
@@ -48,7 +57,8 @@ class Meaning(Evaluator):
         self._nodes = {draw: Node(network, draw) for draw in network.draws}
         self._variables: dict[Basic, frozenset[Symbol]] = {}
         at_point: dict[type, Callable[..., Quantity]] = {
-            Density: self._density,
+            Density: lambda node, scope: Conditional(self, scope, (), node.given, node.subject).density(),
+            Unnormalised: lambda node, scope: Conditional(self, scope, (), node.given, node.subject).numerator(),
             Expectation: self._expectation,
             Variance: self._covariance,
             Covariance: self._covariance,
@@ -82,9 +92,6 @@ class Meaning(Evaluator):
     def _given(self, node: Query, scope: Scope) -> Conditional:
         return Conditional(self, scope, [node.subject], node.given)
 
-    def _density(self, node: Density, scope: Scope) -> Quantity:
-        return Conditional(self, scope, (), node.given, node.subject).density
-
     def _expectation(self, node: Expectation, scope: Scope) -> Quantity:
         law = self._given(node, scope)
         return entrywise(law.mean, law.value(node.subject))
@@ -110,16 +117,12 @@ class Meaning(Evaluator):
 
     def _profile(self, node: Query, scope: Scope) -> Counts | Curve:
         law = self._given(node, scope)
-        value = law.value(node.subject)
-        if isinstance(value, Array) and len(value) > 1:
-            raise Undecided("a quantile, mode or region of an array cannot be evaluated")
-        try:
-            return profile(*law.marginal(scalar(value)), self.effort)
-        except Divergent as error:
-            raise Improper("the distribution is improper: its normalising constant is infinite") from error
+        return law.profile(law.value(node.subject))
 
     def _mode(self, node: Mode, scope: Scope) -> Quantity:
-        return self._profile(node, scope).mode()
+        law = self._given(node, scope)
+        value = law.value(node.subject)
+        return law.joint_mode(value) if isinstance(value, Array) else law.profile(value).mode()
 
     def _pdf(self, node: Pdf, index: Symbol | None) -> Compiled:
         requirements = [self.compile(condition, index) for condition in node.law.requirements()]

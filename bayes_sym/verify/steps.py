@@ -1,15 +1,16 @@
-"""Judge one step. Points at which a side has no value are passed over, as steps seldom state all their conditions."""
+"""Judge one step. Points at which a side is undefined are passed over, as steps seldom state all their conditions."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from sympy import Basic, Expr
 
-from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions
+from bayes_sym.expressions.exact import Point
 from bayes_sym.numeric.arrays import Quantity, entries, scalar
 from bayes_sym.numeric.balls import INFINITY, is_exactly, precision
 from bayes_sym.numeric.effort import Divergent, Effort, Undefined
@@ -17,44 +18,117 @@ from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.numeric.points import Style
 from bayes_sym.numeric.terms import divide
 from bayes_sym.results import Verdict
-from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, compare, side
+from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, side
 from bayes_sym.verify.meaning import Meaning
-from bayes_sym.verify.tally import FEWEST_POINTS, Tally
+from bayes_sym.verify.tally import ATTEMPTS, FEWEST_POINTS, Tally
 from bayes_sym.verify.trials import Trials, opposite, styles
 
-ATTEMPTS = 40
 ROUND_ATTEMPTS = 6
 
 
+class Found(NamedTuple):
+    finding: Finding
+    scope: Scope
+    other: Scope | None = None
+
+
 class StepJudge:
-    """``left = right``, or with ``variables``, that left/right is free of them."""
+    """That two sides are equal, wherever the conditions hold and the symbols in ``at`` have those values."""
+
+    failure = "the two sides differ"
 
     def __init__(
-        self,
-        meaning: Meaning,
-        sides: tuple[Basic, Basic],
-        variables: tuple[Expr, ...] | None,
-        conditions: Conditions,
-        standard: Standard,
+        self, meaning: Meaning, sides: tuple[Basic, ...], conditions: Conditions, standard: Standard, at: Point
     ) -> None:
-        self.meaning, self.sides, self.variables, self.standard = meaning, sides, variables, standard
-        self.trials = Trials(meaning, [*sides, *(variables or ())], conditions)
+        self.meaning, self.sides, self.standard = meaning, sides[:2], standard
+        self.trials = Trials(meaning, sides, conditions)
         self.tally = Tally(self.trials, standard)
+        self.fixed = self.trials.fixed(at)
+        self.is_single = all(key(symbol) in self.fixed for symbol in self.trials.shown)
+        # A step about a named density is meant inside its support, unless there is no such point.
+        self.inside = self.trials.supports(self.sides)
+        if self.inside and self.draw(Style.ORDINARY) is None:
+            self.inside = []
+
+    def draw(self, style: Style, *also: Basic) -> Scope | None:
+        return self.trials.draw(style, self.fixed, (*self.inside, *also))
+
+    def find(self, scope: Scope, style: Style) -> Found | None:
+        if not self.tally.is_new(scope):
+            return None
+        return Found(self.tally.compare(*(side(self.meaning, part, scope) for part in self.sides)), scope)
+
+    def _refuted(self, found: Found) -> Verdict:
+        """With a counterexample in round numbers, if there is one."""
+        for _ in range(0 if self.is_single else ROUND_ATTEMPTS):
+            scope = self.draw(Style.ROUND)
+            simpler = None if scope is None or self._is_tied(scope) else self.find(scope, Style.ROUND)
+            if simpler and simpler.finding.outcome is Outcome.DIFFER:
+                return self.tally.refuted(self.failure, *simpler)
+        return self.tally.refuted(self.failure, *found)
+
+    def _is_tied(self, scope: Scope) -> bool:
+        """Whether the step has cases and two values coincide: it may then differ only by an end of a range."""
+        values = [str(entry) for value in scope.values() for entry in entries(value)]
+        return len(set(values)) < len(values) and bool(self.trials.switches(self.sides))
+
+    def _points(self, wanted: int) -> Iterator[tuple[Scope | None, Style]]:
+        indicated = self.trials.indicated(self.sides)
+        for turn, style in enumerate(islice(styles(), 1 if self.is_single else ATTEMPTS)):
+            if len(self.tally.agreed) >= wanted or self.tally.is_futile():
+                break
+            scope = self.draw(style, *indicated) if indicated and turn % 3 != 2 else None
+            yield self.draw(style) if scope is None else scope, style
+        for switch in self.trials.switches(self.sides) if self.tally.agreed else ():
+            for case in (switch, opposite(switch)):
+                yield self.draw(Style.ORDINARY, case), Style.ORDINARY
+
+    def is_lopsided(self, finding: Finding) -> bool:
+        """Whether one side diverges and the other is finite."""
+        errors = finding.errors
+        return finding.outcome is Outcome.NO_VALUE and len(errors) == 1 and isinstance(errors[0], Divergent)
+
+    def judge(self, points: int) -> Verdict:
+        tally, lopsided = self.tally, []
+        for scope, style in self._points(points):
+            if scope is None or (found := self.find(scope, style)) is None:
+                continue
+            if found.finding.outcome is Outcome.DIFFER:
+                return self._refuted(found)
+            if self.is_lopsided(found.finding):
+                if not self.standard.where_finite:
+                    return tally.refuted("one side diverges and the other is finite", *found)
+                lopsided.append(found)
+            tally.record(*found)
+        if lopsided and len(lopsided) == len(tally.skipped) and not (tally.agreed or tally.undecided):
+            return tally.refuted("one side diverges at every point tried, and the other is finite", *lopsided[0])
+        return tally.verdict(min(points, FEWEST_POINTS), self.is_single)
+
+
+class ProportionJudge(StepJudge):
+    """That the ratio of two sides is free of some variables, which follow the two in ``sides``."""
+
+    def __init__(
+        self, meaning: Meaning, sides: tuple[Basic, ...], conditions: Conditions, standard: Standard, at: Point
+    ) -> None:
+        self.variables: tuple[Expr, ...] = sides[2:]
+        wholes = {variable.array if isinstance(variable, Element) else variable for variable in self.variables}
+        super().__init__(meaning, sides, conditions, standard, {s: v for s, v in at.items() if s not in wholes})
+        self.failure = f"the ratio of the sides depends on {', '.join(map(str, self.variables))}"
+        self._hidden = set(map(key, self.trials.symbols - self.trials.shown - self.trials.sampler.lengths))
+        self._moving = set(map(key, wholes)) | self._hidden
 
     def _moved(self, scope: Scope, style: Style) -> Scope | None:
         """The same point but for the variables."""
-        assert self.variables is not None
-        moving = {key(v.array if isinstance(v, Element) else v) for v in self.variables}
-        hidden = {key(symbol) for symbol in self.trials.symbols - self.trials.shown - self.trials.sampler.lengths}
-        fixed = {name: value for name, value in scope.items() if name not in moving | hidden}
-        for manner in (style, Style.ORDINARY, Style.MIXED, Style.MIXED, Style.HIGH):
-            if (drawn := self.trials.draw(manner, fixed)) is None:
+        fixed = {name: value for name, value in scope.items() if name not in self._moving}
+        for manner in (style, Style.ORDINARY, Style.MIXED, Style.HIGH, Style.LOW):
+            if (drawn := self.trials.draw(manner, fixed, self.inside)) is None:
                 continue
-            other = scope | {name: drawn[name] for name in hidden}
+            other = unmoved = scope | {name: drawn[name] for name in self._hidden}
             with precision(64):
                 for variable in self.variables:
                     other = self.meaning.assign(other, variable, self.meaning(variable, drawn))
-            if other != scope and (other == drawn or self.trials.draw(manner, other)):
+            if other != unmoved and (other == drawn or self.trials.draw(manner, other)):
                 return other
         return None
 
@@ -67,59 +141,13 @@ class StepJudge:
 
         return ratio
 
-    def _find(self, scope: Scope, style: Style) -> tuple[Finding, Scope, Scope | None] | None:
-        if self.variables is None:
-            left, right = (side(self.meaning, part, scope) for part in self.sides)
-            return compare(left, right, self.standard), scope, None
-        if (other := self._moved(scope, style)) is None:
+    def find(self, scope: Scope, style: Style) -> Found | None:
+        if (other := self._moved(scope, style)) is None or not self.tally.is_new(scope, other):
             return None
-        finding = compare(self._ratio(scope), self._ratio(other), self.standard)
-        # A ratio of zero is no constant of proportionality.
-        return None if finding.outcome is Outcome.VANISH else (finding, scope, other)
+        finding = self.tally.compare(self._ratio(scope), self._ratio(other))
+        # Neither zero nor infinity is a constant of proportionality.
+        is_void = finding.outcome is Outcome.VANISH or all(value is INFINITY for value in finding.sides)
+        return None if is_void else Found(finding, scope, other)
 
-    def _refuted(self, found: tuple[Finding, Scope, Scope | None]) -> Verdict:
-        for _ in range(ROUND_ATTEMPTS if self.trials.shown else 0):
-            scope = self.trials.draw(Style.ROUND)
-            simpler = None if scope is None else self._find(scope, Style.ROUND)
-            if simpler and simpler[0].outcome is Outcome.DIFFER and not self._is_tied(simpler[1]):
-                found = simpler
-                break
-        names = ", ".join(map(str, self.variables or ()))
-        reason = "the two sides differ" if self.variables is None else f"the ratio of the sides depends on {names}"
-        return self.tally.refuted(reason, *found)
-
-    def _is_tied(self, scope: Scope) -> bool:
-        """Whether the step has cases and two values coincide: it may then differ only by an end of a range."""
-        values = [str(entry) for value in scope.values() for entry in entries(value)]
-        return len(set(values)) < len(values) and bool(self.trials.switches(self.sides))
-
-    def _points(self, wanted: int) -> Iterator[tuple[Scope | None, Style]]:
-        tally = self.tally
-        for style in islice(styles(), ATTEMPTS if self.trials.shown else 1):
-            if len(tally.agreed) >= wanted or len(tally.undecided) > max(1, len(tally.agreed)):
-                break
-            yield self.trials.draw(style), style
-        for switch in self.trials.switches(self.sides) if tally.agreed else ():
-            for case in (switch, opposite(switch)):
-                yield self.trials.draw(Style.ORDINARY, None, (*self.trials.conditions, case)), Style.ORDINARY
-
-    def judge(self, points: int) -> Verdict:
-        repeats, diverging = 0, []
-        for scope, style in self._points(points):
-            if scope is None:
-                continue
-            if self.variables is None and not self.tally.is_new(scope):
-                repeats += 1
-            elif found := self._find(scope, style):
-                finding = found[0]
-                if finding.outcome is Outcome.DIFFER:
-                    return self._refuted(found)
-                errors = [value for value in finding.sides if isinstance(value, BayesSymError)]
-                if len(errors) == 1 and isinstance(errors[0], Divergent) and finding.outcome is Outcome.NO_VALUE:
-                    if self.variables is None and not self.standard.where_finite:
-                        return self.tally.refuted("one side diverges and the other is finite", *found)
-                    diverging.append(found)
-                self.tally.record(*found)
-        if diverging and len(diverging) == len(self.tally.skipped) and not (self.tally.agreed or self.tally.undecided):
-            return self.tally.refuted("one side diverges at every point tried, and the other is finite", *diverging[0])
-        return self.tally.verdict(min(points, FEWEST_POINTS), repeats > ATTEMPTS // 2 or not self.trials.shown)
+    def is_lopsided(self, finding: Finding) -> bool:
+        return False

@@ -1,65 +1,94 @@
-"""What was found at the test points so far, and the verdict that follows from it."""
+"""What has been found at the test points so far, and the verdict that follows from it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 
+from sympy import Piecewise
+
+from bayes_sym.errors import BayesSymError
+from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.expressions.queries import Density
+from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.effort import Method
-from bayes_sym.numeric.evaluator import Scope
+from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.results import Comparison, Status, Verdict
-from bayes_sym.verify.comparison import Finding, Outcome, Standard
+from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, compare
 from bayes_sym.verify.trials import Trials
 
 FEWEST_POINTS = 5
+ATTEMPTS = 40
 
 
-@dataclass
 class Tally:
-    trials: Trials
-    standard: Standard
-    agreed: list[Comparison] = field(default_factory=list)
-    undecided: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    methods: set[str] = field(default_factory=set)
-    work: int = 0
-    _seen: set[str] = field(default_factory=set)
+    def __init__(self, trials: Trials, standard: Standard) -> None:
+        self.trials, self.standard = trials, standard
+        self.agreed: list[Comparison] = []
+        self.undecided: list[str] = []
+        self.skipped: list[BayesSymError] = []
+        self.methods: set[Method] = set()
+        self.work = self.repeats = 0
+        self._dearest = 0
+        self._seen: set[str] = set()
+        self._all_zero = True
 
-    def is_new(self, scope: Scope) -> bool:
-        """Whether no point with these values has been tried. Counts have few values to choose from."""
-        name = str([scope[symbol.name] for symbol in sorted(self.trials.shown, key=str) if symbol.name in scope])
-        return name not in self._seen and not self._seen.add(name)
+    def is_new(self, *scopes: Scope) -> bool:
+        """Whether these values have not been tried. Counts may have few to choose from."""
+        name = str([scope[key(symbol)] for scope in scopes for symbol in sorted(self.trials.shown, key=key)])
+        self.repeats += name in self._seen
+        is_new = name not in self._seen
+        self._seen.add(name)
+        return is_new
 
-    def comparison(self, finding: Finding, scope: Scope, other: Scope | None = None) -> Comparison:
+    def is_futile(self) -> bool:
+        return len(self.undecided) > max(2, len(self.agreed)) or self.work > 4 * self.standard.work
+
+    def compare(self, left: Side, right: Side) -> Finding:
+        """Once some point has been decided, no other may cost out of all proportion to it."""
+        allowed = self.standard.work
+        if self.agreed:
+            allowed = min(allowed, allowed // 10 + 8 * self._dearest)
+        finding = compare(left, right, replace(self.standard, work=allowed))
+        self.work += finding.work
+        return finding
+
+    def _comparison(self, finding: Finding, scope: Scope, other: Scope | None) -> Comparison:
         left, right = finding.shown(self.standard.digits)
-        return Comparison(self.trials.point(scope), left, right, finding.digits, other and self.trials.point(other))
+        points = [self.trials.point(scope), None if other is None else self.trials.point(other)]
+        return Comparison(points[0] or {}, left, right, finding.digits, points[1])
 
     def record(self, finding: Finding, scope: Scope, other: Scope | None = None) -> None:
-        self.work += finding.work
         if finding.outcome in (Outcome.AGREE, Outcome.VANISH):
-            self.agreed.append(self.comparison(finding, scope, other))
+            self.agreed.append(self._comparison(finding, scope, other))
             self.methods |= finding.methods
+            self._dearest = max(self._dearest, finding.work)
+            self._all_zero &= finding.outcome is Outcome.VANISH
         elif finding.outcome is Outcome.UNDECIDED:
             self.undecided.append(finding.reason)
         else:
-            self.skipped += [side.cause for side in finding.sides if isinstance(side, Exception)][:1]
-
-    def _method(self, methods: set[str]) -> str:
-        named = [method.value for method in Method if method in methods] + sorted(methods - set(Method))
-        return ", ".join(named) or "evaluation"
+            self.skipped += finding.errors[:1]
 
     def refuted(self, reason: str, finding: Finding, scope: Scope, other: Scope | None = None) -> Verdict:
-        counterexample = self.comparison(finding, scope, other)
-        method = self._method(set(finding.methods))
+        counterexample = self._comparison(finding, scope, other)
+        method = _named(finding.methods)
         return Verdict(Status.REFUTED, reason, finding.digits, method, tuple(self.agreed), counterexample)
 
     def inconclusive(self, reason: str = "") -> Verdict:
-        causes = self.undecided or self.skipped or ["no test point meets the conditions"]
+        causes = self.undecided or [error.cause for error in self.skipped] or ["no test point meets the conditions"]
         return Verdict(Status.INCONCLUSIVE, reason or max(causes, key=causes.count), comparisons=tuple(self.agreed))
 
-    def verdict(self, needed: int, exhausted: bool) -> Verdict:
-        """``exhausted`` says that the points ran out: every one that could be drawn has been tried."""
-        enough = len(self.agreed) >= needed or (exhausted and self.agreed and not self.undecided)
-        if not enough or len(self.undecided) > len(self.agreed) // 3:
-            return self.inconclusive()
+    def verdict(self, needed: int, is_single: bool) -> Verdict:
+        """Fewer points than ``needed`` will do where there are no more: just one if ``is_single``."""
+        exhausted = (is_single or self.repeats > ATTEMPTS // 2) and not self.undecided
+        if len(self.agreed) < (1 if exhausted else needed) or len(self.undecided) > len(self.agreed) // 3:
+            few = bool(self.agreed) and not (self.undecided or self.skipped)
+            return self.inconclusive("too few test points meet the conditions" if few else "")
+        can_vanish = any(part.has(Indicator, Pdf, Density, Piecewise) for part in self.trials.expressions)
+        if self._all_zero and can_vanish and not exhausted and 0 not in self.trials.expressions:
+            return self.inconclusive("both sides are zero at every point tried, which may all lie outside a support")
         digits = min(comparison.digits for comparison in self.agreed)
-        return Verdict(Status.VERIFIED, "", digits, self._method(self.methods), tuple(self.agreed))
+        return Verdict(Status.VERIFIED, "", digits, _named(self.methods), tuple(self.agreed))
+
+
+def _named(methods: set[Method]) -> str:
+    return ", ".join(method.value for method in Method if method in methods) or "evaluation"

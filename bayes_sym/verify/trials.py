@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, cycle
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Symbol
 from sympy.core.relational import Relational
 
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, ForAll, Indicator, IsInteger, IsSimplex, below, conjuncts
 from bayes_sym.expressions.exact import Point
-from bayes_sym.expressions.queries import Query
+from bayes_sym.expressions.queries import Query, Under
+from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.arrays import to_value
-from bayes_sym.numeric.evaluator import Scope, key
+from bayes_sym.numeric.evaluator import Scope, key, scope_of, with_lengths
 from bayes_sym.numeric.points import Sampler, Style, loop_limits
 from bayes_sym.verify.meaning import Meaning
 
@@ -33,72 +34,100 @@ def is_inequality(condition: Basic) -> bool:
     return isinstance(condition, sp.Lt | sp.Le | sp.Gt | sp.Ge)
 
 
-def _outside_queries(expression: Basic) -> Iterator[Basic]:
-    if not isinstance(expression, Query):
-        yield expression
-        for part in expression.args:
-            yield from _outside_queries(part)
+def opposite(condition: Basic) -> Basic:
+    return sp.Not(condition, evaluate=False) if isinstance(condition, ForAll) else condition.negated
+
+
+def _outside_queries(expressions: Iterable[Basic]) -> Iterator[Basic]:
+    for expression in expressions:
+        if not isinstance(expression, Query | Under):
+            yield expression
+            yield from _outside_queries(expression.args)
 
 
 class Trials:
-    """Points for some expressions. ``conditions`` are the model's and the stated ones together."""
+    """Points for some expressions.
+
+    ``symbols`` are all that get values, and ``shown`` those on which the expressions depend. ``conditions`` are the
+    ``premises`` (the model's on its constants, and the stated ones) and the variables' ``memberships`` of supports.
+    """
 
     def __init__(self, meaning: Meaning, expressions: Sequence[Basic], stated: Conditions) -> None:
         self.meaning, self.expressions, network = meaning, expressions, meaning.network
-        self.shown = frozenset().union(*map(network.free, (*expressions, *stated)))
-        symbols, self.memberships = set(self.shown), ()
+        self.shown = frozenset().union(*map(network.free, expressions))
+        symbols = set(self.shown)
+        self.memberships: Conditions = ()
         # Other symbols come in where a condition ties them to these, as a latent N does in x ≤ N.
         while True:
             self.memberships = conjuncts(c for d in network.draws if symbols & set(d.symbols) for c in d.membership())
-            of_model = [c for c in network.conditions if c.free_symbols & symbols]
-            sizes = (size for symbol in symbols for size in network.shapes.get(symbol, ()))
-            more = set().union(*(part.free_symbols for part in (*self.memberships, *of_model, *sizes))) - symbols
+            tied = [c for c in (*network.conditions, *stated) if not (free := network.free(c)) or free & symbols]
+            sizes = [size for symbol in symbols for size in network.shapes.get(symbol, ())]
+            more = set().union(*map(network.free, (*self.memberships, *tied, *sizes))) - symbols
             if not more:
                 break
             symbols |= more
         self.symbols = frozenset(symbols)
-        rank = {symbol: k for k, symbol in enumerate(network.draw_of)}
-        self.sampler = Sampler(sorted(symbols, key=lambda s: (rank.get(s, -1), s.name)), network.shapes, meaning)
-        self.premises = conjuncts((*of_model, *stated))
-        self.premises = conjuncts((*self.premises, *self._implied()))
+        self.premises = conjuncts((*tied, *self._implied({*tied, *self.memberships})))
         self.conditions = (*self.premises, *self.memberships)
+        rank = {symbol: k for k, symbol in enumerate(network.draw_of)}
+        order = sorted(symbols, key=lambda symbol: (rank.get(symbol, -1), symbol.name))
+        axes = [size for draw in network.draws for support in draw.law.supports for size in support.shape]
+        axes += [shape[-1] for shape in network.shapes.values() if len(shape) > 1 and shape[-1] == shape[-2]]
+        self.dimensions = symbols & set().union(*(size.free_symbols for size in axes))
+        self.sampler = Sampler(order, network.shapes, self.dimensions, meaning)
 
-    def _implied(self) -> Iterator[Basic]:
+    def _implied(self, known: set[Basic]) -> Iterator[Basic]:
         """What the notation takes for granted: limits are whole numbers, and an index lies inside its array."""
-        known = {*self.premises, *self.memberships}
         shapes = self.meaning.network.shapes
         for lo, hi in sorted(loop_limits(self.expressions), key=str):
             plain = [s for end in (lo, hi) for s in sp.Add.make_args(end) if s in self.symbols]
             if (lo.free_symbols | hi.free_symbols) <= self.symbols and any(IsInteger(s) not in known for s in plain):
                 yield from (*map(IsInteger, plain), below(lo, hi, strict=False))
-        for entry in sorted({e for part in self.expressions for e in part.atoms(Element)}, key=str):
+        bound = {symbol for part in self.expressions for symbol in part.atoms(Symbol)} - self.shown
+        for entry in sorted({entry for part in self.expressions for entry in part.atoms(Element)}, key=str):
             for index, size in zip(entry.indices, shapes.get(entry.array, ()), strict=False):
-                if (index.free_symbols | size.free_symbols) <= self.symbols and not self.meaning.variables_in(index):
+                used = index.free_symbols | size.free_symbols
+                if used <= self.symbols - bound and not self.meaning.variables_in(index):
                     yield from (IsInteger(index), below(1, index, strict=False), below(index, size, strict=False))
-        for condition in known:
-            if isinstance(condition, IsSimplex) and (shape := shapes.get(condition.subject)):
+        for condition in sorted((c for c in known if isinstance(c, IsSimplex)), key=str):
+            if (shape := shapes.get(condition.subject)) and not shape[0].is_Number:
                 yield below(2, shape[0], strict=False)
 
-    def draw(self, style: Style, fixed: Scope | None = None, conditions: Conditions | None = None) -> Scope | None:
-        return self.sampler.draw(self.conditions if conditions is None else conditions, style, fixed or {})
+    def fixed(self, at: Point) -> Scope:
+        """The values that are of use here, with the lengths that their arrays imply."""
+        return with_lengths(scope_of({s: value for s, value in at.items() if s in self.symbols}), self.sampler.shapes)
+
+    def draw(self, style: Style, fixed: Scope | None = None, also: Iterable[Basic] = ()) -> Scope | None:
+        return self.sampler.draw((*self.conditions, *also), style, fixed or {})
 
     def point(self, scope: Scope) -> Point:
         return {symbol: to_value(scope[key(symbol)]) for symbol in sorted(self.shown, key=key)}
 
+    def _usable(self, conditions: Iterable[Basic]) -> list[Basic]:
+        usable = (c for c in dict.fromkeys(conditions) if c.free_symbols and c.free_symbols <= self.symbols)
+        return [c for c in usable if not c.has(Query, Under, sp.Integral, Indicator)]
+
     def switches(self, expressions: Iterable[Basic]) -> list[Basic]:
         """The conditions on which a formula turns from one case to another."""
         found: list[Basic] = []
-        for node in (node for expression in expressions for node in _outside_queries(expression)):
+        for node in _outside_queries(expressions):
             if isinstance(node, Relational) or (isinstance(node, ForAll) and is_inequality(node)):
                 found.append(node)
             elif isinstance(node, sp.Max | sp.Min):
                 found += [below(first, second) for first, second in combinations(node.args, 2)]
             elif isinstance(node, sp.Abs | sp.sign):
                 found.append(below(0, node.args[0]))
-        usable = (c for c in dict.fromkeys(found) if c.free_symbols and c.free_symbols <= self.symbols)
-        return [c for c in usable if not c.has(Query, sp.Integral, Indicator)][:MOST_SWITCHES]
+            elif isinstance(node, sp.floor | sp.ceiling):
+                found.append(below(1, node.args[0]))
+        return self._usable(found)[:MOST_SWITCHES]
 
+    def supports(self, expressions: Iterable[Basic]) -> list[Basic]:
+        """The conditions for the named densities in them to be defined and not zero."""
+        densities = [node for node in _outside_queries(expressions) if isinstance(node, Pdf)]
+        return self._usable(
+            c for node in densities for c in (*node.law.requirements(), *node.law.contains(*node.values))
+        )
 
-def opposite(condition: Basic) -> Basic:
-    """Strictly on the other side, so that no point lands on the boundary of a continuous range."""
-    return sp.Not(condition, evaluate=False) if isinstance(condition, ForAll) else condition.negated
+    def indicated(self, expressions: Iterable[Basic]) -> list[Basic]:
+        """The conditions of the indicators in them."""
+        return self._usable(conjuncts(n.args[0] for n in _outside_queries(expressions) if isinstance(n, Indicator)))
