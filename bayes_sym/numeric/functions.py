@@ -121,6 +121,7 @@ GREATER = Function(
 SELECT = Function(_select, rational=True, nonnegative=lambda _, *entries: all(map(is_nonnegative, entries)))
 GAMMA = Function(_gamma, rational=True, nonnegative=is_nonnegative)
 RECIPROCAL_GAMMA = Function(_reciprocal_gamma, rational=True, nonnegative=is_nonnegative)
+SIN, COS = Function(arb.sin), Function(arb.cos)
 LOG_GAMMA = Function(arb.lgamma)
 RISING = Function(_rising, rational=True)
 POLYGAMMA = Function(_polygamma)

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice, pairwise
 
 from flint import arb, fmpq
 
-from bayes_sym.numeric.balls import NAN, ZERO, Number, is_exactly, is_finite, is_nan, may_be_zero, nearest_whole
+from bayes_sym.numeric.balls import (
+    INFINITY,
+    NAN,
+    ZERO,
+    Number,
+    is_exactly,
+    is_finite,
+    is_nan,
+    may_be_zero,
+    nearest_whole,
+)
 from bayes_sym.numeric.chart import START, Chart
 from bayes_sym.numeric.effort import Divergent, Effort, Method, OutOfReach, Undecided
 from bayes_sym.numeric.landmarks import landmarks
@@ -17,7 +26,7 @@ from bayes_sym.numeric.line import Integrand, Piece, integrate_line
 from bayes_sym.numeric.peak import find_peak
 from bayes_sym.numeric.program import Program
 from bayes_sym.numeric.roots import zeros
-from bayes_sym.numeric.series import sum_run
+from bayes_sym.numeric.series import SHORT, sum_run
 from bayes_sym.numeric.solving import breaks, solve
 from bayes_sym.numeric.terms import Call, Function, Scalar, Term, Variable, as_product, product, subterms
 
@@ -73,7 +82,8 @@ class Integral:
         self.body, self.gate = Program(body, variable), Program(product(gates), variable) if gates else None
         self.unsolved = [Program(margin, variable) for margin, found in roots.items() if found is None]
         cuts = [root.at for found in roots.values() for root in found or ()]
-        marks = [] if variable.discrete else _marks(body, variable, effort)
+        is_short = variable.discrete and variable.hi - variable.lo < SHORT
+        marks = [] if is_short else _marks(body, variable, effort)
         groups = [cuts, marks, self.body.inputs, self.gate.inputs if self.gate else []]
         groups += [program.inputs for program in self.unsolved]
         self.lengths = [len(group) for group in groups]
@@ -119,11 +129,12 @@ class Integral:
 
     def pieces(self, *arguments: Number) -> list[tuple[Number, Number]]:
         """The intervals, or runs of integers, on which the integrand is smooth and not ruled out."""
-        cuts, _, _, gate_inputs, *others = self._grouped(arguments)
+        cuts, marks, _, gate_inputs, *others = self._grouped(arguments)
         lo, hi = self.variable.lo, self.variable.hi
         for program, inputs in zip(self.unsolved, others, strict=True):
             cuts += zeros(partial(value_at, program, inputs), lo, hi, self.effort.bits + 32)
         if self.variable.discrete:
+            cuts += _distinct(marks, lo + SHORT // 100, hi)[:MOST_BUMPS]
             wholes = [fmpq(nearest_whole(cut)) for cut in cuts if is_finite(cut) and abs(cut) < 2**100]
             edges = [lo, *_distinct([*wholes, *(k + 1 for k in wholes)], lo, hi + 1), hi + 1]
             pieces = [(first, after - 1) for first, after in pairwise(edges) if first < after]
@@ -150,20 +161,29 @@ class Integral:
                 return NAN
             if self.variable.discrete:
                 ends = (nearest_whole(end) if is_finite(end) else None for end in (lo, hi))
-                total += sum_run(replace(integrand, visited=None), *ends)
+                total += sum_run(integrand, *ends)
             elif not is_exactly(at(self._inside(lo, hi)), 0):
-                for first, last in pairwise(_edges(lo, hi, marks, at)):
-                    total += integrate_line(integrand, first, last)
+                total += sum(integrate_line(integrand, *ends) for ends in _parts(lo, hi, marks, at))
         return total
 
 
-def _edges(lo: Number, hi: Number, marks: Sequence[Number], at: Callable[[Number], arb]) -> list[Number]:
-    """Cut at the landmarks and midway between them, so that each has an end of a piece, where the nodes crowd."""
-    inside = _distinct(marks, lo, hi)
-    if len(inside) > MOST_LANDMARKS:
-        heights = [(value.abs_upper() if (value := at(x)).is_finite() else arb("inf")) for x in inside]
-        highest = sorted(range(len(inside)), key=heights.__getitem__)[-MOST_LANDMARKS:]
-        inside = [inside[k] for k in sorted(highest)]
-    ends = [end for end in (lo, hi) if inside and is_finite(end) and any(may_be_zero(end - x) for x in marks)]
+def _parts(lo: Number, hi: Number, marks: Sequence[Number], at: Callable[[Number], arb]) -> list[tuple[Number, Number]]:
+    """Cut at the landmarks and midway between them, so that each is at an end of a part, where the nodes crowd.
+
+    The parts beside the highest come first. Others may then turn out not to matter.
+    """
+    inside = _highest(_distinct(marks, lo, hi), at)
+    if not inside:
+        return [(lo, hi)]
+    ends = [end for end in (lo, hi) if is_finite(end) and any(may_be_zero(end - x) for x in marks)]
     middles = [(a + b) / 2 for a, b in pairwise(sorted([*inside, *ends], key=lambda x: arb(x).mid()))]
-    return [lo, *_distinct([*inside, *middles], lo, hi), hi]
+    rank = {id(x): k for k, x in enumerate(inside)}
+    parts = pairwise([lo, *_distinct([*inside, *middles], lo, hi), hi])
+    return sorted(parts, key=lambda part: min(rank.get(id(end), len(rank)) for end in part))
+
+
+def _highest(marks: list[Number], at: Callable[[Number], arb]) -> list[Number]:
+    def depth(x: Number) -> arb:
+        return -value.abs_upper() if (value := at(x)).is_finite() else -INFINITY
+
+    return sorted(marks, key=depth)[:MOST_LANDMARKS] if len(marks) > 1 else marks

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
-from bayes_sym.numeric.balls import ONE, ZERO
-from bayes_sym.numeric.functions import GREATER
+from bayes_sym.numeric.balls import HALF, ONE, ZERO
+from bayes_sym.numeric.functions import COS, GREATER, SIN
 from bayes_sym.numeric.solving import polynomial, solve
 from bayes_sym.numeric.terms import Call, Linear, Product, Scalar, Term, Variable, as_product, is_integral, subterms
 
 MILD_DEGREE = 4
 STEEP_POWER = 30
+TURNS = 40
 
 
 def _is_single_peaked(exponent: Scalar, variable: Variable) -> bool:
@@ -30,6 +31,16 @@ def _turning_points(term: Term, variable: Variable) -> list[Scalar]:
         return []
     slope = fmpq_poly([c if type(c) is fmpq else c.mid().fmpq() for c in dense]).derivative()
     return [root.real.mid() for root, _ in slope.complex_roots() if root.imag == 0]
+
+
+def _turns(wave: Call, variable: Variable) -> list[Scalar]:
+    """The first crests and troughs of a sine or cosine, if the range holds several."""
+    phase = polynomial(wave.parts[0], variable) or {}
+    slope = phase.get(1, ZERO)
+    if not set(phase) <= {0, 1} or isinstance(slope, Term) or not abs(slope) * (variable.hi - variable.lo) > 7:
+        return []
+    first = HALF if wave.function is SIN else ZERO
+    return [((first + k) * arb.pi() - phase.get(0, ZERO)) * (1 / slope) for k in range(-TURNS, TURNS)]
 
 
 def _is_a_t(base: Scalar, variable: Variable) -> bool:
@@ -65,6 +76,8 @@ def landmarks(body: Scalar, variable: Variable) -> Landmarks:
     for term in dict.fromkeys(term for part in rough for term in subterms(part)):
         if variable in term.parts and not isinstance(term, Linear) and not _is_smooth_at_zero(term, variable):
             found.known.append(ZERO)
+        if isinstance(term, Call) and term.function in (SIN, COS):
+            found.known.extend(_turns(term, variable))
         if not (isinstance(term, Linear) and variable in term.variables):
             continue
         held = [part for part in term.weights if variable in part.variables]

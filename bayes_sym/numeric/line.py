@@ -7,7 +7,7 @@ in exponentially, and the trapezoid rule is applied with ever smaller steps. Eac
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import log
 
@@ -29,6 +29,8 @@ PRECISION_DOUBLINGS = 5
 NESTED_DOUBLINGS = 3
 NODE_COST = 12
 FEWEST_BITS = 16
+NOTHING = -1e20
+"""The logarithm of an integrand too small to work with."""
 MODERATE = 12
 """Further out in a chart, an inner integral that seems to diverge may only be too extreme to compute."""
 HEAVY_TAIL = 300
@@ -59,6 +61,8 @@ class Integrand:
     """Whether it holds integrals, which can be given less effort where it is small."""
     visited: list[arb] | None = None
     """If a list, it gets points that between them show the integrand's shape."""
+    negligible: arb = field(default_factory=arb)
+    """An error that does not matter, in view of the pieces integrated so far."""
 
 
 class _Cut(Exception):
@@ -68,8 +72,15 @@ class _Cut(Exception):
         self.at = at
 
 
+class _OtherPeak(Exception):
+    """The integrand has another peak that matters. It ``is_only`` one if the first was but a place on its slope."""
+
+    def __init__(self, peak: Peak, is_only: bool = False) -> None:
+        self.peak, self.is_only = peak, is_only
+
+
 class _HeavyTail(Exception):
-    """The whole line is better seen through a logarithmic chart around this centre, on this scale."""
+    """The whole line is better seen through a logarithmic chart."""
 
 
 def _node(t: float, stretch: Stretch) -> tuple[arb, arb]:
@@ -145,21 +156,26 @@ class Piece:
     def cut(self, u: arb) -> _Cut:
         return _Cut(self.chart.point(u).mid())
 
+    def peak(self, start: arb) -> Peak:
+        peak = find_peak(self.height, start)
+        if peak is None:
+            raise Divergent("the integral diverges") if self.chart.logarithmic else self.cut(start)
+        return peak
+
     def integral(self) -> arb:
-        start = START
-        for _ in range(2):
-            peak = find_peak(self.height, start)
-            if peak is None:
-                raise Divergent("the integral diverges") if self.chart.logarithmic else self.cut(start)
-            if peak.height < -1e20:
-                return arb(0, arb(-1e20).exp().upper())
+        peak = self.peak(START)
+        while peak.height > NOTHING:
             try:
-                rule = _Trapezoid(self, peak)
-            except _HeavyTail as tail:
-                return Piece(self.integrand, WideChart(*tail.args)).integral()
-            if (start := rule.higher_place()) is None:
-                return rule.refined()
-        raise self.cut(start)
+                return _Trapezoid(self, peak).refined()
+            except _HeavyTail:
+                # Such a tail falls so slowly that the first bracket may have been far wider than the peak.
+                centre, width, _ = find_peak(self.height, peak.centre, near=0.2) or peak
+                return Piece(self.integrand, WideChart(centre, width)).integral()
+            except _OtherPeak as found:
+                if not found.peak.height > peak.height + (1 if found.is_only else self.effort.bits + 30):
+                    raise self.cut((peak.centre + found.peak.centre) / 2) from None
+                peak = found.peak
+        return arb(0, arb(NOTHING).exp().upper())
 
 
 class _Trapezoid:
@@ -224,9 +240,12 @@ class _Trapezoid:
                 return self._look_out(self._place(t) - self.centre, largest * negligible)
             if size > largest:
                 largest = size
+                if size > 1000 * self.top * nodes[0][1]:
+                    has_dipped = any(self.terms[k].abs_upper() < self.top / 1000 for k in range(0, t, direction))
+                    raise _OtherPeak(piece.peak(self._place(t)), is_only=not has_dipped)
             if abs(t) > 8:
                 if not piece.chart.logarithmic and abs(nodes[0][0]) > HEAVY_TAIL:
-                    raise _HeavyTail(self.centre, self.width)
+                    raise _HeavyTail
                 if abs(self._place(t)) > FAR and term.abs_lower() > previous * 0.999:
                     raise Divergent("the integral diverges")
                 if abs(t) > 100 and not self.stretch[direction > 0]:
@@ -236,33 +255,32 @@ class _Trapezoid:
         raise Undecided("the integrand's tail falls too slowly to tell whether the integral is finite")
 
     def _look_out(self, reach: arb, negligible: arb) -> None:
-        """A tail may rise again, as that of exp(−x + x²/10⁶) does."""
-        piece = self.piece
+        """A tail may rise again, as that of exp(−x + x²/10⁶) does, or level off too low to be noticed."""
+        piece, floor = self.piece, negligible.log()
+        previous = floor
         for times in () if piece.integrand.nested else LOOKOUTS:
             u = (self.centre + reach * times).mid()
-            if piece.chart.logarithmic and abs(u) > FARTHEST_LOOKOUT:
+            if is_last := piece.chart.logarithmic and abs(u) > FARTHEST_LOOKOUT:
                 u = reach.sgn() * FARTHEST_LOOKOUT
                 if not (u - self.centre) / reach > 1:
                     return
-                reach = u - self.centre
             factor, exponent = piece.kernel(u)
-            if factor.abs_lower().log() + exponent > negligible.log():
-                beyond = find_peak(piece.height, u)
-                if beyond is None and piece.chart.logarithmic:
-                    raise Divergent("the integral diverges")
-                raise piece.cut(u if beyond is None else beyond.centre)
-
-    def higher_place(self) -> arb | None:
-        """Where the sweep met values far above the peak that it started from."""
-        limit = self.top * 100
-        high = [t for t, term in self.terms.items() if abs(term) > limit]
-        high = [t for t in high if abs(self.terms[t]) > limit * _nodes(t, 0, self.stretch, self.precision)[0][1]]
-        return self._place(max(high, key=lambda t: abs(self.terms[t]).mid())) if high else None
+            height = factor.abs_lower().log() + exponent
+            if height > previous - 1e-6:
+                beyond = piece.peak(u)
+                if beyond.height > floor - 20 and (beyond.centre - self.centre) / reach > 1:
+                    raise _OtherPeak(beyond)
+            if is_last:
+                return
+            previous = height if height.is_finite() else floor
 
     def refined(self) -> arb:
         piece, sizes = self.piece, {t: term.abs_upper() for t, term in self.terms.items()}
         steps = range(min(sizes), max(sizes))
         total, size, change = sum(self.terms.values(), arb(0)), sum(sizes.values(), arb(0)), arb(1)
+        enough = piece.integrand.negligible / (size * self.width)
+        if enough > 1000:
+            return arb(0, (1000 * size * self.width).upper())
         for halvings in range(1, HALVINGS + max(0, self.bits.bit_length() - 7) + 1):
             piece.effort.spend((len(steps) << halvings - 1) * piece.cost)
             runs = [_nodes(t, halvings, self.stretch, self.precision) for t in steps]
@@ -276,7 +294,7 @@ class _Trapezoid:
             previous, change = change, (abs((total - coarse).mid()) / size).mid()
             # Once the digits are seen to double, the next change is about the square of this one.
             error = change**1.75 if halvings > 1 and 0 < change < previous**1.5 else change
-            if error < self.tolerance or (halvings > 1 and change * size < total.rad()):
+            if error < self.tolerance + enough or (halvings > 1 and change * size < total.rad()):
                 self._report(steps, halvings)
                 return widened(total, size * (error + self.tolerance)) * self.width
         # A second peak is the likely cause, so cut at the nearest trough, or else at the peak.
@@ -296,7 +314,9 @@ def integrate_line(integrand: Integrand, lo: Number, hi: Number) -> arb:
     while waiting:
         lo, hi = waiting.pop()
         try:
-            total += Piece(integrand, Chart(lo, hi)).integral()
+            part = Piece(integrand, Chart(lo, hi)).integral()
+            integrand.negligible = integrand.negligible.max(part.abs_lower() * arb(2) ** -(integrand.effort.bits + 4))
+            total += part
         except _Cut as cut:
             cuts += 1
             if cuts > MOST_CUTS or not lo < cut.at < hi:

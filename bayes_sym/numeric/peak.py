@@ -15,6 +15,7 @@ FAR = 1e30
 FAR_ENOUGH = 200
 """The same, for one that cannot be evaluated further out, where the coordinate is a logarithm."""
 NEAR_THE_TOP = 6
+"""How far below the top, in the logarithm, the bracket may end."""
 
 
 class Peak(NamedTuple):
@@ -24,7 +25,7 @@ class Peak(NamedTuple):
     height: arb
 
 
-def find_peak(height: Callable[[arb], arb], start: arb) -> Peak | None:
+def find_peak(height: Callable[[arb], arb], start: arb, near: float = NEAR_THE_TOP) -> Peak | None:
     """A local maximum, roughly, or None if the function rises for ever. ``height`` is −∞ where it cannot be told."""
     a, b, c = start - 1, start, start + 1
     ha, hb, hc = height(a), height(b), height(c)
@@ -47,10 +48,12 @@ def find_peak(height: Callable[[arb], arb], start: arb) -> Peak | None:
         else:
             if height((b * 1.01).mid()) > hb - 1e-6:
                 return None
-    return _narrowed(height, (a, b, c), (ha, hb, hc))
+    return _narrowed(height, (a, b, c), (ha, hb, hc), near)
 
 
-def _narrowed(height: Callable[[arb], arb], points: tuple[arb, arb, arb], heights: tuple[arb, arb, arb]) -> Peak:
+def _narrowed(
+    height: Callable[[arb], arb], points: tuple[arb, arb, arb], heights: tuple[arb, arb, arb], near: float
+) -> Peak:
     """Close in on a bracketed maximum, by parabolas and halvings in turn, until both ends are near the top."""
     (a, b, c), (ha, hb, hc) = points, heights
     for step in range(SEARCH_STEPS):
@@ -58,7 +61,7 @@ def _narrowed(height: Callable[[arb], arb], points: tuple[arb, arb, arb], height
             a, c, ha, hc = c, a, hc, ha
         slope = (hb - ha) / (b - a)
         width = ((c - a) / (2 * (slope - (hc - hb) / (c - b)))).sqrt()
-        if hc > hb - NEAR_THE_TOP:
+        if hc > hb - near:
             return Peak(b, (width if width < abs(c - a) else abs(c - a)).mid(), hb)
         trial = (a + b) / 2 + slope * width * width
         if abs(trial - b) < width:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, IntEnum
-from itertools import pairwise
+from itertools import pairwise, product
 from math import ceil, floor, inf, isfinite, prod
 from random import Random
 
@@ -153,8 +153,8 @@ class _Choice:
         target = lo + offset if isfinite(lo) else hi - offset if isfinite(hi) else sign * offset
         slack = min(offset, target - lo, hi - target) / 2 or 1e-12
         fitting = self.random.sample(DENOMINATORS, len(DENOMINATORS))
-        for denominator in [1, 2, 4] if style is Style.ROUND else fitting:
-            value = fmpq(round(target * denominator), denominator)
+        for shift, denominator in product((0, 1, -1), (1, 2, 4) if style is Style.ROUND else fitting):
+            value = fmpq(round(target * denominator) + shift, denominator)
             # A real is no integer and ties with no other value, so that no coincidence hides a slip.
             if abs(float(value) - target) < slack and (style is Style.ROUND or self._is_generic(value)):
                 return value
@@ -179,7 +179,7 @@ class Sampler:
         self.symbols = list(symbols)
         self.of_lengths = tuple(c for size in dict.fromkeys(sizes) for c in (IsInteger(size), below(1, size, False)))
 
-    def draw(self, conditions: Conditions, style: Style, fixed: Scope) -> Scope | None:
+    def draw(self, conditions: Conditions, style: Style, fixed: Scope, attempts: int = ATTEMPTS) -> Scope | None:
         """A point that has the fixed values and meets the conditions, or None if none is found."""
         limits = {symbol for ends in loop_limits(conditions) for end in ends for symbol in end.free_symbols}
         first = [symbol for symbol in self.symbols if symbol in self.lengths | limits and symbol not in self.shapes]
@@ -188,8 +188,8 @@ class Sampler:
         late = [condition for condition in conditions if not condition.free_symbols <= known]
         self.evaluator.effort = Effort(bits_for(15))
         with precision(128):
-            for attempt in range(ATTEMPTS):
-                scope, manner = dict(fixed), style if attempt < ATTEMPTS // 2 else Style.MIXED
+            for attempt in range(attempts):
+                scope, manner = dict(fixed), style if attempt < attempts // 2 else Style.MIXED
                 try:
                     if self._fill(scope, first, early, manner) and self._fill(scope, self.symbols, late, manner):
                         return scope

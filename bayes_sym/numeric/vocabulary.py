@@ -31,10 +31,12 @@ CONSTANTS: dict[sp.Basic, Callable[[], Number]] = {
     sp.false: lambda: ZERO,
 }
 
-_ARB_METHODS = "sin cos tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh erfi erfinv erfcinv zeta"
+_ARB_METHODS = "tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh erfi erfinv erfcinv zeta"
 
 OF_NUMBERS: dict[type, Callable[..., Scalar]] = {
     **{getattr(sp, name): Function(getattr(arb, name)) for name in _ARB_METHODS.split()},
+    sp.sin: f.SIN,
+    sp.cos: f.COS,
     sp.atan2: Function(arb.atan2),
     sp.LambertW: Function(arb.lambertw),
     sp.Ei: Function(arb.ei),

@@ -74,10 +74,10 @@ class ClaimJudge:
         tally, (truth, claimed) = self.tally, finding.sides
         if finding.outcome is Outcome.DIFFER:
             return tally.refuted("the formula differs from the value under the model", finding, scope)
-        if finding.outcome is Outcome.NO_VALUE and len(finding.errors) == 1:
-            if isinstance(truth, Divergent):
+        if finding.outcome is Outcome.NO_VALUE:
+            if isinstance(truth, Divergent) and not isinstance(claimed, Divergent):
                 return tally.refuted(f"a condition is missing: here {truth.cause}", finding, scope)
-            if isinstance(claimed, BayesSymError):
+            if finding.errors == [claimed]:
                 # Once may be a coincidence, such as a + b = 1 at a removable singularity. Try other real values.
                 self._undefined += 1
                 if self._undefined > 1:
@@ -106,6 +106,7 @@ class ClaimJudge:
                 yield beyond(opposite(switch))
             else:
                 yield trials.draw(Style.ORDINARY, None, [opposite(switch)]) or beyond(opposite(switch))
+        yield from trials.hazards([self.formula], {}, self.support)
         if self.support or self.named:
             yield from (beyond(*self.support, opposite(edge)) for edge in self.edges if edge not in self.support)
 

@@ -78,6 +78,8 @@ class _Comparer:
     def __init__(self, left: Side, right: Side, standard: Standard) -> None:
         self.sides, self.standard = (left, right), standard
         self.rounds = 0
+        self.may_mend = False
+        """Whether a side is NaN, which may come of cancellation and go with more bits."""
 
     def attempt(self, effort: Effort) -> Finding:
         self.rounds += 1
@@ -87,6 +89,9 @@ class _Comparer:
                 values.append(compute(effort))
             except DoesNotExist as error:
                 values.append(error)
+        lost = [not isinstance(value, BayesSymError) and any(map(is_nan, entries(value))) for value in values]
+        self.may_mend = any(lost) and not any(isinstance(value, BayesSymError) for value in values)
+        values = [Undefined("it is undefined at this point") if nan else v for nan, v in zip(lost, values, strict=True)]
         if any(isinstance(value, BayesSymError) for value in values):
             return self._without_value(values)
         left, right = (list(entries(value)) for value in values)
@@ -96,10 +101,6 @@ class _Comparer:
             )
             if len(left) != len(right):
                 return Finding(Outcome.DIFFER, values)
-        if any(map(is_nan, left + right)):
-            undefined = Undefined("it is undefined at this point")
-            named = [undefined if any(map(is_nan, side)) else v for side, v in zip((left, right), values, strict=True)]
-            return Finding(Outcome.NO_VALUE, named, reason="nan")
         outcomes, digits = zip(*map(self._entry, left, right), strict=True)
         worst = next(o for o in (Outcome.DIFFER, Outcome.UNDECIDED, Outcome.AGREE, Outcome.VANISH) if o in outcomes)
         return Finding(worst, values, min(digits))
@@ -138,7 +139,7 @@ def compare(left: Side, right: Side, standard: Standard) -> Finding:
     def settled(finding: Finding) -> bool:
         if finding.outcome is Outcome.DIFFER and Method.QUADRATURE in effort.methods:
             return finding.digits < PLAINLY_DIFFERENT or comparer.rounds > 1
-        return finding.outcome is not Outcome.UNDECIDED and finding.reason != "nan"
+        return finding.outcome is not Outcome.UNDECIDED and not comparer.may_mend
 
     try:
         finding = refine(comparer.attempt, settled, effort, effort.bits << DOUBLINGS)

@@ -82,6 +82,8 @@ class StepJudge:
         for switch in self.trials.switches(self.sides) if self.tally.agreed else ():
             for case in (switch, opposite(switch)):
                 yield self.draw(Style.ORDINARY, case), Style.ORDINARY
+        if self.tally.methods and not self.standard.where_finite:
+            yield from ((scope, Style.ORDINARY) for scope in self.trials.hazards(self.sides, self.fixed, self.inside))
 
     def is_lopsided(self, finding: Finding) -> bool:
         """Whether one side diverges and the other is finite."""

@@ -84,7 +84,7 @@ class Tally:
             few = bool(self.agreed) and not (self.undecided or self.skipped)
             return self.inconclusive("too few test points meet the conditions" if few else "")
         can_vanish = any(part.has(Indicator, Pdf, Density, Piecewise) for part in self.trials.expressions)
-        if self._all_zero and can_vanish and not exhausted and 0 not in self.trials.expressions:
+        if self._all_zero and can_vanish and not exhausted:
             return self.inconclusive("both sides are zero at every point tried, which may all lie outside a support")
         digits = min(comparison.digits for comparison in self.agreed)
         return Verdict(Status.VERIFIED, "", digits, _named(self.methods), tuple(self.agreed))

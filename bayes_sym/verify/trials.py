@@ -121,6 +121,17 @@ class Trials:
                 found.append(below(1, node.args[0]))
         return self._usable(found)[:MOST_SWITCHES]
 
+    def hazards(self, expressions: Iterable[Basic], fixed: Scope, also: Iterable[Basic]) -> Iterator[Scope | None]:
+        """Points past the zeros of a formula's denominators and the like, where a condition is most often missing."""
+        margins = [
+            node.args[0]
+            for node in _outside_queries(expressions)
+            if isinstance(node, sp.log | sp.gamma) or (node.is_Pow and not (node.exp.is_Integer and node.exp > 0))
+        ]
+        differences = (m for m in margins if m.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in m.args))
+        for past in self._usable(below(margin, 0) for margin in differences)[:MOST_SWITCHES]:
+            yield self.sampler.draw((*self.conditions, *also, past), Style.LOW, fixed, attempts=3)
+
     def supports(self, expressions: Iterable[Basic]) -> list[Basic]:
         """The conditions for the named densities in them to be defined and not zero."""
         densities = [node for node in _outside_queries(expressions) if isinstance(node, Pdf)]
