@@ -13,7 +13,8 @@ from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.exact import Point, substitute
 from bayes_sym.expressions.queries import Density, Query, Under
-from bayes_sym.families.law import Law
+from bayes_sym.families.composite import Mixture
+from bayes_sym.families.law import Family, Law
 from bayes_sym.model.network import Network
 from bayes_sym.model.read import read_sides
 
@@ -87,6 +88,11 @@ class Claim:
 
     def expand(self, expression: Basic) -> Basic:
         return expand_definitions(expression, self.definitions)
+
+    @property
+    def family(self) -> str | None:
+        """The name of the law. One that is shifted or truncated is of no named family."""
+        return self.law.name if isinstance(self.law, Family | Mixture) else None
 
     @property
     def formula(self) -> Expr:

@@ -1,0 +1,1 @@
+"""What Python users call: models, their results, and the checker."""

@@ -58,7 +58,7 @@ def call(function: type, *arguments: Basic) -> Basic:
     return Held(Pow(*arguments, evaluate=False)) if function is Pow else function(*arguments, evaluate=False)
 
 
-def _bound_in(node: Basic) -> set[Basic]:
+def bound_in(node: Basic) -> set[Basic]:
     if isinstance(node, Binder):
         return {node.limits[0]}
     if isinstance(node, Under):
@@ -79,7 +79,7 @@ def substitute(expression: Basic, values: Mapping[Basic, Basic]) -> Basic:
     done = dict(values)
 
     def visit(node: Basic) -> Basic:
-        if node not in done and (hidden := values.keys() & _bound_in(node)):
+        if node not in done and (hidden := values.keys() & bound_in(node)):
             inside = {old: new for old, new in values.items() if old not in hidden}
             done[node] = substitute(node, inside)
         if node not in done:

@@ -37,6 +37,11 @@ class Density(Query):
     A target is a variable, read at its symbol's value, or ``Eq(variable, value)``.
     """
 
+    @property
+    def targets(self) -> list[Expr]:
+        """The variables, without any values."""
+        return [target.lhs if target.is_Equality else target for target in self.subject]
+
 
 class Expectation(Query):
     """``Expectation(expression, given)``."""

@@ -24,6 +24,8 @@ FUNCTIONS: dict[str, tuple[int | None, Callable[..., Basic]]] = {
     **{name: _of(1, getattr(sp, name)) for name in ("gamma", "loggamma", "factorial")},
     **{name: _of(2, getattr(sp, name)) for name in ("beta", "binomial", "polygamma", "besseli", "besselk")},
     "atan2": _of(2, sp.atan2),
+    "diff": (None, lambda f, *variables: sp.Derivative(f, *variables)),
+    "limit": (3, sp.Limit),
     "ln": _of(1, sp.log),
     "sqrt": (1, sp.sqrt),
     "abs": _of(1, sp.Abs),

@@ -14,16 +14,20 @@ from bayes_sym.families import families
 from bayes_sym.families.composite import Component, DiscreteKernel, Kernel, Mixture, Shifted, Truncated
 from bayes_sym.families.law import Family, Law, Parameter
 from bayes_sym.model.formulas import Formulas, keyword_of
+from bayes_sym.model.functions import FUNCTIONS
 from bayes_sym.model.syntax import Node, called, is_tree, parts
 
+OPERATORS = ("E", "Var", "Cov", "P", "Pr", "Entropy", "MGF", "Mode", "Median", "Quantile", "HPD", "KL")
 _KERNELS = {"Kernel": Kernel, "DiscreteKernel": DiscreteKernel}
 _WRAPPERS = {"Truncated": (Truncated, "lo, hi"), "Shifted": (Shifted, "shift, scale")}
 
 
 def names_a_law(node: Node) -> bool:
-    """Whether the node calls, anywhere within, a name with a capital that is no function."""
-    calls = node.find_data("call") if isinstance(node, Tree) else ()
-    return any(name[0].isupper() and name != "Phi" for name in map(called, calls) if name)
+    """Whether the node holds a law: a call of a name that has a capital and is no function or query."""
+    name = called(node)
+    if name and name != "sum":
+        return name[0].isupper() and name not in (*FUNCTIONS, *OPERATORS)
+    return isinstance(node, Tree) and node.data != "subscript" and any(map(names_a_law, node.children))
 
 
 class Laws:

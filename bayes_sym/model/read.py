@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 
 from lark import Token, Tree
-from sympy import Basic, Eq, Expr, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import InputError, Place
 from bayes_sym.expressions.arrays import Each, Element
 from bayes_sym.expressions.conditions import conjuncts, for_all
+from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.supports import Shape
-from bayes_sym.families.law import Pdf
+from bayes_sym.families.law import Law, Pdf
 from bayes_sym.model.assemble import assemble
 from bayes_sym.model.formulas import Formulas
 from bayes_sym.model.laws import Laws, names_a_law
@@ -157,11 +158,7 @@ def read_sides(text: str, network: Network) -> tuple[Expr, str, Basic]:
     questions, conditional, sign, right = _parse_claim(text, network, "claim")
     if sign == "~":
         density = questions.density(conditional)
-        values = [target.lhs if isinstance(target, Eq) else target for target in density.subject]
-        law = Laws(questions, values).law(right)
-        if len(law.supports) != len(values):
-            raise questions.error(f"{law.name} is a law of {len(law.supports)} variable(s).", right)
-        return density, "~", _well_shaped(Pdf(law, *values), questions).law
+        return density, "~", _law_of(density, right, questions)
     first, *others = questions.listed(conditional)
     if sign is None and is_tree(first, "comparison") and parts(first)[1:-1] in (["="], ["=="], ["≈"]):
         first, sign, right = parts(first)
@@ -169,3 +166,18 @@ def read_sides(text: str, network: Network) -> tuple[Expr, str, Basic]:
         raise questions.error("A claim is 'left = right', 'left ∝ right' or 'variable | data ~ Family(...)'.", first)
     sides = (_well_shaped(questions.value(side), questions) for side in (first, right))
     return next(sides), str(sign)[0], next(sides)
+
+
+def read_answer(text: str, query: Expr, network: Network) -> Basic:
+    """A formula or a law, as the answer to the query."""
+    questions, conditional, sign, _ = _parse_claim(text, network, "formula")
+    if isinstance(query, Density) and sign is None and names_a_law(node := questions.listed(conditional)[0]):
+        return _law_of(query, node, questions)
+    return _well_shaped(read_expression(text, network), questions)
+
+
+def _law_of(density: Density, node: Node, questions: Questions) -> Law:
+    law = Laws(questions, density.targets).law(node)
+    if len(law.supports) != len(density.targets):
+        raise questions.error(f"{law.name} is a law of {len(law.supports)} variable(s).", node)
+    return _well_shaped(Pdf(law, *density.targets), questions).law

@@ -1,0 +1,209 @@
+"""Rational functions, on FLINT. Whatever is no sum, product or whole power counts as a variable of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
+from sympy.core.cache import cacheit
+
+from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.facts import Facts
+
+HIGHEST_POWER = 24
+MOST_TERMS = 3000
+
+
+class _TooLarge(Exception):
+    """The expanded form would be of no use to a reader."""
+
+
+@cacheit
+def size(expression: Basic) -> int:
+    """How long an expression is to read."""
+    if isinstance(expression, Element | Sum | Least | Greatest):
+        return 2
+    if expression.is_Mul and expression.args[0] is S.NegativeOne:
+        return sum(map(size, expression.args[1:]))
+    if expression.is_Pow and expression.exp is S.NegativeOne:
+        return size(expression.base)
+    return 1 + sum(map(size, expression.args))
+
+
+def _whole_power(expression: Expr) -> bool:
+    return expression.is_Pow and expression.exp.is_Integer and abs(expression.exp.p) <= HIGHEST_POWER
+
+
+def generators(expression: Expr) -> Iterator[Expr]:
+    if expression.is_Add or expression.is_Mul:
+        for part in expression.args:
+            yield from generators(part)
+    elif _whole_power(expression):
+        yield from generators(expression.base)
+    elif not expression.is_Rational:
+        yield expression
+
+
+class _Fraction:
+    """An expression as numerator over denominator, in lowest terms."""
+
+    def __init__(self, expression: Expr) -> None:
+        self.atoms = list(dict.fromkeys(generators(expression)))
+        self.ring = fmpq_mpoly_ctx.get(("x", max(1, len(self.atoms))), "lex")
+        self.one = self.ring.constant(1)
+        self.known = {atom: (gen, self.one) for atom, gen in zip(self.atoms, self.ring.gens(), strict=False)}
+        self.numerator, self.denominator = self._read(expression)
+
+    def _read(self, node: Expr) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        if node.is_Rational:
+            return self.ring.constant(fmpq(node.p, node.q)), self.one
+        if node not in self.known:
+            if node.is_Pow:
+                top, bottom = self._read(node.base)[:: 1 if node.exp.p > 0 else -1]
+                if bottom.is_zero() or max(len(top), len(bottom)) ** min(abs(node.exp.p), 4) > MOST_TERMS**2:
+                    raise _TooLarge
+                top, bottom = top ** abs(node.exp.p), bottom ** abs(node.exp.p)
+            else:
+                top, bottom = self._read(node.args[0])
+                for over, under in map(self._read, node.args[1:]):
+                    top, bottom = top * under + over * bottom if node.is_Add else top * over, bottom * under
+                    if not bottom.is_constant():
+                        common = top.gcd(bottom)
+                        top, bottom = top / common, bottom / common
+                    if len(top) + len(bottom) > MOST_TERMS:
+                        raise _TooLarge
+            self.known[node] = top, bottom
+        return self.known[node]
+
+    def written(self, polynomial: fmpq_mpoly) -> Expr:
+        return Add(
+            *(
+                Mul(_rational(coefficient), *(atom ** int(k) for atom, k in zip(self.atoms, powers, strict=False) if k))
+                for powers, coefficient in polynomial.terms()
+            )
+        )
+
+
+def _rational(number: fmpq) -> Rational:
+    return Rational(int(number.p), int(number.q))
+
+
+def is_zero(expression: Expr) -> bool:
+    """Whether the expression is zero as a rational function."""
+    if expression.is_Atom:
+        return expression is S.Zero
+    try:
+        return _Fraction(expression).numerator.is_zero()
+    except _TooLarge:
+        return False
+
+
+def fraction(expression: Expr) -> tuple[Expr, Expr]:
+    """The expanded numerator and denominator, with no common factor."""
+    try:
+        ratio = _Fraction(expression)
+    except _TooLarge:
+        return expression, S.One
+    return ratio.written(ratio.numerator), ratio.written(ratio.denominator)
+
+
+@cacheit
+def _factors(expression: Expr, longest: int) -> tuple[Rational, tuple[tuple[Expr, int], ...]] | None:
+    try:
+        ratio = _Fraction(expression)
+    except _TooLarge:
+        return None
+    (top, over), (bottom, under) = ratio.numerator.factor(), ratio.denominator.factor()
+    factors = [*over, *((factor, -power) for factor, power in under)]
+    if sum(len(factor) for factor, _ in factors) > longest:
+        return None
+    return _rational(top / bottom), tuple((_gathered(ratio.written(factor)), int(power)) for factor, power in factors)
+
+
+def _gathered(polynomial: Expr) -> Expr:
+    """Take a repeated factor out of some terms where that is shorter: 2b(k + 1) + k(x − m)²."""
+    terms = Add.make_args(polynomial)
+    if len(terms) < 3:
+        return polynomial
+    best = polynomial
+    for atom in list(dict.fromkeys(generators(polynomial)))[:8]:
+        with_it = [term for term in terms if atom in generators(term)]
+        if 1 < len(with_it) < len(terms) <= 30:
+            parts = Add(*with_it), Add(*(term for term in terms if term not in with_it))
+            if len(with_it) <= 6:
+                best = min(best, Add(*(min(part, _product(part), key=size) for part in parts)), key=size)
+    return best
+
+
+def _product(expression: Expr) -> Expr:
+    ratio = _Fraction(expression)
+    coefficient, factors = ratio.numerator.factor()
+    return Mul(_rational(coefficient), *(ratio.written(factor) ** int(power) for factor, power in factors))
+
+
+def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational, list[tuple[Expr, int]]]:
+    """The coefficient and the irreducible factors with their powers, each turned so as to be positive if it can be."""
+    found = None if expression.is_Atom else _factors(expression, longest)
+    if found is None:
+        return (expression, []) if expression.is_Rational else (S.One, [(expression, 1)])
+    return _turned(*found, facts)
+
+
+def _turned(
+    coefficient: Rational, parts: Iterable[tuple[Expr, int]], facts: Facts
+) -> tuple[Rational, list[tuple[Expr, int]]]:
+    turned = []
+    for factor, power in parts:
+        if factor.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in factor.args):
+            sign = facts.sign(factor)
+            if sign == -1 or (sign is None and power % 2 and factor.could_extract_minus_sign()):
+                coefficient, factor = coefficient * (-1) ** (power % 2), -factor
+        turned.append((factor, power))
+    for position, (factor, power) in enumerate(turned):
+        if coefficient < 0 and power % 2 and factor.is_Add and facts.sign(factor) is None:
+            coefficient, turned[position] = -coefficient, (-factor, power)
+    return coefficient, turned
+
+
+def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
+    coefficient, parts = factors(expression, facts, longest)
+    return Mul(coefficient, *(factor**power for factor, power in parts))
+
+
+def simplest(expression: Expr, facts: Facts) -> Expr:
+    """The shortest of a few equal forms: as it stands, factored, and term by term."""
+    if expression.is_Atom or not (expression.is_Add or expression.atoms(Add)):
+        return expression
+    forms = [upright(expression, facts)]
+    if expression.is_Add and len(expression.args) < 12:
+        forms.append(Add(*(simplest(term, facts) for term in expression.args)))
+    product = factored(expression, facts, longest=size(expression))
+    # One fraction reads better than a fraction of fractions, even if it is a little longer.
+    stacked = _depth(expression) > 1 or (
+        expression.is_Add
+        and len(expression.args) == 2
+        and any(term.is_Number for term in expression.args)
+        and _depth(expression)
+        and product.is_Mul
+        and sum(f.is_Pow and f.base.is_Add for f in product.args) == 1
+    )
+    best = min(forms, key=size)
+    return product if size(product) < size(best) + (3 if stacked else 0) else best
+
+
+def _depth(expression: Expr) -> int:
+    """How deeply fractions are nested."""
+    if not (expression.is_Add or expression.is_Mul or expression.is_Pow):
+        return 0
+    return max(map(_depth, expression.args)) + bool(expression.is_Pow and expression.exp is S.NegativeOne)
+
+
+def upright(expression: Expr, facts: Facts) -> Expr:
+    """The same product, with its negative factors turned: −ν/(2 − ν) is ν/(ν − 2)."""
+    coefficient, rest = expression.as_coeff_Mul()
+    parts = [factor.args if _whole_power(factor) else (factor, 1) for factor in Mul.make_args(rest)]
+    if expression.is_Add or not coefficient.is_Rational:
+        return expression
+    coefficient, parts = _turned(coefficient, parts, facts)
+    return Mul(coefficient, *(factor**power for factor, power in parts))

@@ -1,0 +1,79 @@
+"""What stands after the bar in a query: observed variables, their values, and events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from bayes_sym.derive.nodes import symbol_of
+from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.terms import linear
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.supports import Interval, Range
+from bayes_sym.model.network import Network
+
+
+@dataclass
+class Evidence:
+    given: Sequence[Basic]
+    observed: list[Expr] = field(default_factory=list)
+    values: dict[Expr, Expr] = field(default_factory=dict)
+    """Of those observed variables that were given one."""
+    events: list[Boolean] = field(default_factory=list)
+    functions: list[tuple[Expr, Expr]] = field(default_factory=list)
+    """Continuous functions of the variables, each with the value that it was seen to have."""
+
+    @classmethod
+    def read(cls, given: Sequence[Basic], network: Network) -> Evidence:
+        evidence = cls(given)
+        for item in given:
+            name, value = item.args if isinstance(item, sp.Eq) else (item, item)
+            plain = network.expand(name)
+            if not isinstance(name, Expr) or (value != name and network.expand(value).free_symbols & network.variables):
+                evidence.events.append(network.expand(item))
+            elif symbol_of(plain) in network.variables:
+                evidence.observed.append(plain)
+                evidence.values.update({plain: value} if value != plain else {})
+            elif all(network.draw_of[s].support(s).discrete for s in plain.free_symbols & network.variables):
+                evidence.events.append(sp.Eq(plain, value, evaluate=False))
+            else:
+                evidence.functions.append((plain, value))
+        return evidence
+
+    @property
+    def mentioned(self) -> list[Basic]:
+        return [*self.observed, *self.events, *(function for function, _ in self.functions)]
+
+    def covers(self, value: Expr) -> bool:
+        return value in self.observed or symbol_of(value) in self.observed
+
+
+def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
+    """In x ≤ r, a textbook takes r to be one of the values of x. That is shown as a condition."""
+    network = scope.network
+    for relation in (part for event in events for part in sp.ordered(event.atoms(sp.Rel))):
+        entries = [entry for entry in relation.atoms(Element) if entry.array in network.variables]
+        present = entries or list(relation.free_symbols & network.variables)
+        excess = relation.lhs - relation.rhs
+        if (
+            len(relation.free_symbols & network.variables) != 1
+            or len(present) != 1
+            or not isinstance(present[0], Symbol | Element)
+        ):
+            continue
+        support, line = (
+            network.draw_of[symbol_of(present[0])].support(symbol_of(present[0])),
+            linear(excess, present[0], scope.facts),
+        )
+        if not (line and line[1].is_Number and isinstance(support, Range)) or (root := -line[0] / line[1]).is_number:
+            continue
+        inside = support.contains(root) if support.discrete else Interval(support.lo, support.hi).contains(root)
+        usable = (
+            condition for condition in conjuncts(inside) if not condition.has(*network.variables, *network.indices)
+        )
+        scope.assume(condition for condition in usable if scope.facts.holds(condition) is None)

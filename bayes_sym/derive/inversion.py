@@ -1,0 +1,80 @@
+"""Solving equations in which the unknown can be peeled out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import sympy as sp
+from sympy import Add, Expr, Mul, S
+
+from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
+from bayes_sym.derive.terms import linear, power_term
+from bayes_sym.expressions.facts import Facts
+
+
+def undefined(expression: Expr) -> bool:
+    return expression.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
+
+
+def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr | None:
+    """The unknown at which the expression has the value. Of an even power, the positive root."""
+    while expression != unknown:
+        holding = [part for part in expression.args if part.has(unknown)]
+        others = [part for part in expression.args if not part.has(unknown)]
+        if len(holding) != 1:
+            return _invert_fraction(expression, value, unknown, facts)
+        if expression.is_Add:
+            value = value - Add(*others)
+        elif expression.is_Mul:
+            value = value / Mul(*others)
+        elif expression.is_Pow and holding[0] is expression.exp:
+            value = sp.log(value) / sp.log(expression.base)
+        elif expression.is_Pow:
+            if value.is_zero and not facts.positive(expression.exp):
+                return None
+            value = power_term(value, 1 / expression.exp, facts).formula
+        elif inverse := {sp.exp: sp.log, sp.log: sp.exp, sp.atan: sp.tan}.get(expression.func):
+            value = inverse(value)
+        else:
+            return None
+        expression = holding[0]
+    return None if undefined(value) else value
+
+
+def _invert_fraction(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr | None:
+    """(a + bu)/(c + du) = value, where u is the one place at which the unknown enters."""
+    places = {atom for atom in generators(expression) if atom.has(unknown)}
+    if len(places) != 1 or expression in places:
+        return None
+    (place,) = places
+    top, bottom = fraction(expression)
+    line = linear(top - value * bottom, place, facts)
+    if line is None or is_zero(line[1]):
+        return None
+    return invert(place, simplest(-line[0] / line[1], facts), unknown, facts)
+
+
+def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:
+    """Values for all the unknowns, which stand only on the left, one equation at a time."""
+    left, found = list(equations), {}
+    while left:
+        counts = [[u for u in unknowns if pattern.has(u)] for pattern, _ in left]
+        position = min(range(len(left)), key=lambda k: len(counts[k]))
+        (pattern, value), present = left.pop(position), counts[position]
+        if not present:
+            if pattern != value and not is_zero(pattern - value):
+                return None
+            continue
+        for unknown in present:
+            if (root := invert(pattern, value, unknown, facts)) is not None:
+                break
+        else:
+            return None
+        step = {unknown: simplest(root, facts)}
+        found = {
+            old: simplest(known.xreplace(step), facts) if known.has(unknown) else known for old, known in found.items()
+        } | step
+        left = [(pattern.xreplace(step), value) for pattern, value in left]
+        if any(undefined(pattern) for pattern, _ in left):
+            return None
+    return found if len(found) == len(unknowns) and not any(map(undefined, found.values())) else None

@@ -1,0 +1,133 @@
+"""The factors of a joint density, and which of them a question needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from sympy import Basic, Expr, Product, Symbol
+
+from bayes_sym.derive.integrand import Variable
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.exact import bound_in, substitute
+from bayes_sym.expressions.supports import Range
+from bayes_sym.families.composite import Kernel
+from bayes_sym.families.law import Law, Pdf
+from bayes_sym.model.network import Draw, Network, Plate
+
+
+def symbol_of(value: Expr) -> Symbol:
+    """x, for x or x[i]."""
+    return value.array if isinstance(value, Element) else value
+
+
+@dataclass(frozen=True)
+class Node:
+    """The density of some variables given others, from the model or from a posterior. In a plate, that of one entry."""
+
+    variables: tuple[Variable, ...]
+    formula: Expr
+    bounds: Conditions
+    law: Law | None = None
+    plates: tuple[Plate, ...] = ()
+
+    @property
+    def values(self) -> tuple[Expr, ...]:
+        return tuple(variable.value for variable in self.variables)
+
+    @property
+    def wholes(self) -> tuple[Expr, ...]:
+        """What the node is the density of: a whole plate is its symbol."""
+        return tuple(map(symbol_of, self.values)) if self.plates else self.values
+
+    @property
+    def density(self) -> Expr:
+        return self.formula * indicator(self.bounds)
+
+    def has(self, *values: Expr) -> bool:
+        return any(part.has(*values) for part in (*self.values, self.formula, *self.bounds))
+
+    def repeated(self, factor: Expr) -> Expr:
+        return Product(factor, *reversed(self.plates)) if self.plates and factor != 1 else factor
+
+    @property
+    def shown(self) -> Expr:
+        """The density by its family's name, where it has one."""
+        return self.repeated(self.formula if self.law is None else Pdf(self.law, *self.values))
+
+    def at(self, values: Mapping[Expr, Expr]) -> Node:
+        def put(part: Basic) -> Basic:
+            return substitute(part, values)
+
+        law = self.law and put(self.law)
+        supports = [
+            replace(v.support, lo=put(v.support.lo), hi=put(v.support.hi))
+            if isinstance(v.support, Range)
+            else v.support
+            for v in self.variables
+        ]
+        variables = (
+            Variable(put(v.value), support, v.prior and put(v.prior))
+            for v, support in zip(self.variables, supports, strict=True)
+        )
+        plates = tuple(plate._replace(size=put(plate.size)) for plate in self.plates)
+        return Node(tuple(variables), put(self.formula), tuple(map(put, self.bounds)), law, plates)
+
+    def entry(self, indices: Sequence[Expr]) -> Node:
+        return replace(self, plates=()).at(dict(zip((plate.symbol for plate in self.plates), indices, strict=True)))
+
+
+def node_of(draw: Draw, network: Network) -> Node:
+    law = None if isinstance(draw.law, Kernel) else draw.law
+    variables = (Variable(value, support, law) for value, support in zip(draw.values, draw.law.supports, strict=True))
+    return Node(tuple(variables), network.density(draw), draw.law.contains(*draw.values), law, draw.plates)
+
+
+def law_node(law: Law, variables: Sequence[Variable], plates: tuple[Plate, ...] = ()) -> Node:
+    values = [variable.value for variable in variables]
+    return Node(tuple(variables), law.density(*values), law.contains(*values), law, plates)
+
+
+def _uses(part: Basic, running: frozenset[Symbol], found: dict[Symbol, dict[tuple[Expr, ...], None]]) -> None:
+    """Note each symbol with the indices at which it is used. No indices, or running ones, mean all of it."""
+    if isinstance(part, Element) and isinstance(part.array, Symbol):
+        fixed = tuple(takewhile(lambda index: not (index.free_symbols & running or index.has(Element)), part.indices))
+        found.setdefault(part.array, {})[fixed] = None
+        parts = part.indices
+    elif isinstance(part, Symbol):
+        found.setdefault(part, {})[()] = None
+        return
+    else:
+        parts = part.args
+        running = running.union(bound_in(part))
+    for inner in parts:
+        _uses(inner, running, found)
+
+
+def needed(nodes: Sequence[Node], expressions: Iterable[Basic], known: Iterable[Expr] = ()) -> list[Node]:
+    """The nodes of what the expressions mention, and of its ancestors, parents first. The rest integrate to 1.
+
+    A plate of which only single entries matter gives a node for each of them. Nothing above ``known`` is needed.
+    """
+    random = frozenset(symbol_of(value) for node in nodes for value in node.values)
+    found: dict[Symbol, dict[tuple[Expr, ...], None]] = {}
+    for expression in expressions:
+        _uses(expression, random, found)
+    kept: list[Node] = []
+    for node in reversed(nodes):
+        depth = len(node.plates)
+        uses = dict.fromkeys(use[:depth] for value in node.values for use in found.get(symbol_of(value), ()))
+        if depth and uses and all(len(use) == depth for use in uses):
+            chosen = [node.entry(use) for use in reversed(uses)]
+        elif not depth and all(isinstance(value, Element) for value in node.values):
+            entries = (use for value in node.values for use in found.get(value.array, ()))
+            chosen = [node] if any(use in ((), node.values[0].indices) for use in entries) else []
+        else:
+            chosen = [node] if uses else []
+        for part in (part for part in chosen if not set(part.wholes) <= set(known)):
+            kept.append(part)
+            for expression in (part.formula, *part.bounds):
+                _uses(expression, random.union(plate.symbol for plate in part.plates), found)
+    return kept[::-1]

@@ -1,0 +1,146 @@
+"""A product over a plate, pushed into the exponent, so that the data appear only as statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Add, Expr, Mul, Product, S, Sum, Symbol
+from sympy.logic.boolalg import Boolean
+
+from bayes_sym.derive.algebra import simplest
+from bayes_sym.derive.ranges import threshold
+from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.terms import Term, exponential, logarithm, monomials, partition, power_term, times
+from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.conditions import ForAll, below
+from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.model.network import Plate
+
+
+class Reduction:
+    """Over one plate. ``active`` are the symbols in which the result must be a kernel."""
+
+    def __init__(self, plate: Plate, active: Sequence[Expr], scope: Scope, facts: Facts, outermost: bool) -> None:
+        self.plate, self.active, self.scope, self.facts, self.outermost = plate, active, scope, facts, outermost
+        self.i, self.n = plate.symbol, plate.size
+
+    def product(self, term: Term) -> Term:
+        """∏ᵢ term."""
+        result = Term(term.coefficient) ** self.n
+        exponent, opaque = term.exponent, {True: S.One, False: S.One}
+        for base, power in term.powers.items():
+            if not base.has(*self.active):
+                power, varying = partition(power, self.active)
+                if base.has(self.i) or any(other.has(self.i) for other in self._bases_with(varying, term)):
+                    exponent += times(varying, logarithm(base, self.facts))
+                else:
+                    power += varying
+            if not base.has(self.i):
+                result *= power_term(base, self.sum(power), self.facts)
+            elif power != 0:
+                opaque[base.has(*self.active)] *= sp.Pow(base, power)
+        for factor in (factor for factor in opaque.values() if factor is not S.One):
+            inverse = all(part.is_Pow and part.exp.could_extract_minus_sign() for part in Mul.make_args(factor))
+            result *= Term(powers={Product(1 / factor if inverse else factor, self.plate): S(-1 if inverse else 1)})
+        return (result * exponential(self.sum(exponent), self.facts)).within(map(self._throughout, term.bounds))
+
+    def _bases_with(self, power: Expr, term: Term) -> list[Expr]:
+        """The bases that share a variable power: mᵏ and xᵢ⁻ᵏ make the one statistic Σ log(xᵢ/m)."""
+        sharing = (base for base, own in term.powers.items() if power != 0 and partition(own, self.active)[1] == -power)
+        return [base for base in sharing if not base.has(*self.active)]
+
+    def sum(self, summand: Expr) -> Expr:
+        """Σᵢ summand, as Σ statistic × function of the active symbols."""
+        squares = {part: self._about_the_mean(part) for part in Add.make_args(summand)}
+        rest = Add(*(part for part, done in squares.items() if done is None))
+        rest = rest.replace(lambda node: isinstance(node, sp.cos | sp.sin), self._angles_apart)
+        free, indexed = [], []
+        for monomial, coefficient in monomials(rest, self.active, self.facts).items():
+            apart, together = monomial.as_independent(self.i, as_Add=False)
+            if together.has(self.i):
+                outside, inside = coefficient.as_independent(self.i, as_Add=False)
+                indexed.append(apart * outside * Sum(together * inside, self.plate))
+            else:
+                free.append(
+                    times(monomial, self._statistic(coefficient))
+                    if monomial is S.One
+                    else monomial * self._statistic(coefficient)
+                )
+        return Add(*(done for done in squares.values() if done is not None), *free, *indexed)
+
+    def _angles_apart(self, wave: Expr) -> Expr:
+        """cos(μ − xᵢ) = cos μ cos xᵢ + sin μ sin xᵢ."""
+        angle, datum = partition(wave.args[0], [self.i])
+        if not angle.has(*self.active) or datum.has(*self.active):
+            return wave
+        return wave.func(angle) * sp.cos(datum) + wave.fdiff().xreplace({wave.args[0]: angle}) * sp.sin(datum)
+
+    def _statistic(self, summand: Expr) -> Expr:
+        if not summand.has(self.i):
+            return self.n * summand
+        sign = self.facts.sign(summand)
+        logs = [part.as_coeff_Mul() for part in Add.make_args(summand)]
+        if len(logs) == 2 and all(isinstance(part, sp.log) for _, part in logs) and logs[0][0] == -logs[1][0]:
+            (scale, above), (_, under) = sorted(logs, key=lambda pair: not pair[1].has(self.i))
+            total = scale * Sum(sp.log(above.args[0] / under.args[0]), self.plate)
+        else:
+            total = Add(*map(self._summed, Add.make_args(summand)))
+        if sign and self.outermost:
+            self.scope.know([below(0, sign * total, strict=self.facts.positive(sign * summand))])
+        return total
+
+    def _summed(self, part: Expr) -> Expr:
+        outside, inside = part.as_independent(self.i, as_Add=False)
+        if not inside.has(self.i):
+            return self.n * part
+        if inside.is_Add:
+            return times(outside, Add(*map(self._summed, inside.args)))
+        return outside * Sum(inside, self.plate)
+
+    def _about_the_mean(self, part: Expr) -> Expr | None:
+        """Σ(xᵢ − μ)² = (n − 1)S² + n(x̄ − μ)²."""
+        weight, square = part.as_independent(self.i, as_Add=False)
+        if not (square.is_Pow and square.exp == 2 and square.base.is_Add and square.base.has(*self.active)):
+            return None
+        centre, datum = partition(square.base, [self.i])
+        if datum.has(*self.active):
+            return None
+        if datum.could_extract_minus_sign():
+            centre, datum = -centre, -datum
+        mean = Sum(datum, self.plate) / self.n
+        if self.outermost:
+            plain = isinstance(datum, Element)
+            mean = self.scope.define([f"{datum.array}_bar"] if plain else ["z_bar", "y_bar", "u_bar"], mean)
+        squares = Sum((datum - mean) ** 2, self.plate)
+        if self.outermost and self.n != 1:
+            stems = ["S", f"S_{datum.array}" if isinstance(datum, Element) else "S_z"]
+            spread = self.scope.define(stems, sp.sqrt(squares / (self.n - 1)))
+            self.scope.shown = {**self.scope.shown, squares: (self.n - 1) * spread**2}
+        return weight * squares + weight * self.n * (mean + centre) ** 2
+
+    def _throughout(self, bound: Boolean) -> Boolean:
+        """θ > xᵢ for all i is θ > x₍ₙ₎."""
+        if not bound.has(self.i):
+            return bound
+        found = margin(bound)
+        entries = [entry for entry in bound.atoms(Element) if entry.array in self.active]
+        present = entries or [symbol for symbol in self.active if bound.has(symbol)]
+        usable = found and present and not any(entry.has(self.i) for entry in entries)
+        if found and usable and (crossing := threshold(found[0], present[0], self.facts)):
+            offset, root = partition(simplest(crossing[0], self.facts), [self.i])
+            if not root.has(*self.active):
+                end = offset + (Greatest if crossing[1] > 0 else Least)(root, self.plate)
+                return below(*(end, present[0])[:: crossing[1]], found[1])
+        return ForAll(bound, self.plate)
+
+
+def reduce_plates(
+    term: Term, plates: Sequence[Plate], active: Sequence[Symbol], scope: Scope, facts: Facts, inside: bool = False
+) -> Term:
+    """The term's product over the plates, which come outermost first. ``inside`` says that others enclose them."""
+    for plate in reversed(plates):
+        outermost = not inside and plate == plates[0]
+        term = Reduction(plate, active, scope, facts, outermost).product(replace(term, limits=()))
+    return term

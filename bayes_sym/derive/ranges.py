@@ -1,0 +1,141 @@
+"""From a term's bounds to the range of one variable, and splitting a term where it has a kink."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr, S
+from sympy.logic.boolalg import Boolean
+
+from bayes_sym.derive.algebra import factored, factors, simplest
+from bayes_sym.derive.inversion import invert
+from bayes_sym.derive.terms import Term, linear, plain_bounds
+from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
+from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
+from bayes_sym.model.domains import at_least_zero
+
+
+def truth(condition: Boolean, facts: Facts) -> bool | None:
+    """Whether the condition holds, as it stands or once factored."""
+    known = facts.holds(condition)
+    if known is None and (found := margin(condition)) and not found[0].is_Atom:
+        return facts.holds(below(0, factored(found[0], facts), found[1]))
+    return known
+
+
+def reduced(condition: Boolean, facts: Facts) -> Boolean:
+    """An inequality without its positive factors: ν/2 − 1 > 0 is ν > 2."""
+    if not (found := margin(condition)):
+        return condition
+    coefficient, parts = factors(found[0], facts)
+    doubtful = [(factor, power) for factor, power in parts if not facts.positive(factor)]
+    if len(doubtful) > 1 and found[1] and all(facts.nonnegative(factor) for factor, _ in doubtful):
+        return sp.And(*(at_least_zero(factor, True) for factor, _ in doubtful)) if coefficient > 0 else S.false
+    excess = sp.sign(coefficient) * sp.Mul(*(factor ** (2 - power % 2) for factor, power in doubtful))
+    return at_least_zero(excess, found[1])
+
+
+def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:
+    """Where a monotone excess crosses zero, and 1 if it rises there, else −1."""
+    line = linear(excess, variable, facts)
+    if line is None:
+        coefficient, parts = factors(excess, facts)
+        doubtful = [(factor, power) for factor, power in parts if not facts.positive(factor)]
+        if len(doubtful) == 1 and doubtful[0][1] % 2:
+            excess = sp.sign(coefficient) * doubtful[0][0]
+            line = linear(excess, variable, facts)
+    if line is not None:
+        direction = facts.sign(line[1])
+        return (simplest(-line[0] / line[1], facts), direction) if direction else None
+    if excess.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Sum):
+        return None
+    direction, root = facts.sign(simplest(excess.diff(variable), facts)), invert(excess, S.Zero, variable, facts)
+    if not direction or root is None:
+        return None
+    radicands = (node.args[0] for node in root.atoms(sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
+    return (root, direction) if all(map(facts.positive, radicands)) else None
+
+
+def _whole_bound(root: Expr, direction: int, strict: bool, facts: Facts) -> Expr:
+    if facts.integer(root):
+        return root + direction * strict
+    inward, outward = (sp.ceiling, sp.floor)[::direction]
+    return outward(root) + direction if strict else inward(root)
+
+
+def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Facts) -> tuple[Range, Conditions] | None:
+    """The variable's range under the bounds, and the bounds that are left for the rest, emptiness included."""
+    bounds = list(bounds)
+    rest = [bound for bound in bounds if not bound.has(variable)]
+    ends: dict[int, list[Expr]] = {1: [], -1: []}
+    facts = facts.also(rest)
+    for bound in (bound for bound in bounds if bound.has(variable)):
+        if isinstance(bound, IsInteger) and kind.discrete:
+            rest.append(IsInteger(bound.subject.xreplace({variable: S.Zero})))
+        elif isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
+            root = -line[0] / line[1]
+            ends = {direction: [*found, root] for direction, found in ends.items()}
+            rest.append(IsInteger(root) if kind.discrete else S.false)
+        elif found := margin(bound):
+            crossing = threshold(found[0], variable, facts)
+            others = facts.also(other for other in bounds if other != bound) if crossing is None else facts
+            if crossing is None and truth(bound, others):
+                continue
+            if (crossing := crossing or threshold(found[0], variable, others)) is None:
+                return None
+            root, direction = crossing
+            ends[direction].append(_whole_bound(root, direction, found[1], facts) if kind.discrete else root)
+        else:
+            return None
+    if isinstance(kind, Circle):
+        if not (ends[1] or ends[-1]):
+            return kind, conjuncts(rest)
+        ends = {1: [*ends[1], kind.lo], -1: [*ends[-1], kind.hi]}
+    lo, hi = facts.greatest(ends[1]), facts.least(ends[-1])
+    for condition in plain_bounds(below(lo, hi, strict=not kind.discrete)):
+        known = truth(condition, facts)
+        rest.append(condition if known is None else S(known))
+    if fixed := [end for end in ends[1] if end in ends[-1]]:
+        lo = hi = fixed[0]
+    return (Integers if kind.discrete else Interval)(lo, hi), conjuncts(rest)
+
+
+def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
+    """The term on both sides of a kink, jump or disjunction in the variable."""
+    for bound in term.bounds:
+        if bound.has(variable) and isinstance(bound, sp.Or | sp.Ne | sp.Not):
+            rest = replace(term, bounds=tuple(other for other in term.bounds if other != bound))
+            if isinstance(bound, sp.Ne):
+                return [rest.within([below(*bound.args)]), rest.within([below(*bound.args[::-1])])]
+            if isinstance(bound, sp.Not):
+                opened = bound.to_nnf(simplify=False)
+                return None if opened == bound else [rest.within([opened])]
+            return [rest.within([*map(sp.Not, bound.args[:k]), part]) for k, part in enumerate(bound.args)]
+    parts = (*term.bounds, *term.powers, *term.powers.values(), term.exponent)
+    for node in (node for part in parts for node in _open_nodes(part) if node.has(variable)):
+        match node:
+            case sp.Abs():
+                condition, values = below(0, node.args[0]), (node.args[0], -node.args[0])
+            case sp.sign():
+                condition, values = below(0, node.args[0]), (S.One, -Indicator(below(node.args[0], 0)))
+            case sp.Max() | sp.Min():
+                values = (node.args[0], node.func(*node.args[1:], evaluate=False) if node.args[2:] else node.args[1])
+                condition = below(*values[:: -1 if isinstance(node, sp.Max) else 1])
+            case Indicator():
+                condition, values = node.args[0], (S.One, S.Zero)
+            case _:
+                continue
+        sides = zip((condition, sp.Not(condition)), values, strict=True)
+        return [term.at({node: value}, facts.also([side])).within([side]) for side, value in sides]
+    return None
+
+
+def _open_nodes(expression: sp.Basic) -> Iterable[sp.Basic]:
+    """The subexpressions outside any sum, product or integral."""
+    if not hasattr(expression, "limits"):
+        yield expression
+        for part in expression.args:
+            yield from _open_nodes(part)

@@ -1,0 +1,274 @@
+"""Which family a kernel belongs to. What a family matches comes from its own declaration, and from nowhere else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import chain, permutations, product
+
+from sympy import Dummy, Expr, Max, Min, Pow, S
+
+from bayes_sym.derive.algebra import factored, is_zero, simplest, size
+from bayes_sym.derive.inversion import solve
+from bayes_sym.derive.ranges import reduced, truth
+from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical
+from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of
+from bayes_sym.expressions.conditions import Conditions, conjuncts
+from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.supports import Circle, Range
+from bayes_sym.families import families
+from bayes_sym.families.composite import Shifted, Truncated
+from bayes_sym.families.law import Family, Law
+
+Equations = list[tuple[Expr, Expr]]
+_GAMMAS = (Form.RISING, Form.FALLING)
+
+
+@dataclass(frozen=True)
+class Match:
+    """kernel = mass × the density of the law, provided that the needs are met."""
+
+    law: Law
+    mass: Term
+    needs: Conditions = ()
+
+
+class Template:
+    """A family with unknown parameters."""
+
+    def __init__(self, family: type[Family]) -> None:
+        self.unknowns = [Dummy(parameter.name) for parameter in family.parameters]
+        self.law = family(*self.unknowns)
+        self.supports = self.law.supports
+        ends = [end for support in self.supports if isinstance(support, Range) for end in (support.lo, support.hi)]
+        on_ends = [] if isinstance(self.supports[0], Circle) else ends
+        self.freedom = sum(not any(end.has(unknown) for end in on_ends) for unknown in self.unknowns)
+
+    @cached_property
+    def form(self) -> Canonical:
+        values = PLACEHOLDERS[: len(self.supports)]
+        facts = Facts((*self.law.requirements(), *self.law.contains(*values)))
+        return canonical(term_of(self.law.density(*values), facts), values, self.supports[0].discrete, facts)
+
+
+@cache
+def template_of(family: type[Family]) -> Template:
+    return Template(family)
+
+
+def _candidates(ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
+    """The families whose support can be these ranges, or hold them. The variable's own is tried first."""
+    scalar = [family for family in families().values() if all(p.name != "dim" for p in family.parameters)]
+    if own in scalar and _fits(template_of(own), ranges, cut):
+        yield template_of(own)
+    fitting = (
+        template for family in scalar if family is not own and _fits(template := template_of(family), ranges, cut)
+    )
+    yield from sorted(fitting, key=lambda template: (template.freedom, len(template.unknowns)))
+
+
+def _fits(template: Template, ranges: Sequence[Range], cut: bool) -> bool:
+    if len(template.supports) != len(ranges) or (cut and type(template.law).cdf is Law.cdf):
+        return False
+    for support, wanted in zip(template.supports, ranges, strict=True):
+        if not isinstance(support, Range) or type(support) is not type(wanted):
+            return False
+        for end, given in ((support.lo, wanted.lo), (support.hi, wanted.hi)):
+            if given.is_infinite if not end.is_infinite else not (cut or given.is_infinite):
+                return False
+            if not cut and end.is_Number and end != given:
+                return False
+    return True
+
+
+def _pairings(patterns: list[Statistic], found: list[Statistic]) -> Iterator[Equations]:
+    """The ways for statistics of one kind to be the same. One that the kernel lacks has no weight."""
+    form = (patterns or found)[0].form
+    if form in _GAMMAS and all(statistic.weight.is_Integer for statistic in (*patterns, *found)):
+        # A gamma function above may cancel one below, in the family as well as in the kernel.
+        signed = [(s.shape[0], s.weight) for s in patterns] + [(s.shape[0], -s.weight) for s in found]
+        above, under = ([start for start, count in signed for _ in range(sign * count)] for sign in (1, -1))
+        if len(above) == len(under) <= 4:
+            for order in dict.fromkeys(permutations(under)):
+                yield [(a - b, S.Zero) for a, b in zip(above, order, strict=True)]
+        return
+    for order in permutations(patterns, len(found)):
+        equations = [(p.weight, S(int(form is Form.RATIO))) for p in patterns if p not in order]
+        for pattern, statistic in zip(order, found, strict=True):
+            equations += [*zip(pattern.shape, statistic.shape, strict=True), (pattern.weight, statistic.weight)]
+        yield equations
+
+
+def _solutions(
+    template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts
+) -> Iterator[Family]:
+    kinds = dict.fromkeys(statistic.kind for statistic in template.form.statistics)
+    if any(statistic.kind not in kinds for statistic in kernel.statistics):
+        return
+    ends = [
+        (end, given)
+        for support, wanted in zip(template.supports, ranges, strict=True)
+        if isinstance(support, Range) and not isinstance(support, Circle)
+        for end, given in ((support.lo, wanted.lo), (support.hi, wanted.hi))
+        if end.free_symbols and not isinstance(end, Max | Min)
+    ]
+    choices = [
+        list(_pairings(*([s for s in form.statistics if s.kind == kind] for form in (template.form, kernel))))
+        for kind in kinds
+    ]
+    for choice in product(*choices):
+        equations = list(chain(*choice))
+        fixed = [(end, given) for end, given in ends if not (cut and any(p.has(end) for p, _ in equations))]
+        if values := solve([*fixed, *equations], template.unknowns, facts):
+            yield template.law.xreplace(values)
+
+
+def _needs(law: Family, facts: Facts) -> Conditions | None:
+    needs = []
+    for requirement in law.requirements():
+        known = truth(requirement, facts)
+        if known is False or (known is None and not margin(requirement)):
+            return None
+        if known is None:
+            needs.append(reduced(requirement, facts))
+    return None if S.false in needs else conjuncts(needs)
+
+
+def _same(end: Expr, given: Expr, facts: Facts) -> bool:
+    if isinstance(end, Max | Min):
+        end = (facts.greatest if isinstance(end, Max) else facts.least)(end.args)
+    return end == given or (not end.is_infinite and not given.is_infinite and is_zero(end - given))
+
+
+def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:
+    """The probability of a range that lies inside the law's support."""
+    support = law.support()
+    assert isinstance(support, Range)
+    levels = []
+    for end, given, inward in ((support.lo, wanted.lo, 1), (support.hi, wanted.hi, -1)):
+        if _same(end, given, facts):
+            levels.append(S(int(inward < 0)))
+        elif end.is_infinite or facts.nonnegative(inward * (given - end)):
+            levels.append(law.cdf(given - 1 if wanted.discrete and inward > 0 else given))
+        else:
+            return None
+    return levels[1] - levels[0]
+
+
+def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> Term:
+    """The kernel's constant over the family's."""
+    values, own = dict(zip(template.unknowns, law.values, strict=True)), template.form.constant
+    exponent = simplest(kernel.constant.exponent - substitute(own.exponent, values), facts)
+    mass = replace(kernel.constant, exponent=S.Zero) * exponential(exponent, facts) * Term(1 / own.coefficient)
+    for base, power in own.powers.items():
+        plain = substitute(base, values)
+        plain = factored(plain, facts) if base.is_Add else plain
+        mass *= power_term(plain, -substitute(power, values), facts)
+    return mass
+
+
+def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts) -> Match | None:
+    best: tuple[Family, Conditions, Expr] | None = None
+    for law in _solutions(template, kernel, ranges, cut, facts):
+        needs = _needs(law, facts)
+        if needs is None or (best and len(best[1]) <= len(needs)):
+            continue
+        # On a finite range the integral exists without the family's conditions, so they would be false leads.
+        if cut and needs and not (ranges[0].lo.is_infinite or ranges[0].hi.is_infinite):
+            continue
+        pairs = zip(law.supports, ranges, strict=True)
+        if cut:
+            share = _share(law, ranges[0], facts.also(needs))
+        else:
+            ends = (
+                (isinstance(r, Circle) or (_same(s.lo, r.lo, facts) and _same(s.hi, r.hi, facts)))
+                for s, r in pairs
+                if isinstance(s, Range)
+            )
+            share = S.One if all(ends) else None
+        if share is not None:
+            best = law, needs, share
+            if not needs:
+                break
+    if best is None:
+        return None
+    law, needs, share = best
+    facts = facts.also(needs)
+    mass = _mass(template, law, kernel, facts)
+    if share is S.One:
+        return Match(law, mass, needs)
+    return Match(Truncated(law, ranges[0].lo, ranges[0].hi), mass * term_of(share, facts), needs)
+
+
+def _is_general(law: Family) -> bool:
+    """Each parameter can vary alone, so no family with fewer holds this law."""
+    symbols = [value.free_symbols for value in law.values]
+    return all(own.difference(*(other for other in symbols if other is not own)) for own in symbols)
+
+
+def match_family(
+    kernel: Canonical, ranges: Sequence[Range], facts: Facts, own: type[Law] | None = None, cut: bool = False
+) -> Match | None:
+    """The most specific family with this kernel, on a tie the variable's own. With ``cut``, on part of its support."""
+    best: tuple[tuple[int, int], Match] | None = None
+    for template in _candidates(ranges, own, cut):
+        rank = (template.freedom, len(template.unknowns))
+        if best and rank >= best[0]:
+            break
+        if found := _match(template, kernel, ranges, cut, facts):
+            best = rank, found
+            if cut or (isinstance(found.law, Family) and _is_general(found.law)):
+                break
+    return best[1] if best else None
+
+
+def _affine_maps(kernel: Canonical, span: Range) -> Iterable[tuple[Expr, Expr]]:
+    """The shifts and scales that take a root of the kernel, or an end of its range, to 0, and another to 1."""
+    starts = [s.shape[0] for s in kernel.statistics if s.form is Form.ABOVE]
+    stops = [s.shape[0] for s in kernel.statistics if s.form is Form.BELOW]
+    starts += [] if span.lo.is_infinite else [span.lo]
+    stops += [] if span.hi.is_infinite else [span.hi]
+    maps = [] if span.discrete else [(start, stop - start) for start in starts for stop in stops]
+    maps += [(start, S.One) for start in starts] + [(stop, S.NegativeOne) for stop in stops]
+    return [found for found in dict.fromkeys(maps) if found != (0, 1)][:8]
+
+
+def match_moved(term: Term, v: Expr, kernel: Canonical, span: Range, facts: Facts, cut: bool = False) -> Match | None:
+    """A family that fits after a shift, scale or reflection of the variable."""
+    if isinstance(span, Circle) or any(statistic.form is Form.OTHER for statistic in kernel.statistics):
+        return None
+    w = Dummy("w")
+    for shift, scale in _affine_maps(kernel, span):
+        ends = [
+            scale * end if end.is_infinite and abs(scale) == 1 else simplest((end - shift) / scale, facts)
+            for end in (span.lo, span.hi)
+        ]
+        moved = type(span)(*ends[:: -1 if scale == -1 else 1])
+        known = facts.also(moved.contains(w))
+        form = canonical(term.at({v: shift + scale * w}, known), [w], span.discrete, known)
+        if found := match_family(form, [moved], known, cut=cut):
+            jacobian = ONE if scale == -1 else term_of(scale, facts)
+            return Match(Shifted(found.law, shift, scale), found.mass * jacobian, found.needs)
+    return None
+
+
+def best_spelling(law: Law, like: Law | None, facts: Facts) -> Law:
+    """The law in the spelling of a prior of its family, unless that takes a root; else in its shortest."""
+    if isinstance(law, Shifted | Truncated):
+        return law.func(best_spelling(law.law, like, facts), *law.args[1:])
+    if not isinstance(law, Family):
+        return law
+    forms = {"": law}
+    for name in (name for parameter in law.parameters for name in parameter.spellings):
+        values = law.respelled(name).arguments.values()
+        forms[name] = type(law)(
+            *(simplest(term_of(value, facts).formula if value.is_Pow else value, facts) for value in values),
+            spelled=name,
+        )
+    if type(like) is type(law) and isinstance(like, Family):
+        roots = [sum(not power.exp.is_Integer for power in form.atoms(Pow)) for form in (forms[like.spelled], law)]
+        if roots[0] <= roots[1]:
+            return forms[like.spelled]
+    return min(forms.values(), key=size)

@@ -1,0 +1,120 @@
+"""A polynomial times a kernel whose logarithmic derivative, or ratio of neighbours, is rational.
+
+If K′/K = P/Q, then (vᵏQK)′ = RₖK for a polynomial Rₖ, so ∫RₖK is a boundary term. Subtracting multiples of the Rₖ
+lowers any polynomial to a constant. For counts, K(v + 1)/K(v) = A(v)/B(v + 1), and RₖK is the difference of vᵏBK.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Add, Expr, S
+
+from bayes_sym.derive.algebra import factors, is_zero, simplest
+from bayes_sym.derive.convergence import convergence
+from bayes_sym.derive.gammas import cancel_gammas
+from bayes_sym.derive.integrand import Integrand, Piece, Pieces
+from bayes_sym.derive.terms import Term, polynomial, term_of
+from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.facts import Facts
+
+HIGHEST_DEGREE = 30
+
+
+def score(term: Term, v: Expr) -> Expr:
+    """The derivative of the term's logarithm."""
+    parts = (
+        power * base.diff(v) / base + (power.diff(v) * sp.log(base) if power.has(v) else 0)
+        for base, power in term.powers.items()
+    )
+    return Add(term.exponent.diff(v), *parts)
+
+
+def step_ratio(term: Term, v: Expr, facts: Facts) -> Expr:
+    """K(v + 1)/K(v)."""
+    ratio = cancel_gammas(term.at({v: v + 1}, facts) / term, facts)
+    powers = {base: sp.expand_mul(power) for base, power in ratio.powers.items()}
+    return replace(ratio, powers=powers, exponent=sp.expand_mul(ratio.exponent)).formula
+
+
+def over_and_under(ratio: Expr, v: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
+    """The numerator and denominator of a ratio of polynomials in v. Factors free of v go above."""
+    coefficient, parts = factors(ratio, facts)
+    under = sp.Mul(*(factor**-power for factor, power in parts if power < 0 and factor.has(v)))
+    over = sp.Mul(coefficient, *(factor**power for factor, power in parts if power > 0 or not factor.has(v)))
+    return (over, under) if polynomial(over, v, facts) and polynomial(under, v, facts) else None
+
+
+@dataclass(frozen=True)
+class _Identities:
+    """∫ Rₖ K = Σ over the ends of position^k × weight."""
+
+    over: Expr
+    under: Expr
+    job: Integrand
+    kernel: Term
+
+    def left_side(self, k: Expr) -> Expr:
+        v = self.job.v
+        if self.job.span.discrete:
+            return self.over * (v + 1) ** k - self.under.xreplace({v: v - 1}) * v**k
+        return (v**k * self.under).diff(v) + v**k * self.over
+
+    def ends(self) -> list[tuple[Expr, Term]]:
+        v, span, facts = self.job.v, self.job.span, self.job.outer_facts
+        if span.discrete:
+            ends = [(span.hi, span.hi + 1, self.over), (span.lo, span.lo, -self.under.xreplace({v: v - 1}))]
+        else:
+            ends = [(span.hi, span.hi, self.under), (span.lo, span.lo, -self.under)]
+        weights = ((end, position, factor.xreplace({v: end})) for end, position, factor in ends if not end.is_infinite)
+        return [
+            (position, term_of(weight, facts) * self.kernel.at({v: end}, facts))
+            for end, position, weight in weights
+            if not is_zero(weight)
+        ]
+
+
+def by_parts(job: Integrand) -> Pieces:
+    v, facts, span = job.v, job.facts, job.span
+    bases = [b for b, power in job.term.powers.items() if power.is_Integer and power > 0 and polynomial(b, v, facts)]
+    kernel = job.term.without(*bases)
+    remainder = polynomial(sp.Mul(*(base ** job.term.powers[base] for base in bases)), v, facts)
+    unbounded = bool(span.lo.is_infinite or span.hi.is_infinite)
+    if remainder is None or len(remainder) > HIGHEST_DEGREE or (unbounded and not bases):
+        return None
+    if any(node.has(v) for node in kernel.formula.atoms(sp.Abs, sp.Max, sp.Min, sp.Integral, sp.Sum, sp.Product)):
+        return None
+    ratio = over_and_under(step_ratio(kernel, v, facts) if span.discrete else score(kernel, v), v, facts)
+    if ratio is None:
+        return None
+    identities = _Identities(*ratio, job, kernel)
+    sides: dict[int, tuple[int, list[Expr]]] = {}
+    for k in range(len(remainder) + 1):
+        side = [simplest(c, facts) for c in polynomial(identities.left_side(S(k)), v, facts) or []]
+        while side and is_zero(side[-1]):
+            side.pop()
+        sides.setdefault(len(side) - 1, (k, side))
+    multiples, needs = [], []
+    for degree in reversed(range(int(unbounded), len(remainder))):
+        if degree in sides and remainder[degree] != 0:
+            k, side = sides[degree]
+            multiple = remainder[degree] / side[-1]
+            remainder = [simplest(c - multiple * s, facts) for c, s in zip(remainder, side[:-1], strict=False)] + [
+                S.Zero
+            ]
+            multiples.append((k, multiple))
+            if not (facts.positive(side[-1]) or facts.positive(-side[-1])):
+                needs.append(sp.Ne(side[-1], 0) if not unbounded else S.true)
+    if any(coefficient != 0 for coefficient in remainder[1:]) or (not multiples and not bases):
+        return None
+    needs += convergence(job)
+    rest = job.again([kernel]) if unbounded or remainder[0] != 0 else []
+    if rest is None:
+        return None
+    reason = "lower the degree of the polynomial by parts"
+    wanted = conjuncts((*needs, *(need for piece in rest for need in piece.needs)))
+    terms = [piece.term * term_of(remainder[0], facts) for piece in rest]
+    for position, weight in identities.ends():
+        terms.append(weight * term_of(simplest(Add(*(m * position**k for k, m in multiples)), facts), facts))
+    return [Piece(term, reason, needs=wanted) for term in terms] or [Piece(Term(S.Zero), reason, needs=wanted)]

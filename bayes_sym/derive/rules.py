@@ -1,0 +1,266 @@
+"""Integrating or summing one variable out of one term. A rule's docstring is its identity; each may decline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import sympy as sp
+from sympy import Add, Dummy, Expr, S, Symbol, Tuple
+
+from bayes_sym.derive.algebra import is_zero, simplest
+from bayes_sym.derive.convergence import convergence
+from bayes_sym.derive.integrand import Integrand, Piece, Pieces, Variable
+from bayes_sym.derive.inversion import undefined
+from bayes_sym.derive.ranges import cases, range_of
+from bayes_sym.derive.recognition import Match, best_spelling, match_family, match_moved
+from bayes_sym.derive.recurrence import by_parts, score
+from bayes_sym.derive.statistics import Form
+from bayes_sym.derive.substitution import by_substitution
+from bayes_sym.derive.terms import Term, linear, monomials, power_term, term_of, terms_of
+from bayes_sym.expressions.arrays import fresh
+from bayes_sym.expressions.conditions import below, conjuncts, for_all
+from bayes_sym.expressions.exact import call, substitute
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.supports import Range
+from bayes_sym.families.composite import Shifted, Truncated
+from bayes_sym.families.law import Law
+
+DEEPEST = 10
+MOST_WRITTEN_OUT = 12
+
+
+def family_of(law: Law) -> Law:
+    return family_of(law.law) if isinstance(law, Shifted | Truncated) else law
+
+
+def _recognised(job: Integrand, found: Match | None) -> Pieces:
+    if found is None:
+        return None
+    law = best_spelling(found.law, job.variable.prior, job.facts.also(found.needs))
+    part = "part of " if law.has(Truncated) else ""
+    return [Piece(found.mass, f"the kernel is {part}that of the {family_of(law).name} family", law, found.needs)]
+
+
+def by_family(job: Integrand, cut: bool = False) -> Pieces:
+    """A family's density has mass 1, so its kernel has the reciprocal of its constant; over less, times a CDF."""
+    own = job.variable.prior and type(family_of(job.variable.prior))
+    return _recognised(job, match_family(job.kernel, [job.span], job.facts, own, cut))
+
+
+def by_moved_family(job: Integrand, cut: bool = False) -> Pieces:
+    """The same after a shift, scale or reflection."""
+    return _recognised(job, match_moved(job.term, job.v, job.kernel, job.span, job.facts, cut))
+
+
+def by_enumeration(job: Integrand, most: int = MOST_WRITTEN_OUT) -> Pieces:
+    """A short sum is the sum of its terms."""
+    count = job.span.hi - job.span.lo + 1
+    if not (job.span.discrete and count.is_Integer and count <= most):
+        return None
+    values = (job.term.at({job.v: job.span.lo + step}, job.outer_facts) for step in range(count))
+    return [Piece(term, "write out the sum") for term in values]
+
+
+def new_index(term: Term, facts: Facts) -> Symbol:
+    parts = (term.formula, *term.limits, *term.bounds, *facts.conditions)
+    return fresh("jlkh", (symbol for part in parts for symbol in part.atoms(Symbol)))
+
+
+def by_index(job: Integrand) -> Pieces:
+    """A finite sum is a closed form as it stands."""
+    if not job.span.discrete or job.span.lo.is_infinite or job.span.hi.is_infinite:
+        return None
+    j = new_index(job.term, job.facts)
+    under = Term(limits=(Tuple(j, job.span.lo, job.span.hi),))
+    return [Piece(job.term.at({job.v: j}, job.outer_facts.also(under.region)) * under, "keep the finite sum")]
+
+
+def by_cases(job: Integrand) -> Pieces:
+    """|u|, max and indicators are plain on each side of their kink."""
+    sides = cases(job.term, job.v, job.facts)
+    return sides and job.again(sides, "split at the kink")
+
+
+def by_binomial_theorem(job: Integrand) -> Pieces:
+    """(c + s·d)ᵐ = Σⱼ C(m, j) cᵐ⁻ʲ (s·d)ʲ, where d is the distance from an end, and no term is negative."""
+    v, facts = job.v, job.facts
+    for base, power in job.term.powers.items():
+        counts = not power.has(v) and facts.integer(power) and facts.nonnegative(power)
+        if job.span.discrete or not (counts and (line := linear(base, v, facts)) and (sign := facts.sign(line[1]))):
+            continue
+        end = job.span.lo if sign > 0 else job.span.hi
+        if (
+            end.is_infinite
+            or is_zero(least := simplest(base.xreplace({v: end}), facts))
+            or not facts.nonnegative(least)
+        ):
+            continue
+        j = new_index(job.term, facts)
+        rest, under = job.term.without(base), Term(limits=(Tuple(j, 0, power),))
+        known = facts.also(under.region)
+        general = term_of(sp.binomial(power, j), known) * power_term(least, power - j, known)
+        general *= power_term(sign * line[1], j, known) * power_term(sign * (v - end), j, known)
+        if power.is_Integer and power < MOST_WRITTEN_OUT:
+            terms = [rest * general.at({j: S(k)}, facts) for k in range(power + 1)]
+        else:
+            terms = [rest * general * under]
+        if pieces := job.again(terms, "expand by the binomial theorem, and recognise each term"):
+            return pieces
+    return None
+
+
+def expansions(term: Term, v: Expr, facts: Facts) -> Iterator[list[Term]]:
+    """The term with one of its sums multiplied out. Sums of first degree come last: they may be the kernel's own."""
+    sums = [
+        b
+        for b, p in term.powers.items()
+        if (b.is_Add or isinstance(b, sp.Sum)) and b.has(v) and p.is_Integer and 0 < p < 20
+    ]
+    for base in sorted(sums, key=lambda base: linear(base, v, facts) is not None):
+        if term.powers[base] == 1:
+            parts = terms_of(base, facts)
+        else:
+            parts = [term_of(m * c, facts) for m, c in monomials(base ** term.powers[base], [v], facts).items()]
+        taken = {limit[0] for limit in term.limits}
+        if not any(base in part.powers or taken & {limit[0] for limit in part.limits} for part in parts):
+            yield [term.without(base) * part for part in parts]
+
+
+def by_distributing(job: Integrand) -> Pieces:
+    """The integral of a sum is the sum of the integrals."""
+    terms = next(expansions(job.term, job.v, job.facts), None)
+    return terms and job.again(terms, "take the sum term by term, and recognise each kernel")
+
+
+def by_tilting(job: Integrand) -> Pieces:
+    """∫ Tᵐ K is the m-th derivative of ∫ exp(εT) K at ε = 0."""
+    found = [
+        (b, p)
+        for b, p in job.term.powers.items()
+        if isinstance(b, sp.log | sp.cos | sp.sin) and p.is_Integer and 0 < p < 7
+    ]
+    if not found:
+        return None
+    (base, order), epsilon = found[0], Dummy("epsilon")
+    tilt = power_term(base.args[0], epsilon, job.facts) if isinstance(base, sp.log) else Term(exponent=epsilon * base)
+    pieces = []
+    for piece in job.again([job.term.without(base) * tilt]) or ():
+        signed = [
+            b
+            for b, power in piece.term.powers.items()
+            if b.has(sp.polygamma, sp.log) and power.is_Integer and power > 0
+        ]
+        positive = piece.term.without(*signed)
+        factor, slope = sp.Mul(*(b ** piece.term.powers[b] for b in signed)), score(positive, epsilon)
+        for _ in range(order):
+            factor = factor.diff(epsilon) + slope * factor
+        factor = substitute(factor, {epsilon: S.Zero}) if not factor.has(sp.Derivative, sp.Subs) else S.NaN
+        if undefined(factor):
+            return None
+        term = positive.at({epsilon: S.Zero}, job.outer_facts) * term_of(factor, job.outer_facts)
+        needs = conjuncts(substitute(need, {epsilon: S.Zero}) for need in piece.needs)
+        pieces.append(Piece(term, "differentiate the family's constant in its natural parameter", needs=needs))
+    return pieces or None
+
+
+def by_logarithm(job: Integrand) -> Pieces:
+    """∫ dv/(v − r) = log |v − r|."""
+    statistics, span = job.kernel.statistics, job.span
+    if span.discrete or len(statistics) != 1 or statistics[0].form not in (Form.ABOVE, Form.BELOW):
+        return None
+    side = 1 if statistics[0].form is Form.ABOVE else -1
+    near, far = (side * (end - statistics[0].shape[0]) for end in (span.lo, span.hi)[::side])
+    if statistics[0].weight != -1 or far.is_infinite or not job.facts.positive(near):
+        return None
+    return [Piece(job.kernel.constant * Term(powers={sp.log(far / near): S.One}), "integrate a reciprocal")]
+
+
+def by_euler(job: Integrand) -> Pieces:
+    """Under Beta(a, b), E(1 − zw)⁻ᶜ = ₂F₁(c, a; a + b; z) and E exp(zw) = ₁F₁(a; a + b; z)."""
+    v, (lo, hi), facts = job.v, (job.span.lo, job.span.hi), job.facts
+    if job.span.discrete or lo.is_infinite or hi.is_infinite:
+        return None
+    lines = {base: linear(base, v, facts) for base in job.term.powers}
+    if not all(lines.values()) or any(power.has(v) for power in job.term.powers.values()):
+        return None
+    at_lo, at_hi = ([base for base in lines if is_zero(base.xreplace({v: end}))] for end in (lo, hi))
+    extra = [base for base in lines if base not in at_lo + at_hi]
+    slope = linear(job.term.exponent, v, facts)
+    if len(extra) + (job.term.exponent != 0) != 1 or not (extra or slope):
+        return None
+    a, b = (1 + Add(*(job.term.powers[base] for base in bases)) for bases in (at_lo, at_hi))
+    mass = term_of(call(sp.beta, a, b) * (hi - lo), facts)
+    for base in lines:
+        mass *= power_term(base.xreplace({v: hi if base in at_lo else lo}), job.term.powers[base], facts)
+    if slope:
+        mass *= Term(exponent=slope[0] + slope[1] * lo)
+        series = sp.hyper([a], [a + b], slope[1] * (hi - lo))
+    else:
+        start, stop = (extra[0].xreplace({v: end}) for end in (lo, hi))
+        if not (facts.positive(start) and facts.positive(stop)):
+            return None
+        series = sp.hyper([-job.term.powers[extra[0]], a], [a + b], simplest(1 - stop / start, facts))
+    needs = conjuncts(below(0, shape) for shape in (a, b) if not facts.positive(shape))
+    return [Piece(mass * Term(powers={series: S.One}), "Euler's integral for the hypergeometric function", needs=needs)]
+
+
+def _divergence(job: Integrand) -> Pieces:
+    convergence(job)
+    return None
+
+
+Rule = Callable[[Integrand], Pieces]
+RULES: tuple[Rule, ...] = (
+    partial(by_enumeration, most=1),
+    by_family,
+    by_moved_family,
+    partial(by_family, cut=True),
+    _divergence,
+    by_cases,
+    by_binomial_theorem,
+    partial(by_moved_family, cut=True),
+    by_logarithm,
+    by_parts,
+    by_enumeration,
+    by_distributing,
+    by_tilting,
+    by_substitution,
+    by_euler,
+    by_index,
+)
+MIXTURES_FIRST: tuple[Rule, ...] = (*(rule for rule in RULES if rule is not by_parts), by_parts)
+"""Where the laws of the pieces are wanted."""
+SUMS_FIRST: tuple[Rule, ...] = (by_enumeration, by_index, *RULES)
+"""For a count known only to lie in a range: its values index a mixture."""
+
+
+def integrate(term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, ...] = RULES, depth: int = 0) -> Pieces:
+    """The integral or sum of the term over the variable, within the term's own bounds."""
+    v = variable.value
+    if term.vanishes:
+        return []
+    if depth > DEEPEST or any(limit.has(v) for limit in term.limits) or not isinstance(variable.support, Range):
+        return None
+    deeper = partial(integrate, rules=rules, depth=depth + 1)
+    known = facts.also(replace(term, bounds=()).region)
+    found = range_of(term.bounds, v, variable.support, known)
+    if found is None:
+        sides = [deeper(side, variable, facts) for side in cases(term, v, known) or ()]
+        return None if not sides or None in sides else [piece for side in sides for piece in side or ()]
+    span, rest = found
+    if S.false in rest:
+        return []
+    outside, inside = replace(term, bounds=rest).split([v])
+    outer = known.also(rest)
+    job = Integrand(inside, variable, span, outer.also(span.contains(v)), outer, deeper)
+    for rule in rules:
+        if (pieces := rule(job)) is not None:
+            return [
+                replace(
+                    piece, term=piece.term * outside, needs=tuple(for_all(n, term.limits[::-1]) for n in piece.needs)
+                )
+                for piece in pieces
+            ]
+    return None

@@ -1,0 +1,88 @@
+"""What one derivation has gathered so far: its conditions, the names that it has made, and its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+
+from sympy import Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from bayes_sym.derive.ranges import reduced, truth
+from bayes_sym.errors import DoesNotExist
+from bayes_sym.expressions.arrays import Element, fresh
+from bayes_sym.expressions.conditions import Conditions, ForAll, below, conjuncts
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.model.network import Network
+from bayes_sym.results import Definition, Relation, Step, expand_definitions
+
+
+class Declined(Exception):
+    """The engine has no way to write this quantity down. The argument says why."""
+
+
+class Scope:
+    def __init__(self, network: Network, known: Conditions, taken: Iterable[Symbol]) -> None:
+        self.network = network
+        self.facts = Facts(known)
+        self.assumed: Conditions = ()
+        self.definitions: tuple[Definition, ...] = ()
+        self.shown: dict[Expr, Expr] = {}
+        """Statistics that stay whole while we work, with the way to write them at the end."""
+        self.updated: dict[Expr, Expr] = {}
+        """The name of each hyperparameter after the data."""
+        self.steps: tuple[Step, ...] = ()
+        self.taken = frozenset(network.names).union(taken)
+
+    def fork(self) -> Scope:
+        """A copy for an attempt that may fail."""
+        return copy(self)
+
+    def adopt(self, attempt: Scope) -> None:
+        vars(self).update(vars(attempt))
+
+    def know(self, conditions: Iterable[Boolean]) -> None:
+        """Conditions that are true already."""
+        self.facts = self.facts.also(conditions)
+
+    def assume(self, conditions: Iterable[Boolean]) -> None:
+        """Conditions under which the result holds. Those that follow from what is known are not recorded."""
+        for condition in conjuncts(conditions):
+            known = truth(condition, self.facts)
+            if known is None and self.definitions and not isinstance(condition, ForAll):
+                plain = expand_definitions(condition, self.definitions)
+                known = truth(plain, self.facts) if plain != condition else None
+            if known is False:
+                raise DoesNotExist(
+                    "This quantity does not exist: its integral is infinite or its condition impossible."
+                )
+            if known is None:
+                self.assumed = conjuncts((*self.assumed, reduced(condition, self.facts)))
+            self.know([condition])
+
+    def name(self, stems: Iterable[str]) -> Symbol:
+        symbol = fresh(stems, self.taken)
+        self.taken |= {symbol}
+        return symbol
+
+    def define(self, stems: Iterable[str], value: Expr, *indices: Symbol, positive: bool = False) -> Expr:
+        """A name for the value, which keeps what is known of its sign."""
+        if known := [name for name, old in self.definitions if old == value]:
+            return known[0]
+        name = Element(self.name(stems), *indices)
+        self.definitions += (Definition(name, value),)
+        if positive or self.facts.nonnegative(value):
+            self.know([below(0, name, strict=positive or self.facts.positive(value))])
+        return name
+
+    def step(self, left: Expr, relation: Relation, right: Basic, reason: str, variables: Iterable[Expr] = ()) -> None:
+        if left != right:
+            self.steps += (Step(left, relation, right, reason, variables=tuple(variables)),)
+
+    def chain(self, left: Expr, rows: Iterable[tuple[Expr, str]], variables: Iterable[Expr] = ()) -> None:
+        """Steps that each go on from the one before: by ``∝`` in the variables, or by ``=`` if there are none."""
+        variables = tuple(variables)
+        for right, reason in rows:
+            if not (variables and right is S.One and not self.steps):
+                self.step(left, Relation.PROPORTIONAL if variables else Relation.EQUAL, right, reason, variables)
+                left = right

@@ -1,0 +1,212 @@
+"""A kernel as constant × exp(Σ ηⱼ Tⱼ(v)): the form in which it is compared with a family's density."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Add, Dummy, Expr, S
+
+from bayes_sym.derive.algebra import factored, is_zero, simplest
+from bayes_sym.derive.gammas import as_gammas
+from bayes_sym.derive.terms import ONE, Term, linear, logarithm, monomials, polynomial, power_term
+from bayes_sym.expressions.exact import call
+from bayes_sym.expressions.facts import Facts
+
+PLACEHOLDERS = tuple(Dummy(f"v{k}") for k in range(2))
+"""What the variables are called inside a kind, so that kinds can be compared."""
+
+
+class Form(Enum):
+    """The forms of T(v) that have a shape of their own to be solved for."""
+
+    ABOVE = auto()  # log(v − root)
+    BELOW = auto()  # log(root − v)
+    QUADRATIC = auto()  # log((v − centre)² + offset)
+    POWER = auto()  # vᵏ
+    DISTANCE = auto()  # |v − centre|
+    COSINE = auto()  # cos(v − phase)
+    RISING = auto()  # log Γ(c + v)
+    FALLING = auto()  # log Γ(c − v)
+    RATIO = auto()  # a count v, whose weight is exp η
+    OTHER = auto()
+
+
+class Statistic(NamedTuple):
+    form: Form
+    of: Hashable
+    """The variable's placeholder, or for another form the whole of T."""
+    shape: tuple[Expr, ...]
+    weight: Expr
+
+    @property
+    def kind(self) -> Hashable:
+        return self.form, self.of
+
+
+@dataclass(frozen=True)
+class Canonical:
+    statistics: tuple[Statistic, ...]
+    constant: Term
+
+
+def canonical(term: Term, variables: Sequence[Expr], discrete: bool, facts: Facts) -> Canonical:
+    reader = _Reader(variables, discrete, facts)
+    reader.read(term)
+    return Canonical(reader.finish(), reader.constant)
+
+
+class _Reader:
+    def __init__(self, variables: Sequence[Expr], discrete: bool, facts: Facts) -> None:
+        self.variables, self.discrete, self.facts = variables, discrete, facts
+        self.placeholders = dict(zip(variables, PLACEHOLDERS, strict=False))
+        self.constant = ONE
+        self.ratio = ONE
+        self.weights: dict[tuple[Form, Expr, tuple[Expr, ...]], Expr] = {}
+
+    def add(self, form: Form, of: Expr, shape: tuple[Expr, ...], weight: Expr) -> None:
+        key = (form, of.xreplace(self.placeholders), shape)
+        same = (
+            k
+            for k in self.weights
+            if k[:2] == key[:2] and all(is_zero(a - b) for a, b in zip(k[2], shape, strict=True))
+        )
+        key = next(same, key)
+        self.weights[key] = self.weights.get(key, S.Zero) + weight
+
+    def read(self, term: Term) -> None:
+        free, rest = term.split(self.variables)
+        self.constant *= free
+        self._exponent(rest.exponent)
+        for base, power in rest.powers.items():
+            if not base.has(*self.variables):
+                self._growth(base, power)
+            elif power.has(*self.variables):
+                self._exponent(power * sp.log(base))
+            else:
+                self._power(base, power)
+
+    def _growth(self, base: Expr, power: Expr) -> None:
+        """A constant to a variable power."""
+        for monomial, coefficient in monomials(power, self.variables, self.facts).items():
+            if monomial is S.One:
+                self.constant *= power_term(base, coefficient, self.facts)
+            elif self.discrete and monomial in self.variables:
+                self.ratio *= power_term(base, coefficient, self.facts)
+            else:
+                self._monomial(monomial, coefficient * logarithm(base, self.facts))
+
+    def _exponent(self, exponent: Expr) -> None:
+        for monomial, coefficient in monomials(exponent, self.variables, self.facts).items():
+            self._monomial(monomial, coefficient)
+
+    def _sole(self, expression: Expr) -> Expr | None:
+        present = [variable for variable in self.variables if expression.has(variable)]
+        return present[0] if len(present) == 1 else None
+
+    def _monomial(self, monomial: Expr, weight: Expr) -> None:
+        v, (base, power) = self._sole(monomial), monomial.as_base_exp()
+        line = linear(monomial.args[0], v, self.facts) if v is not None and monomial.is_Function else None
+        if monomial is S.One:
+            self.constant *= Term(exponent=weight)
+        elif isinstance(monomial, sp.log):
+            self._power(monomial.args[0], weight)
+        elif self.discrete and monomial == v:
+            self.ratio *= Term(exponent=weight)
+        elif base == v and not power.has(v):
+            self.add(Form.POWER, v, (power,), weight)
+        elif isinstance(monomial, sp.Abs) and line and (sign := self.facts.sign(line[1])):
+            self.add(Form.DISTANCE, v, (-line[0] / line[1],), weight * sign * line[1])
+        elif isinstance(monomial, sp.cos | sp.sin) and line and abs(line[1]) == 1:
+            start = line[0] - (sp.pi / 2 if isinstance(monomial, sp.sin) else 0)
+            self.add(Form.COSINE, v, (-start / line[1],), weight)
+        else:
+            self.add(Form.OTHER, monomial, (), weight)
+
+    def _power(self, base: Expr, power: Expr, irreducible: bool = False) -> None:
+        v = self._sole(base)
+        if v is not None and self.discrete and (gammas := as_gammas(base)) and self._gammas(gammas, power, v):
+            return
+        coefficients = None if v is None else polynomial(base, v, self.facts)
+        if coefficients and len(coefficients) == 2 and self._line(*coefficients, power, v):
+            return
+        if coefficients and len(coefficients) == 3 and self._quadratic(*coefficients, power, v):
+            return
+        if base.is_Add and not irreducible and not factored(base, self.facts).is_Add:
+            self._factors(base, power)
+        elif base.is_Add and v is None:
+            # Scale so that the variable which comes first has coefficient ±1.
+            first = next(filter(None, (linear(base, variable, self.facts) for variable in self.variables)), (0, S.One))
+            scale = (self.facts.sign(first[1]) or 1) * first[1] if not first[1].has(*self.variables) else S.One
+            self.constant *= power_term(scale, power, self.facts)
+            self.add(Form.OTHER, sp.log(sp.expand_mul(base / scale)), (), power)
+        else:
+            self.add(Form.OTHER, sp.log(base, evaluate=False), (), power)
+
+    def _factors(self, base: Expr, power: Expr) -> None:
+        free, rest = _parts(base, power, self.facts).split(self.variables)
+        self.constant *= free
+        self._exponent(rest.exponent)
+        for factor, own in rest.powers.items():
+            if own.has(*self.variables):
+                self._exponent(own * sp.log(factor))
+            else:
+                self._power(factor, own, irreducible=True)
+
+    def _gammas(self, gammas: list[tuple[Expr, int]], power: Expr, v: Expr) -> bool:
+        lines = [linear(argument, v, self.facts) if argument.has(v) else (argument, 0) for argument, _ in gammas]
+        if not all(line and line[1] in (1, 0, -1) for line in lines):
+            return False
+        for (start, slope), (_, sign) in zip(filter(None, lines), gammas, strict=True):
+            if slope:
+                self.add(Form.RISING if slope == 1 else Form.FALLING, v, (start,), sign * power)
+            else:
+                self.constant *= power_term(call(sp.gamma, start), sign * power, self.facts)
+        return True
+
+    def _line(self, intercept: Expr, slope: Expr, power: Expr, v: Expr) -> bool:
+        if not intercept.is_Atom or not slope.is_Atom:
+            slope = simplest(slope, self.facts)
+        root = simplest(-intercept / slope, self.facts)
+        side = (self.facts.sign(v - root) if power.is_Integer else None) or self.facts.sign(slope)
+        if not side:
+            return False
+        self.constant *= power_term(side * slope, power, self.facts)
+        if self.discrete and power.is_Integer and self.facts.positive(side * (v - root)):
+            # z = Γ(z + 1)/Γ(z)
+            for step, sign in ((1, 1), (0, -1)):
+                self.add(Form.RISING if side == 1 else Form.FALLING, v, (step - side * root,), sign * power)
+        else:
+            self.add(Form.ABOVE if side == 1 else Form.BELOW, v, (root,), power)
+        return True
+
+    def _quadratic(self, c: Expr, b: Expr, a: Expr, power: Expr, v: Expr) -> bool:
+        centre = simplest(-b / (2 * a), self.facts)
+        offset = simplest(c / a - centre**2, self.facts)
+        if offset is S.Zero or not self.facts.positive(a) or not self.facts.nonnegative(offset):
+            return False
+        self.constant *= power_term(simplest(a, self.facts), power, self.facts)
+        self.add(Form.QUADRATIC, v, (centre, offset), power)
+        return True
+
+    def finish(self) -> tuple[Statistic, ...]:
+        found = [Statistic(*key, weight) for key, weight in self.weights.items() if not is_zero(weight)]
+        waves = [statistic for statistic in found if statistic.form is Form.COSINE]
+        if len(waves) > 1 and len(self.variables) == 1:
+            found = [statistic for statistic in found if statistic not in waves] + [_one_wave(waves)]
+        if (ratio := simplest(self.ratio.formula, self.facts)) is not S.One:
+            found.append(Statistic(Form.RATIO, PLACEHOLDERS[0], (), ratio))
+        return tuple(found)
+
+
+def _parts(base: Expr, power: Expr, facts: Facts) -> Term:
+    return power_term(factored(base, facts), power, facts)
+
+
+def _one_wave(waves: Sequence[Statistic]) -> Statistic:
+    """Σ aⱼ cos(v − φⱼ) = R cos(v − φ), where R cos φ = Σ aⱼ cos φⱼ and R sin φ = Σ aⱼ sin φⱼ."""
+    across, up = (Add(*(wave.weight * part(wave.shape[0]) for wave in waves)) for part in (sp.cos, sp.sin))
+    return Statistic(Form.COSINE, waves[0].of, (sp.atan2(up, across),), sp.sqrt(across**2 + up**2))

@@ -1,0 +1,116 @@
+"""Changes of variable, for integrals and for the laws of transformed variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Dummy, Expr, S
+
+from bayes_sym.derive.algebra import factored, factors
+from bayes_sym.derive.integrand import Integrand, Pieces, Variable
+from bayes_sym.derive.inversion import invert, undefined
+from bayes_sym.derive.ranges import range_of
+from bayes_sym.derive.terms import Term, linear, power_term, product, term_of
+from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.supports import REALS, Interval, Range
+
+
+def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> Expr | None:
+    """The limit of a monotone function at an end of its range."""
+    value = None if end.is_infinite else function.xreplace({v: end})
+    if value is not None and not undefined(value):
+        return value
+    signs = {s: Dummy(positive=True) if facts.positive(s) else Dummy(real=True) for s in function.free_symbols - {v}}
+    x = Dummy(real=True)
+    near = function.xreplace({v: x}).xreplace(signs)
+    value = sp.limit(near, x, end.xreplace(signs), "+" if inward > 0 else "-")
+    if value.has(sp.Limit) or undefined(value) or (value.has(S.Infinity, S.NegativeInfinity) and not value.is_Number):
+        return None
+    return value.xreplace({mask: symbol for symbol, mask in signs.items()})
+
+
+def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: Facts) -> Term | None:
+    inside = facts.also(span.contains(v))
+    direction = inside.sign(factored(function.diff(v), inside))
+    if not direction:
+        return None
+    ends = [_value_at(function, v, end, inward, facts) for end, inward in ((span.lo, 1), (span.hi, -1))]
+    if None in ends:
+        return None
+    image = Interval(*ends[::direction]).contains(u)
+    known = facts.also(image)
+    # An even power has two roots, and the range says which is meant.
+    even = [p.base for p in function.atoms(sp.Pow) if p.exp.is_even and p.base.has(v) and inside.sign(p.base) == -1]
+    turned = function.replace(
+        lambda p: p.is_Pow and p.base in even and p.exp.is_even, lambda p: sp.Pow(-p.base, p.exp, evaluate=False)
+    )
+    inverse = invert(turned, u, v, known)
+    if inverse is None:
+        return None
+    moved = term.at({v: inverse}, known) * term_of(factored(direction * inverse.diff(u), known), known)
+    sums = [base for base in moved.powers if base.is_Add and base.has(u)]
+    parts = (power_term(factored(base, known), moved.powers[base], known) for base in sums)
+    return product(parts, moved.without(*sums)).within(image)
+
+
+def transformed(
+    term: Term, variable: Variable, function: Expr, u: Expr, facts: Facts, depth: int = 2
+) -> list[Term] | None:
+    """A density in u = function(v) in place of v, a term for each stretch on which the function is monotone."""
+    v = variable.value
+    if variable.support.discrete:
+        line = linear(function, v, facts)
+        return [term.at({v: (u - line[0]) / line[1]}, facts)] if line else None
+    found = range_of(term.bounds, v, variable.support, facts)
+    if found is None:
+        return None
+    span, rest = found
+    if S.false in rest:
+        return []
+    if not function.has(sp.Abs) and (
+        moved := _monotone(replace(term, bounds=rest), v, span, function, u, facts.also(rest))
+    ):
+        return [moved]
+    inside = facts.also(term.bounds)
+    kinks = [node.args[0] for node in function.atoms(sp.Abs) if node.has(v)]
+    turns = kinks or [f for f, power in factors(function.diff(v), inside)[1] if power % 2 and not inside.sign(f)]
+    if not (turns and depth and turns[0].has(v)):
+        return None
+    terms = []
+    for sign in (1, -1):
+        side = function.xreplace({sp.Abs(turns[0]): sign * turns[0]})
+        half = transformed(term.within([below(0, sign * turns[0])]), variable, side, u, facts, depth - 1)
+        if half is None:
+            return None
+        terms += half
+    return terms
+
+
+def _new_variables(job: Integrand) -> Iterator[Expr]:
+    """The powers, logarithms and exponentials of the variable that stand inside the integrand's sums."""
+    v = job.v
+    inner = [job.term.exponent, *(base for base in job.term.powers if base.is_Add or isinstance(base, sp.log))]
+    for node in (node for part in inner for node in sp.preorder_traversal(part) if node.has(v)):
+        if node.is_Pow and not node.exp.has(v) and linear(node.base, v, job.facts):
+            if job.facts.sign(node.base) and node.exp != 1:
+                yield node
+        elif isinstance(node, sp.log) and linear(node.args[0], v, job.facts):
+            yield node
+        elif isinstance(node, sp.exp) and (line := linear(node.args[0], v, job.facts)):
+            yield sp.exp(line[1] * v)
+
+
+def by_substitution(job: Integrand) -> Pieces:
+    """∫ f(v) dv = ∫ f(v(w)) |dv/dw| dw."""
+    if job.span.discrete or isinstance(job.v, Dummy):
+        return None
+    w = Dummy("w")
+    for function in list(dict.fromkeys(_new_variables(job)))[:3]:
+        moved = _monotone(job.term, job.v, job.span, function, w, job.outer_facts)
+        pieces = moved and job.integrate(moved, Variable(w, REALS), job.outer_facts)
+        if pieces:
+            return [replace(piece, law=None, reason=f"change variable; then {piece.reason}") for piece in pieces]
+    return None

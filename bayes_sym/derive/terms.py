@@ -1,0 +1,306 @@
+"""The form in which the engine keeps a density: a sum of terms, each c × ∏ baseᵉ × exp(z) on a region."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from math import prod
+
+import sympy as sp
+from sympy import Add, Expr, Mul, Rational, S, Tuple
+from sympy.logic.boolalg import Boolean
+
+from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts, indicator
+from bayes_sym.expressions.exact import Held, call, substitute, too_large
+from bayes_sym.expressions.facts import Facts, margin
+
+
+@dataclass(frozen=True)
+class Term:
+    coefficient: Rational = S.One
+    powers: Mapping[Expr, Expr] = field(default_factory=dict)
+    exponent: Expr = S.Zero
+    bounds: Conditions = ()
+    """The term is zero where any of these fails."""
+    limits: tuple[Tuple, ...] = ()
+    """The finite sums that it stands under, innermost first."""
+
+    def __mul__(self, other: Term) -> Term:
+        powers = dict(self.powers)
+        for base, power in other.powers.items():
+            powers[base] = powers[base] + power if base in powers else power
+        return Term(
+            self.coefficient * other.coefficient,
+            {base: power for base, power in powers.items() if power is not S.Zero},
+            self.exponent + other.exponent,
+            tuple(dict.fromkeys((*self.bounds, *other.bounds))),
+            (*self.limits, *other.limits),
+        )
+
+    def __pow__(self, power: Expr | int) -> Term:
+        """For a power that is no whole number, every base must be positive."""
+        power = S(power)
+        powers = {base: times(own, power) for base, own in self.powers.items()}
+        raised = Term(S.One, powers, times(self.exponent, power), self.bounds)
+        return raised * _number_power(self.coefficient, power)
+
+    def __truediv__(self, other: Term) -> Term:
+        return self * replace(other, bounds=()) ** -1
+
+    @property
+    def vanishes(self) -> bool:
+        return self.coefficient is S.Zero or S.false in self.bounds
+
+    @property
+    def region(self) -> Conditions:
+        """All that is known where the term is not zero."""
+        ranges = ((IsInteger(j), below(lo, j, False), below(j, hi, False)) for j, lo, hi in self.limits)
+        return conjuncts((*self.bounds, *(condition for known in ranges for condition in known)))
+
+    def has(self, *variables: Expr) -> bool:
+        parts = (*self.powers, *self.powers.values(), self.exponent, *self.bounds, *self.limits)
+        return any(part.has(*variables) for part in parts)
+
+    def within(self, bounds: Iterable[Boolean]) -> Term:
+        return self * Term(bounds=conjuncts(part for bound in bounds for part in plain_bounds(bound)))
+
+    def without(self, *bases: Expr) -> Term:
+        return replace(self, powers={base: power for base, power in self.powers.items() if base not in bases})
+
+    def split(self, variables: Sequence[Expr]) -> tuple[Term, Term]:
+        """The factor that is free of the variables, with the limits, and the rest."""
+        free: dict[Expr, Expr] = {}
+        rest: dict[Expr, Expr] = {}
+        for base, power in self.powers.items():
+            if base.has(*variables):
+                rest[base] = power
+            else:
+                for side, part in zip((free, rest), partition(power, variables), strict=True):
+                    if part is not S.Zero:
+                        side[base] = part
+        outer, inner = partition(self.exponent, variables)
+        bounds = tuple(bound for bound in self.bounds if bound.has(*variables))
+        others = tuple(bound for bound in self.bounds if bound not in bounds)
+        return Term(self.coefficient, free, outer, others, self.limits), Term(S.One, rest, inner, bounds)
+
+    @property
+    def formula(self) -> Expr:
+        """The product, without bounds or limits."""
+        powers = (call(sp.Pow, base, power) for base, power in self.powers.items())
+        return Mul(self.coefficient, *powers, sp.exp(self.exponent, evaluate=self.exponent.is_Number))
+
+    def at(self, values: Mapping[Expr, Expr], facts: Facts) -> Term:
+        """The term with values put in."""
+        bounds = [substitute(bound, values) for bound in self.bounds]
+        if S.false in bounds:
+            return ZERO
+        limits = tuple(substitute(limit, values) for limit in self.limits)
+        start = Term(self.coefficient, limits=limits).within(bounds) * exponential(
+            substitute(self.exponent, values), facts
+        )
+        parts = (power_term(substitute(b, values), substitute(p, values), facts) for b, p in self.powers.items())
+        return product(parts, start)
+
+
+ZERO = Term(S.Zero)
+ONE = Term()
+
+
+def product(terms: Iterable[Term], start: Term = ONE) -> Term:
+    return reduce(Term.__mul__, terms, start)
+
+
+def partition(total: Expr, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
+    """A sum as the part that is free of the variables, and the rest."""
+    if not total.has(*variables):
+        return total, S.Zero
+    rest = [term for term in Add.make_args(total) if term.has(*variables)]
+    return Add(*(term for term in Add.make_args(total) if term not in rest)), Add(*rest)
+
+
+def times(first: Expr, second: Expr) -> Expr:
+    """The product, multiplied out one level."""
+    if first.is_Number or second.is_Number:
+        return first * second
+    return Add(*(a * b for a in Add.make_args(first) for b in Add.make_args(second)))
+
+
+def plain_bounds(bound: Boolean) -> Iterator[Boolean]:
+    """A bound as < or ≤, with max(a, b) < c as two."""
+    if isinstance(bound, sp.And):
+        yield from (part for inner in bound.args for part in plain_bounds(inner))
+    elif found := margin(bound):
+        smalls = bound.lts.args if isinstance(bound.lts, sp.Max) else (bound.lts,)
+        larges = bound.gts.args if isinstance(bound.gts, sp.Min) else (bound.gts,)
+        yield from (below(small, large, found[1]) for small in smalls for large in larges)
+    else:
+        yield bound
+
+
+def _number_power(number: Rational, power: Expr) -> Term:
+    if number is S.One or (power.is_Integer and not too_large(sp.Pow, [number, power])):
+        return Term(number**power if number is not S.One else S.One)
+    if number.is_zero and power.is_Number and power > 0:
+        return ZERO
+    return Term(powers={base: sign * power for base, sign in ((S(number.p), 1), (S(number.q), -1)) if base != 1})
+
+
+def exponential(exponent: Expr, facts: Facts) -> Term:
+    """exp(exponent), with exp(c log u) as a power of u."""
+    term, rest = ONE, []
+    for part in Add.make_args(exponent):
+        logs = [factor for factor in Mul.make_args(part) if isinstance(factor, sp.log)]
+        if len(logs) == 1 and not (part / logs[0]).has(sp.log):
+            term *= power_term(logs[0].args[0], part / logs[0], facts)
+        else:
+            rest.append(part)
+    return term * Term(exponent=Add(*rest))
+
+
+def term_of(expression: Expr, facts: Facts) -> Term:
+    """One term. A sum stays whole, as a base."""
+    if expression.is_Mul and expression.has(Indicator):
+        facts = facts.also(factor.args[0] for factor in expression.args if isinstance(factor, Indicator))
+    return power_term(expression, S.One, facts)
+
+
+def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
+    if power is S.Zero:
+        return ONE
+    if base.is_Rational:
+        return _number_power(base, power)
+    if isinstance(base, Held):
+        return power_term(base.args[0], power, facts)
+    if isinstance(base, sp.exp) or base is S.Exp1:
+        return exponential(times(base.as_base_exp()[1], power), facts)
+    if isinstance(base, Indicator) and facts.positive(power):
+        return ONE.within(base.args)
+    if base.is_Pow:
+        inner, own = base.args
+        if power.is_Integer or not own.is_Integer or facts.nonnegative(inner):
+            return power_term(inner, times(own, power), facts)
+        if own.is_even:
+            return power_term(absolute(inner, facts), times(own, power), facts)
+    if base.is_Mul:
+        return _power_of_product(base, power, facts)
+    if isinstance(base, sp.Abs) and (plain := absolute(base.args[0], facts)) != base:
+        return power_term(plain, power, facts)
+    if isinstance(base, sp.log) and (plain := logarithm(base.args[0], facts)) != base:
+        return power_term(plain, power, facts) if not plain.is_Add else Term(powers={plain: power})
+    return Term(powers={base: power})
+
+
+def _power_of_product(base: Mul, power: Expr, facts: Facts) -> Term:
+    if power.is_Integer:
+        return product(power_term(factor, power, facts) for factor in base.args)
+    parts, doubtful = [], []
+    for factor in base.args:
+        if facts.nonnegative(factor):
+            parts.append(factor)
+        elif (factor.is_Add or factor.is_Number) and facts.nonnegative(-factor):
+            parts.append(-factor)
+            doubtful.append(S.NegativeOne)
+        else:
+            doubtful.append(factor)
+    rest = Mul(*doubtful)
+    if rest.is_Pow and rest.exp.is_Integer and rest.exp.is_odd:
+        last = Term(powers={rest.base: rest.exp * power})
+    else:
+        last = Term(powers={rest: power}) if rest.is_Mul else power_term(rest, power, facts)
+    return product((power_term(part, power, facts) for part in parts), last)
+
+
+def absolute(expression: Expr, facts: Facts) -> Expr:
+    if (sign := facts.sign(expression)) is not None:
+        return sign * expression
+    if expression.is_Mul:
+        return Mul(*(absolute(factor, facts) for factor in expression.args))
+    if expression.is_Pow and expression.exp.is_Integer:
+        return absolute(expression.base, facts) ** expression.exp
+    return sp.Abs(-expression if expression.could_extract_minus_sign() else expression, evaluate=False)
+
+
+def logarithm(expression: Expr, facts: Facts) -> Expr:
+    """The logarithm of a positive expression, as a sum."""
+    marker = sp.Dummy()  # Unlike 1, it is no whole number, so only positive factors are taken apart.
+    term = power_term(expression, marker, facts)
+    logs = (power * _log_of_base(base, facts) for base, power in term.powers.items())
+    return Add(term.exponent, *logs).xreplace({marker: S.One})
+
+
+def _log_of_base(base: Expr, facts: Facts) -> Expr:
+    if isinstance(base, sp.Product):
+        return sp.Sum(logarithm(base.function, facts), *base.limits)
+    return sp.log(base)
+
+
+def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict[Expr, Expr]:
+    """The expression as Σ coefficient × monomial, by monomial. The coefficients are not multiplied out."""
+    if not expression.has(*variables):
+        return {S.One: expression}
+    if expression.is_Add:
+        return _added(pair for term in expression.args for pair in monomials(term, variables, facts).items())
+    if expression.is_Mul:
+        return reduce(_multiplied, (monomials(factor, variables, facts) for factor in expression.args))
+    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp <= 40:
+        return reduce(_multiplied, [monomials(expression.base, variables, facts)] * int(expression.exp))
+    plain = expression
+    if isinstance(expression, sp.log):
+        plain = logarithm(expression.args[0], facts)
+    elif isinstance(expression, sp.Abs) or (expression.is_Pow and not expression.base.is_Atom):
+        plain = power_term(expression, S.One, facts).formula
+    return {expression: S.One} if plain == expression else monomials(plain, variables, facts)
+
+
+def _added(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
+    parts: dict[Expr, list[Expr]] = {}
+    for monomial, coefficient in pairs:
+        parts.setdefault(monomial, []).append(coefficient)
+    return {monomial: total for monomial, terms in parts.items() if (total := Add(*terms)) is not S.Zero}
+
+
+def _multiplied(first: Mapping[Expr, Expr], second: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
+    return _added((m * n, a * b) for m, a in first.items() for n, b in second.items())
+
+
+def polynomial(expression: Expr, variable: Expr, facts: Facts) -> list[Expr] | None:
+    """The coefficients from the constant up, if the expression is a polynomial in the variable."""
+    by_degree = {}
+    for monomial, coefficient in monomials(expression, [variable], facts).items():
+        base, degree = (variable, S.Zero) if monomial is S.One else monomial.as_base_exp()
+        if base != variable or not degree.is_Integer or not 0 <= degree <= 200:
+            return None
+        by_degree[int(degree)] = coefficient
+    return [by_degree.get(degree, S.Zero) for degree in range(max(by_degree, default=0) + 1)]
+
+
+def linear(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
+    """The intercept and slope, if the expression is of first degree in the variable."""
+    coefficients = polynomial(expression, variable, facts)
+    return (coefficients[0], coefficients[1]) if coefficients and len(coefficients) == 2 else None
+
+
+def terms_of(expression: Expr, facts: Facts) -> list[Term]:
+    """One term for each summand. A finite sum becomes a term with limits."""
+    terms = []
+    for summand in Add.make_args(expression):
+        if isinstance(summand, sp.Sum) and not any(end.is_infinite for limit in summand.limits for end in limit[1:]):
+            under = Term(limits=tuple(summand.limits))
+            terms += [term * under for term in terms_of(summand.function, facts.also(under.region))]
+        else:
+            terms.append(term_of(summand, facts))
+    return [term for term in terms if not term.vanishes]
+
+
+def whole(term: Term, formula: Expr | None = None) -> Expr:
+    """The term as an expression, with its indicators and sums."""
+    body = (term.formula if formula is None else formula) * indicator(term.bounds)
+    if not term.limits:
+        return body
+    indices = [limit[0] for limit in term.limits]
+    outside = [factor for factor in Mul.make_args(body) if not factor.has(*indices)]
+    inside = Mul(*(factor for factor in Mul.make_args(body) if factor.has(*indices)))
+    if inside is S.One and not any(end.has(*indices) for limit in term.limits for end in limit[1:]):
+        return body * prod(hi - lo + 1 for _, lo, hi in term.limits)
+    return Mul(*outside, sp.Sum(inside, *term.limits))

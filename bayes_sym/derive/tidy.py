@@ -1,0 +1,130 @@
+"""From terms to a formula that reads well."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Add, Expr, Mul, S
+
+from bayes_sym.derive.algebra import factored, generators, simplest, size, upright
+from bayes_sym.derive.gammas import as_gammas, cancel_gammas
+from bayes_sym.derive.terms import Term, monomials, power_term, product, term_of, whole
+from bayes_sym.expressions.exact import call
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.special import NormalCdf
+
+
+def _upper_tail(base: Expr) -> Expr:
+    """1 − Φ(z) = Φ(−z)."""
+    rest = 1 - base
+    return NormalCdf(upright(-rest.args[0], Facts())) if isinstance(rest, NormalCdf) else base
+
+
+def _elementary(base: Expr) -> Expr:
+    """K of half an odd order is elementary: K_{m+½}(z) = √(π/2z) e⁻ᶻ Σⱼ (m + j)!/(j!(m − j)!(2z)ʲ)."""
+    if not (isinstance(base, sp.besselk) and base.order.is_Rational and base.order.q == 2 and abs(base.order) < 10):
+        return base
+    m, z = int(abs(base.order)), base.argument
+    series = Add(*(sp.rf(m - j + 1, 2 * j) / (sp.factorial(j) * (2 * z) ** j) for j in range(m + 1)))
+    return sp.sqrt(sp.pi / 2) * series * sp.exp(-z) / sp.sqrt(z)
+
+
+def tidy(term: Term, facts: Facts) -> Term:
+    """The same term, with what cancels cancelled."""
+    facts = facts.also(term.region) if term.limits else facts
+    for base in [base for base in term.powers if isinstance(base, sp.besselk)]:
+        plain = _elementary(base.func(base.order, term_of(base.argument, facts).formula))
+        term = term.without(base) * power_term(plain, term.powers[base], facts)
+    if any(base.is_Add and base.has(NormalCdf) for base in term.powers):
+        term = product((Term(powers={_upper_tail(b): p}) for b, p in term.powers.items()), replace(term, powers={}))
+    term = cancel_gammas(term, facts)
+    powers = {base: simplest(power, facts) for base, power in term.powers.items()}
+    term = replace(term, powers={b: p for b, p in powers.items() if p != 0}, exponent=simplest(term.exponent, facts))
+    sums = [base for base in term.powers if base.is_Add]
+    if len(sums) > 1 or (sums and not term.powers[sums[0]].is_Integer):
+        # 2a + 2b and a + b cancel only in lowest terms.
+        parts = (power_term(factored(base, facts, size(base)), term.powers[base], facts) for base in sums)
+        term = min(term, product(parts, term.without(*sums)), key=lambda form: size(form.formula))
+    return term
+
+
+def formula(term: Term, facts: Facts) -> Expr:
+    """A tidy term's product, with its rational part simplified and like powers of constants joined: (2π)^(−n/2)."""
+    rational = [base for base, power in term.powers.items() if power.is_Integer and abs(power) < 20]
+    joined: dict[Expr, list[Expr]] = {}
+    for base, power in term.without(*rational).powers.items():
+        if base.is_number and not power.is_Number:
+            joined.setdefault(power, []).append(base)
+    powers = (call(sp.Pow, Mul(*bases), power) for power, bases in joined.items())
+    rest = replace(term.without(*rational, *(b for bases in joined.values() for b in bases)), coefficient=S.One)
+    return Mul(simplest(Mul(term.coefficient, *(b ** term.powers[b] for b in rational)), facts), *powers, rest.formula)
+
+
+def _likeness(term: Term) -> Hashable:
+    """Equal for two terms whose ratio is a rational function."""
+    classes: dict[Expr, Expr] = {}
+    for base, power in term.powers.items():
+        if (gammas := as_gammas(base)) and power.is_Integer:
+            for argument, sign in gammas:
+                key = sp.gamma(argument - sp.floor(argument.as_coeff_Add()[0]), evaluate=False)
+                classes[key] = classes.get(key, 0) + sign * power
+        else:
+            classes[base] = power - sp.floor(power.as_coeff_Add()[0])
+    return (
+        frozenset(item for item in classes.items() if item[1] != 0),
+        term.exponent,
+        frozenset(term.bounds),
+        term.limits,
+    )
+
+
+def merged(terms: Iterable[Term], facts: Facts) -> list[Term]:
+    """Tidy terms with the same sum, where no two have a rational ratio."""
+    groups: dict[Hashable, list[Term]] = {}
+    for term in terms:
+        if not term.vanishes:
+            neat = tidy(term, facts)
+            groups.setdefault(_likeness(neat), []).append(neat)
+    totals = [group[0] if len(group) == 1 else _sum_of_likes(group, facts) for group in groups.values()]
+    return [term for term in totals if not term.vanishes]
+
+
+def _sum_of_likes(group: Sequence[Term], facts: Facts) -> Term:
+    first = group[0]
+    rational = [base for base, power in first.powers.items() if power.is_Integer and not as_gammas(base)]
+    common = replace(first.without(*rational), coefficient=S.One)
+    ratios = (cancel_gammas(replace(term, limits=()) / common, facts).formula for term in group)
+    return common * term_of(_by_function(Add(*ratios), facts), facts)
+
+
+def _by_function(total: Expr, facts: Facts) -> Expr:
+    """The sum in its simplest form, or gathered by its functions: (a − 1)ψ(a) + (b − 1)ψ(b)."""
+    functions = list(dict.fromkeys(atom for atom in generators(total) if atom.is_Function))
+    best = simplest(total, facts)
+    if functions and len(functions) < 12:
+        parts = monomials(total, functions, facts).items()
+        best = min(best, Add(*(simplest(coefficient, facts) * part for part, coefficient in parts)), key=size)
+    return best
+
+
+def total(terms: Iterable[Term], facts: Facts) -> Expr:
+    """The sum of the terms, for a reader."""
+    return Add(*(whole(term, formula(term, facts)) for term in merged(terms, facts)))
+
+
+def tidied(expression: Expr, facts: Facts) -> Expr:
+    return total((term_of(part, facts) for part in Add.make_args(expression)), facts)
+
+
+def kernel_formula(term: Term, variables: Sequence[Expr], facts: Facts) -> Expr:
+    """A kernel's product, with the exponent gathered by variable unless that would open a square."""
+    squares = [
+        part
+        for part in Add.make_args(term.exponent)
+        if any(p.base.is_Add for p in part.atoms(sp.Pow) if p.base.has(*variables))
+    ]
+    parts = monomials(term.exponent - Add(*squares), variables, facts).items()
+    gathered = (Mul(-1, -c, m) if c.is_Add and facts.sign(c) == -1 else c * m for m, c in parts)
+    return replace(term, exponent=Add(*squares, *gathered)).formula
