@@ -43,7 +43,7 @@ class Method(StrEnum):
     SUMMATION = "summation"
     GAUSSIAN = "exact inner Gaussian integrals"
     EULER = "exact inner beta and gamma integrals"
-    ANTIDERIVATIVE = "exact inner integrals of polynomials"
+    ANTIDERIVATIVE = "exact inner integrals of powers"
     NEWTON = "Newton's method"
     DIFFERENCES = "finite differences"
 
@@ -70,10 +70,10 @@ class Effort:
 
     @contextmanager
     def raised(self, bits: int) -> Iterator[None]:
-        """With so many more bits, for a cancellation that is known beforehand."""
+        """With so many more bits, for a cancellation that is known beforehand; or with fewer."""
         self.bits += bits
         try:
-            with precision(ctx.prec + bits):
+            with precision(ctx.prec + max(bits, 0)):
                 yield
         finally:
             self.bits -= bits

@@ -17,9 +17,10 @@ from bayes_sym.numeric.effort import Effort, Method, Undecided
 from bayes_sym.numeric.functions import ABS, IS_ZERO, is_below
 from bayes_sym.numeric.integral import Integral, value_at
 from bayes_sym.numeric.program import Program
+from bayes_sym.numeric.rewriting import factors, separate, substitute
 from bayes_sym.numeric.roots import zeros
 from bayes_sym.numeric.shortcuts import shortcut
-from bayes_sym.numeric.solving import Root, separate, solve
+from bayes_sym.numeric.solving import Root, solve
 from bayes_sym.numeric.terms import (
     Call,
     Linear,
@@ -32,11 +33,9 @@ from bayes_sym.numeric.terms import (
     as_linear,
     as_product,
     divide,
-    factors,
     in_order,
     is_integral,
     multiply,
-    substitute,
     subterms,
     variables_of,
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
@@ -12,8 +12,6 @@ from sympy import Basic, Expr, Symbol
 
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Least
 from bayes_sym.expressions.conditions import ForAll, Indicator
-from bayes_sym.expressions.exact import Point
-from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric import arrays
 from bayes_sym.numeric.arrays import Array, Quantity, entrywise, from_value, scalar
 from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly, is_finite, is_nan
@@ -21,36 +19,15 @@ from bayes_sym.numeric.calculus import derivative, limit
 from bayes_sym.numeric.effort import Effort, Undecided, Undefined, bits_for
 from bayes_sym.numeric.elimination import integrate
 from bayes_sym.numeric.functions import FLOOR, greatest, is_below, least
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.terms import Scalar, Term, Variable, multiply, power
 from bayes_sym.numeric.vocabulary import CONSTANTS, OF_ARRAYS, OF_NUMBERS, UPPER_TAILS
 
-Scope = dict[Any, Any]
-"""Values by the ``key`` of their symbol."""
 Compiled = Callable[[Scope], Any]
 
 LONGEST_LOOP = 20_000
 """A longer sum is treated as a series, unless it runs over an array."""
 NODE_COST = 2
-
-
-def key(symbol: Symbol) -> str:
-    return f"{symbol.name}#{symbol.dummy_index}" if symbol.is_Dummy else symbol.name
-
-
-def scope_of(point: Point) -> Scope:
-    return {key(symbol): from_value(value) for symbol, value in point.items()}
-
-
-def with_lengths(scope: Scope, shapes: Mapping[Symbol, Shape]) -> Scope:
-    """Add the lengths that its arrays imply."""
-    scope = dict(scope)
-    for symbol, shape in shapes.items():
-        value = scope.get(key(symbol))
-        for size in shape:
-            if isinstance(value, Array) and size.is_Symbol:
-                scope.setdefault(key(size), fmpq(len(value)))
-            value = value[0] if isinstance(value, Array) and value else None
-    return scope
 
 
 def ranging(lo: Scalar, hi: Scalar, discrete: bool) -> tuple[Variable, Scalar]:

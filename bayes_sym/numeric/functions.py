@@ -11,6 +11,7 @@ from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_w
 from bayes_sym.numeric.terms import Function, Scalar, Term, add, is_nonnegative, multiply, power, variables_of
 
 LARGEST_FACTORIAL = 1000
+GAMMA_COST, SERIES_COST = 20, 400
 
 
 def _guard(holds: Callable[[Number], bool]) -> Function:
@@ -119,20 +120,22 @@ GREATER = Function(
     _greater, rational=True, nonnegative=lambda *pair: any(map(is_nonnegative, pair)), breaks=lambda a, b: (a - b,)
 )
 SELECT = Function(_select, rational=True, nonnegative=lambda _, *entries: all(map(is_nonnegative, entries)))
-GAMMA = Function(_gamma, rational=True, nonnegative=is_nonnegative)
-RECIPROCAL_GAMMA = Function(_reciprocal_gamma, rational=True, nonnegative=is_nonnegative)
+GAMMA = Function(_gamma, rational=True, nonnegative=is_nonnegative, cost=GAMMA_COST)
+RECIPROCAL_GAMMA = Function(_reciprocal_gamma, rational=True, nonnegative=is_nonnegative, cost=GAMMA_COST)
 SIN, COS = Function(arb.sin), Function(arb.cos)
-LOG_GAMMA = Function(arb.lgamma)
-RISING = Function(_rising, rational=True)
-POLYGAMMA = Function(_polygamma)
-BETA_CDF = Function(_beta_cdf, nonnegative=_always)
-GAMMA_CDF = Function(_gamma_cdf, nonnegative=_always)
-GAMMA_TAIL = Function(_gamma_tail, nonnegative=_always)
-UPPER_GAMMA = Function(lambda a, x: x.gamma_upper(a), nonnegative=_always)
+LOG_GAMMA = Function(arb.lgamma, cost=GAMMA_COST)
+RISING = Function(_rising, rational=True, cost=GAMMA_COST)
+POLYGAMMA = Function(_polygamma, cost=GAMMA_COST)
+BETA_CDF = Function(_beta_cdf, nonnegative=_always, cost=SERIES_COST)
+GAMMA_CDF = Function(_gamma_cdf, nonnegative=_always, cost=SERIES_COST)
+GAMMA_TAIL = Function(_gamma_tail, nonnegative=_always, cost=SERIES_COST)
+UPPER_GAMMA = Function(lambda a, x: x.gamma_upper(a), nonnegative=_always, cost=SERIES_COST)
 ERF = Function(lambda value: value.erf() if value.is_finite() else value.sgn())
-ERFC = Function(_erfc, nonnegative=_always)
-BESSEL_I = Function(lambda order, x: x.bessel_i(order), nonnegative=lambda order, _: is_nonnegative(order))
-BESSEL_K = Function(lambda order, x: x.bessel_k(order), nonnegative=_always)
+ERFC = Function(_erfc, nonnegative=_always, cost=GAMMA_COST)
+BESSEL_I = Function(
+    lambda order, x: x.bessel_i(order), nonnegative=lambda order, _: is_nonnegative(order), cost=SERIES_COST
+)
+BESSEL_K = Function(lambda order, x: x.bessel_k(order), nonnegative=_always, cost=SERIES_COST)
 
 
 def greatest(*values: Scalar) -> Scalar:
@@ -182,7 +185,7 @@ def _hypergeometric(split: arb, z: arb, *parameters: arb) -> arb:
     return z.hypgeom(list(upper), list(lower))
 
 
-_HYPERGEOMETRIC = Function(_hypergeometric)
+_HYPERGEOMETRIC = Function(_hypergeometric, cost=SERIES_COST)
 
 
 def hypergeometric(upper: Sequence[Scalar], lower: Sequence[Scalar], z: Scalar) -> Scalar:

@@ -21,8 +21,9 @@ from bayes_sym.numeric.balls import (
 )
 from bayes_sym.numeric.chart import START, Chart
 from bayes_sym.numeric.effort import Divergent, Effort, Method, OutOfReach, Undecided
+from bayes_sym.numeric.integrand import Integrand, Piece
 from bayes_sym.numeric.landmarks import landmarks
-from bayes_sym.numeric.line import Integrand, Piece, integrate_line
+from bayes_sym.numeric.line import integrate_line
 from bayes_sym.numeric.peak import find_peak
 from bayes_sym.numeric.program import Program
 from bayes_sym.numeric.roots import zeros

@@ -8,7 +8,8 @@ from flint import arb, fmpq, fmpq_poly
 
 from bayes_sym.numeric.balls import HALF, ONE, ZERO
 from bayes_sym.numeric.functions import COS, GREATER, SIN
-from bayes_sym.numeric.solving import polynomial, solve
+from bayes_sym.numeric.rewriting import polynomial
+from bayes_sym.numeric.solving import solve
 from bayes_sym.numeric.terms import Call, Linear, Product, Scalar, Term, Variable, as_product, is_integral, subterms
 
 MILD_DEGREE = 4

@@ -76,3 +76,14 @@ def _narrowed(
             a, c, ha, hc = c, a, hc, ha
         a, b, c, ha, hb, hc = (b, trial, c, hb, found, hc) if found > hb else (a, b, trial, ha, hb, found)
     raise Undecided("the integrand's peak could not be found")
+
+
+def shoulder(height: Callable[[arb], arb], peak: Peak, towards: arb) -> Peak:
+    """Of a broad peak, the edge nearest to a point. A tiny shape makes a plateau whose only feature is its cliff."""
+    inside, outside = peak.centre, towards
+    if height(towards) > peak.height - 2:
+        inside = towards
+    while abs(outside - inside) > 1:
+        middle = ((inside + outside) / 2).mid()
+        inside, outside = (middle, outside) if height(middle) > peak.height - 2 else (inside, middle)
+    return peak._replace(centre=inside)

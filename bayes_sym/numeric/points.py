@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, IntEnum
 from itertools import pairwise, product
-from math import ceil, floor, inf, isfinite, prod
+from math import ceil, floor, inf, isclose, isfinite, prod
 from random import Random
 
 from flint import fmpq
@@ -22,10 +22,12 @@ from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise
 from bayes_sym.numeric.balls import Number, as_whole, is_exactly, precision
 from bayes_sym.numeric.effort import Effort, OutOfReach, bits_for
-from bayes_sym.numeric.evaluator import Evaluator, Scope, key
+from bayes_sym.numeric.evaluator import Evaluator
 from bayes_sym.numeric.functions import IS_NONNEGATIVE, IS_POSITIVE, IS_WHOLE, IS_ZERO
+from bayes_sym.numeric.rewriting import factors, substitute
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.solving import breaks, solve
-from bayes_sym.numeric.terms import Call, Scalar, Term, Variable, as_linear, factors, substitute
+from bayes_sym.numeric.terms import Call, Scalar, Term, Variable, as_linear
 
 ATTEMPTS = 6
 CANDIDATES = 12
@@ -126,7 +128,10 @@ class _Choice:
             cuts.update(float(root) for root in roots if not isinstance(root, Term))
         lo, hi = bounds
         pieces = list(pairwise([lo, *sorted(cut for cut in cuts if lo < cut < hi), hi]))
-        for attempt in range(CANDIDATES if lo <= hi else 0):
+        # Two inequalities that leave a real only one value meet at an edge, where nothing is claimed.
+        if not (whole if isclose(lo, hi) else lo < hi):
+            return
+        for attempt in range(CANDIDATES):
             style = self.style if attempt < CANDIDATES // 2 else Style.MIXED
             signed = style is Style.MIXED
             if signed:

@@ -13,7 +13,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from bayes_sym.numeric.balls import ONE, Number, is_exactly
-from bayes_sym.numeric.solving import collect, separate
+from bayes_sym.numeric.rewriting import collect, separate
 from bayes_sym.numeric.terms import (
     POWER,
     Call,
@@ -96,7 +96,7 @@ class Program:
             call = f"({', '.join(map(self._name, value.parts))})"
             call = f"f{len(self._functions)}{call}"
             self._functions.append(value.function.apply)
-            name = self._line(f"arb({call})" if value.function.rational else call, CALL_COST)
+            name = self._line(f"arb({call})" if value.function.rational else call, value.function.cost)
         else:
             name = self._line("anchor + d")
         if isinstance(value, Term):

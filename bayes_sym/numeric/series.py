@@ -13,7 +13,8 @@ from flint import arb, fmpq
 
 from bayes_sym.numeric.balls import INFINITY, widened
 from bayes_sym.numeric.effort import Divergent, Method, Undecided
-from bayes_sym.numeric.line import NODE_COST, Integrand, careful, integrate_line
+from bayes_sym.numeric.integrand import NODE_COST, Integrand, careful
+from bayes_sym.numeric.line import integrate_line
 
 SHORT = 1500
 """A sum of so many terms is simply added up."""

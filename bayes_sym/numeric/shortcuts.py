@@ -9,10 +9,10 @@ from math import comb
 
 from flint import arb, fmpq
 
-from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, as_whole, is_exactly, is_finite
+from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_exactly, is_finite, may_be_zero
 from bayes_sym.numeric.effort import Method
 from bayes_sym.numeric.functions import GAMMA, IS_NONNEGATIVE, IS_POSITIVE, beta, greatest, is_below, least
-from bayes_sym.numeric.solving import Polynomial, collect, expanded, polynomial
+from bayes_sym.numeric.rewriting import Polynomial, collect, expanded, polynomial, substitute
 from bayes_sym.numeric.terms import (
     LOG,
     Call,
@@ -113,26 +113,68 @@ def _student(body: Scalar, variable: Variable) -> Scalar | None:
     return None if whole is None else multiply((defined, whole, add(map(multiply, terms))))
 
 
-def _between_guards(body: Scalar, variable: Variable) -> Scalar | None:
-    """A polynomial, over the range that linear guards leave."""
+def _line(value: Scalar, variable: Variable) -> tuple[Scalar, Number] | None:
+    """The intercept and the slope, if it is linear with a slope that is a number."""
+    terms = polynomial(value, variable) or {}
+    slope = terms.get(1)
+    if not set(terms) <= {0, 1} or slope is None or isinstance(slope, Term):
+        return None
+    return terms.get(0, ZERO), slope
+
+
+def _is_infinite(end: Scalar) -> bool:
+    return not (isinstance(end, Term) or is_finite(end))
+
+
+def _antiderivative(body: Scalar, variable: Variable) -> Scalar | None:
+    """A polynomial, perhaps times a power of a linear form, over the range that linear guards leave."""
     coefficient, powers, exponent = as_product(body)
     bounds: dict[bool, list[Scalar]] = {True: [variable.lo], False: [variable.hi]}
     for guard in (base for base in powers if base.is_guard):
         is_inequality = isinstance(guard, Call) and guard.function in (IS_POSITIVE, IS_NONNEGATIVE)
-        margin = polynomial(guard.parts[0], variable) if is_inequality else None
-        if not margin or not {1} <= set(margin) <= {0, 1} or isinstance(margin[1], Term):
+        if not (line := _line(guard.parts[0], variable) if is_inequality else None):
             return None
-        bounds[margin[1] > 0].append(divide(-margin.get(0, ZERO), margin[1]))
+        bounds[line[1] > 0].append(divide(-line[0], line[1]))
     lo, hi = greatest(*bounds[True]), least(*bounds[False])
-    weight = polynomial(coefficient * product({b: p for b, p in powers.items() if not b.is_guard}, exponent), variable)
-    if weight is None or min(weight, default=0) < 0 or not all(isinstance(e, Term) or is_finite(e) for e in (lo, hi)):
+    rough = {base: p for base, p in powers.items() if p < 0 or as_whole(p) is None}
+    smooth = {base: p for base, p in powers.items() if not (base.is_guard or base in rough)}
+    weight = coefficient * product(smooth, exponent)
+    if len(rough) > 1 or isinstance(exponent, Term):
+        return None
+    result = _power(weight, *rough.popitem(), variable, lo, hi) if rough else _polynomial(weight, variable, lo, hi)
+    return None if result is None else is_below(lo, hi) * result
+
+
+def _polynomial(body: Scalar, variable: Variable, lo: Scalar, hi: Scalar) -> Scalar | None:
+    weight = polynomial(body, variable)
+    if weight is None or min(weight, default=0) < 0 or _is_infinite(lo) or _is_infinite(hi):
         return None
     # hiᵏ⁺¹ − loᵏ⁺¹ with its factor hi − lo taken out, to cancel against a uniform density's.
     means = (
         fmpq(1, k + 1) * c * add(power(lo, fmpq(j)) * power(hi, fmpq(k - j)) for j in range(k + 1))
         for k, c in weight.items()
     )
-    return multiply((is_below(lo, hi), hi - lo, add(means)))
+    return (hi - lo) * add(means)
+
+
+def _power(body: Scalar, base: Term, p: Number, variable: Variable, lo: Scalar, hi: Scalar) -> Scalar | None:
+    """∫ Σ cₖ z^(p + k) dz, where z is the base, which must be positive all along."""
+    if (line := _line(base, variable)) is None:
+        return None
+    (intercept, slope), z = line, Variable()
+    weight = polynomial(substitute(body, {variable: (z - intercept) * (1 / slope)}), z)
+    near, far = (lo, hi) if slope > 0 else (hi, lo)
+    if not weight or min(weight) < 0 or _is_infinite(near) or any(may_be_zero(p + k + 1) for k in weight):
+        return None
+    ends = [intercept + slope * end for end in (near, far) if not _is_infinite(end)]
+    if (len(ends) == 1 and not p + max(weight) + 1 < 0) or (defined := _defined(ends[0])) is None:
+        return None
+    terms = (
+        multiply((c, sign / (abs(slope) * (p + k + 1)), power(end, p + k + 1)))
+        for k, c in weight.items()
+        for sign, end in zip((-1, 1), ends, strict=False)
+    )
+    return defined * add(terms)
 
 
 def shortcut(body: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
@@ -140,8 +182,8 @@ def shortcut(body: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
     if variable.discrete:
         return None
     coefficient, powers, exponent = as_product(body)
-    if any(base.is_guard for base in powers):
-        return _labelled(_between_guards(body, variable), Method.ANTIDERIVATIVE)
+    if (result := _antiderivative(body, variable)) is not None or any(base.is_guard for base in powers):
+        return _labelled(result, Method.ANTIDERIVATIVE)
     on_line, on_half, on_unit = (
         variable.lo == lo and variable.hi == hi for lo, hi in ((-INFINITY, INFINITY), (0, INFINITY), (0, 1))
     )

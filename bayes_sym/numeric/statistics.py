@@ -12,7 +12,8 @@ from bayes_sym.expressions.exact import Point, Value
 from bayes_sym.numeric.arrays import entries, to_value
 from bayes_sym.numeric.balls import precision
 from bayes_sym.numeric.effort import WORK, Effort, bits_for
-from bayes_sym.numeric.evaluator import Evaluator, key, scope_of
+from bayes_sym.numeric.evaluator import Evaluator
+from bayes_sym.numeric.scope import key, scope_of
 
 
 def exact_values(expressions: Iterable[Expr], point: Point) -> list[Value | None]:

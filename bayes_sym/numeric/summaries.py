@@ -23,6 +23,8 @@ from bayes_sym.numeric.terms import Scalar, Variable, variables_of
 
 TIE = 1e-20
 """Densities that differ by a smaller part are taken as equal."""
+ROUGH_BITS = 56
+"""Enough for a double integral whose nodes are all that is wanted."""
 MOST_COUNTS = 200_000
 
 
@@ -35,9 +37,13 @@ class Profile:
         self.density, self.variable, self.effort = density, variable, effort
         program = Program(density, variable)
         self.at = partial(value_at, program, program.inputs)
-        self.mass = arb(integrate(density, [variable], effort))
-        if self.mass.is_zero():
+
+    @cached_property
+    def mass(self) -> arb:
+        mass = arb(integrate(self.density, [self.variable], self.effort))
+        if mass.is_zero():
             raise Undefined("what is given has probability zero")
+        return mass
 
     def probability(self, lo: Number, hi: Number) -> arb:
         inside = is_below(lo, self.variable, strict=False) * is_below(self.variable, hi, strict=False)
@@ -106,15 +112,18 @@ class Curve(Profile):
     def __init__(self, density: Scalar, variable: Variable, effort: Effort) -> None:
         super().__init__(density, variable, effort)
         self._known: list[tuple[Number, arb]] = []
+        self._grid = self._nodes()
 
-    @cached_property
-    def _grid(self) -> list[arb]:
-        """The nodes of the quadrature, which crowd wherever a component has its mass."""
+    def _nodes(self) -> list[arb]:
+        """Those of the quadrature, which crowd wherever a component has its mass."""
         visited: list[arb] = []
         for summand in summands(self.density, [self.variable]):
             integral = Integral(summand, self.variable, self.effort)
             integral.visited = visited
-            integral.value()
+            with self.effort.raised(min(0, ROUGH_BITS - self.effort.bits) if integral.nested else 0):
+                integral.value()
+        if not visited:
+            raise Undefined("what is given has probability zero")
         ordered = sorted(visited, key=arb.mid)
         return [x.mid() for before, x in pairwise(ordered) if before < x]
 
@@ -194,7 +203,8 @@ class Curve(Profile):
         return peaks
 
     def _slope(self, step: arb, x: arb) -> arb:
-        return (self.at(x + step) / self.at(x - step)).log()
+        with self.effort.raised(self.effort.bits // 2 + 16):
+            return (self.at(x + step) / self.at(x - step)).log()
 
     def mode(self) -> Number:
         candidates: list[tuple[arb, Number]] = []

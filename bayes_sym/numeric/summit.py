@@ -10,7 +10,8 @@ from bayes_sym.numeric.balls import ZERO, widened
 from bayes_sym.numeric.chart import START, Chart
 from bayes_sym.numeric.effort import Effort, Method, Undecided
 from bayes_sym.numeric.elimination import summands
-from bayes_sym.numeric.terms import Scalar, Variable, as_linear, linear, log, substitute, subterms
+from bayes_sym.numeric.rewriting import substitute
+from bayes_sym.numeric.terms import Scalar, Variable, as_linear, linear, log, subterms
 
 STEPS = 100
 LONGEST_STRIDE = 2

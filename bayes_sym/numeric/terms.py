@@ -99,6 +99,8 @@ class Function:
     breaks: Callable[..., Iterable[Scalar]] = lambda *_: ()
     """From its arguments, the terms at whose zeros it is not smooth."""
     is_guard: bool = False
+    cost: int = 8
+    """In operations, such as one product."""
     depth: int | None = None
     """Of an integral or sum, how many integrals it nests, itself included."""
 
@@ -317,14 +319,6 @@ def addends(value: Scalar) -> list[Scalar]:
     return [constant] * (not is_exactly(constant, 0)) + [weight * term for term, weight in weights.items()]
 
 
-def factors(value: Scalar) -> list[Scalar]:
-    """The finest factors, the coefficient first."""
-    coefficient, powers, exponent = as_product(value)
-    bases = (product({base: p}) for base, p in powers.items())
-    exponentials = (product({}, weight * term) for term, weight in as_linear(exponent)[1].items())
-    return [coefficient, *bases, *exponentials]
-
-
 def subterms(value: Scalar) -> Iterator[Term]:
     """Each distinct term inside it, itself included."""
     seen, waiting = set(), [value]
@@ -334,26 +328,3 @@ def subterms(value: Scalar) -> Iterator[Term]:
             seen.add(term)
             waiting += term.parts
             yield term
-
-
-def substitute(value: Scalar, values: Mapping[Variable, Scalar]) -> Scalar:
-    done: dict[Any, Scalar] = dict(values)
-
-    def visit(term: Scalar) -> Scalar:
-        if not isinstance(term, Term) or term.variables.isdisjoint(values):
-            return term
-        if term not in done:
-            done[term] = rebuild(term)
-        return done[term]
-
-    def rebuild(term: Term) -> Scalar:
-        if isinstance(term, Linear):
-            return add((term.constant, *(visit(part) * weight for part, weight in term.weights.items())))
-        if isinstance(term, Call):
-            return term.function(*map(visit, term.parts))
-        assert isinstance(term, Product)
-        if any(base.is_guard and is_exactly(visit(base), 0) for base in term.powers):
-            return ZERO
-        return multiply((exp(visit(term.exponent)), *(power(visit(base), p) for base, p in term.powers.items())))
-
-    return visit(value)

@@ -20,8 +20,8 @@ from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import entries
 from bayes_sym.numeric.balls import as_whole
 from bayes_sym.numeric.effort import WORK, Divergent
-from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.numeric.points import Style
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.results import Claim, Status, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Standard, side
 from bayes_sym.verify.meaning import Meaning, Unnormalised, read_values
@@ -68,7 +68,11 @@ class ClaimJudge:
         """A refutation, if this point gives one."""
         if scope is None or not self.tally.is_new(scope):
             return None
-        return self._weigh(self._compare(self.query, scope), scope)
+        finding, trials = self._compare(self.query, scope), self.trials
+        is_wrong = finding.outcome in (Outcome.DIFFER, Outcome.NO_VALUE)
+        if is_wrong and trials.is_on_edge((*trials.memberships, *trials.switches([self.formula])), scope):
+            return None
+        return self._weigh(finding, scope)
 
     def _weigh(self, finding: Finding, scope: Scope) -> Verdict | None:
         tally, (truth, claimed) = self.tally, finding.sides
@@ -123,16 +127,6 @@ class ClaimJudge:
         dropped |= {s for s, shape in shapes.items() if any(size.free_symbols & dropped for size in shape)}
         return self.trials.fixed({symbol: value for symbol, value in fixed.items() if symbol not in dropped})
 
-    def _is_on_edge(self, scope: Scope) -> bool:
-        """Whether a continuous target is at an end of a support, where a density is a matter of convention."""
-        draws = self.meaning.network.draw_of
-        if any(target in draws and draws[target].support(target).discrete for target in self.targets):
-            return False
-        ends = [c for c in (*self.edges, *self.support) if is_inequality(c) and c.free_symbols <= self.trials.shown]
-        strict = [c.replace(sp.Le, sp.Lt).replace(sp.Ge, sp.Gt) for c in ends]
-        lax = [c.replace(sp.Lt, sp.Le).replace(sp.Gt, sp.Ge) for c in ends]
-        return self.trials.sampler.meets(lax, scope) and not self.trials.sampler.meets(strict, scope)
-
     def _at(self, at: Point) -> Verdict | None:
         """At the user's values, with the rest drawn. A quantity that has no value there is an error."""
         trials, scope = self.trials, self._shortened(at)
@@ -149,7 +143,8 @@ class ClaimJudge:
             raise finding.sides[0]
         if not trials.sampler.meets([c for c in self.stated if c.free_symbols <= given], scope):
             return self.tally.inconclusive("the given values do not meet the formula's conditions")
-        if finding.outcome in (Outcome.DIFFER, Outcome.NO_VALUE) and self._is_on_edge(scope):
+        continuous = [c for c in (*self.edges, *self.support) if not trials.are_whole(c.free_symbols & self.targets)]
+        if finding.outcome in (Outcome.DIFFER, Outcome.NO_VALUE) and trials.is_on_edge(continuous, scope):
             return None
         if is_whole and finding.outcome is Outcome.NO_VALUE:
             return self.tally.inconclusive("the formula has no value at the given point")

@@ -14,7 +14,7 @@ from bayes_sym.errors import BayesSymError, DoesNotExist
 from bayes_sym.numeric.arrays import Quantity, entries
 from bayes_sym.numeric.balls import Number, is_exactly, is_finite, is_nan, may_be_zero
 from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, Undecided, Undefined, bits_for, refine
-from bayes_sym.numeric.evaluator import Scope
+from bayes_sym.numeric.scope import Scope
 from bayes_sym.results import DIGITS
 from bayes_sym.verify.meaning import Meaning
 from bayes_sym.verify.values import FEWEST_DIGITS, decimals, evaluate

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sympy import And, Basic, Eq, Expr, Symbol, Tuple
@@ -13,8 +13,8 @@ from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise, scalar
 from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly
 from bayes_sym.numeric.effort import Divergent, Undecided, Undefined
 from bayes_sym.numeric.elimination import components, integrate, integrate_on
-from bayes_sym.numeric.evaluator import Scope, key
-from bayes_sym.numeric.solving import expanded
+from bayes_sym.numeric.rewriting import expanded, substitute
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.summaries import Counts, Curve, profile
 from bayes_sym.numeric.summit import summit
 from bayes_sym.numeric.terms import (
@@ -27,7 +27,6 @@ from bayes_sym.numeric.terms import (
     in_order,
     is_nonnegative,
     multiply,
-    substitute,
     variables_of,
 )
 from bayes_sym.verify.joint import Joint, Position
@@ -201,24 +200,27 @@ class Conditional:
         parts = [part for part in components(body, variables)[1] if part[1] & wanted]
         return multiply(part for part, _ in parts), in_order(v for _, held in parts for v in held), []
 
-    def profile(self, quantity: Quantity) -> Counts | Curve:
-        """The law of one number."""
+    def summary(self, quantity: Quantity, of: Callable[[Counts | Curve], Quantity]) -> Quantity:
+        """A quantile, mode or region of one number."""
         if len(list(entries(quantity))) > 1:
             raise Undecided("a quantile or region of an array cannot be evaluated")
-        value, effort = scalar(quantity), self.meaning.effort
-        body, variables, equations = self._relevant([value])
         try:
-            if isinstance(value, Variable) and not equations:
-                return profile(integrate(body, set(variables) - {value}, effort), value, effort)
-            discrete = all(variable.discrete for variable in variables_of(value))
-            constant, weights = as_linear(value)
-            is_whole = None not in map(as_whole, (constant, *weights.values()))
-            if discrete and not (is_whole and all(isinstance(term, Variable) for term in weights)):
-                raise Undecided("the values that a function of counts takes are not known")
-            variable = Variable(ZERO if is_nonnegative(value) else -INFINITY, discrete=discrete)
-            return profile(integrate_on(body, variables, [*equations, value - variable], effort), variable, effort)
+            return of(profile(*self._marginal(scalar(quantity)), self.meaning.effort))
         except Divergent as error:
             raise self._improper() from error
+
+    def _marginal(self, value: Scalar) -> tuple[Scalar, Variable]:
+        """Its density up to a constant, as a term in one variable."""
+        body, variables, equations = self._relevant([value])
+        if isinstance(value, Variable) and not equations:
+            return integrate(body, set(variables) - {value}, self.meaning.effort), value
+        discrete = all(variable.discrete for variable in variables_of(value))
+        constant, weights = as_linear(value)
+        is_whole = None not in map(as_whole, (constant, *weights.values()))
+        if discrete and not (is_whole and all(isinstance(term, Variable) for term in weights)):
+            raise Undecided("the values that a function of counts takes are not known")
+        variable = Variable(ZERO if is_nonnegative(value) else -INFINITY, discrete=discrete)
+        return integrate_on(body, variables, [*equations, value - variable], self.meaning.effort), variable
 
     def joint_mode(self, value: Array) -> Quantity:
         """Of whole variables, whose density is taken over their entries and not over the free variables."""

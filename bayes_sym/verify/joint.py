@@ -16,7 +16,8 @@ from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.numeric.arrays import Array, Quantity, element
 from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
 from bayes_sym.numeric.effort import Undefined
-from bayes_sym.numeric.evaluator import Evaluator, Scope, key
+from bayes_sym.numeric.evaluator import Evaluator
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.terms import Scalar, Variable, multiply, variables_of
 from bayes_sym.verify.latent import Latent, latent, length
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 
 from sympy import Basic, Dummy, Eq, Expr, Symbol, Tuple, exp, log
 
@@ -31,9 +32,9 @@ from bayes_sym.model.network import Draw, Network
 from bayes_sym.numeric.arrays import Array, Quantity, entrywise, scalar
 from bayes_sym.numeric.balls import ONE, is_exactly
 from bayes_sym.numeric.effort import Undecided, Undefined
-from bayes_sym.numeric.evaluator import Compiled, Evaluator, Scope
-from bayes_sym.numeric.summaries import Counts, Curve
-from bayes_sym.numeric.terms import Scalar, Term
+from bayes_sym.numeric.evaluator import Compiled, Evaluator
+from bayes_sym.numeric.scope import Scope
+from bayes_sym.numeric.terms import Term
 from bayes_sym.verify.conditional import Conditional
 from bayes_sym.verify.joint import Node
 
@@ -63,8 +64,8 @@ class Meaning(Evaluator):
             Variance: self._covariance,
             Covariance: self._covariance,
             Mode: self._mode,
-            Quantile: lambda node, scope: self._profile(node, scope).quantile(self._level(node, scope)),
-            HPD: lambda node, scope: self._profile(node, scope).region(self._level(node, scope)),
+            Quantile: self._at_level,
+            HPD: self._at_level,
         }
         rewritten: dict[type, Callable[..., Expr]] = {
             Probability: lambda node: Expectation(Indicator(node.subject), node.given),
@@ -107,22 +108,21 @@ class Meaning(Evaluator):
         at = [Eq(t, self.network.expand(t), evaluate=False) if t in self.network.definitions else t for t in targets]
         return Expectation(-log(Density(at, node.given)), node.given)
 
-    def _level(self, node: Quantile | HPD, scope: Scope) -> Scalar:
+    def _at_level(self, node: Quantile | HPD, scope: Scope) -> Quantity:
         level = scalar(self(node.args[0], scope))
         if isinstance(level, Term):
             raise Undecided("a quantile or region inside an integral cannot be evaluated")
         if not 0 < level < 1:
             raise Undefined("a level must lie between 0 and 1")
-        return level
-
-    def _profile(self, node: Query, scope: Scope) -> Counts | Curve:
         law = self._given(node, scope)
-        return law.profile(law.value(node.subject))
+        return law.summary(
+            law.value(node.subject), methodcaller("region" if isinstance(node, HPD) else "quantile", level)
+        )
 
     def _mode(self, node: Mode, scope: Scope) -> Quantity:
         law = self._given(node, scope)
         value = law.value(node.subject)
-        return law.joint_mode(value) if isinstance(value, Array) else law.profile(value).mode()
+        return law.joint_mode(value) if isinstance(value, Array) else law.summary(value, methodcaller("mode"))
 
     def _pdf(self, node: Pdf, index: Symbol | None) -> Compiled:
         requirements = [self.compile(condition, index) for condition in node.law.requirements()]

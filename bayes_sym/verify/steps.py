@@ -11,11 +11,11 @@ from sympy import Basic, Expr
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.exact import Point
-from bayes_sym.numeric.arrays import Quantity, entries, scalar
+from bayes_sym.numeric.arrays import Quantity, scalar
 from bayes_sym.numeric.balls import INFINITY, is_exactly, precision
 from bayes_sym.numeric.effort import Divergent, Effort, Undefined
-from bayes_sym.numeric.evaluator import Scope, key
 from bayes_sym.numeric.points import Style
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.terms import divide
 from bayes_sym.results import Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, side
@@ -62,15 +62,19 @@ class StepJudge:
         """With a counterexample in round numbers, if there is one."""
         for _ in range(0 if self.is_single else ROUND_ATTEMPTS):
             scope = self.draw(Style.ROUND)
-            simpler = None if scope is None or self._is_tied(scope) else self.find(scope, Style.ROUND)
-            if simpler and simpler.finding.outcome is Outcome.DIFFER:
+            simpler = None if scope is None else self.find(scope, Style.ROUND)
+            if simpler and self._is_wrong(simpler):
                 return self.tally.refuted(self.failure, *simpler)
         return self.tally.refuted(self.failure, *found)
 
-    def _is_tied(self, scope: Scope) -> bool:
-        """Whether the step has cases and two values coincide: it may then differ only by an end of a range."""
-        values = [str(entry) for value in scope.values() for entry in entries(value)]
-        return len(set(values)) < len(values) and bool(self.trials.switches(self.sides))
+    def _is_wrong(self, found: Found) -> bool:
+        """A drawn point that falls on the edge of a case or a support, by chance, shows nothing."""
+        if found.finding.outcome is not Outcome.DIFFER:
+            return False
+        trials = self.trials
+        edges = [*trials.memberships, *self.inside, *trials.switches(self.sides)]
+        drawn = [edge for edge in edges if not all(key(symbol) in self.fixed for symbol in edge.free_symbols)]
+        return not any(scope is not None and trials.is_on_edge(drawn, scope) for scope in (found.scope, found.other))
 
     def _points(self, wanted: int) -> Iterator[tuple[Scope | None, Style]]:
         indicated = self.trials.indicated(self.sides)
@@ -95,7 +99,7 @@ class StepJudge:
         for scope, style in self._points(points):
             if scope is None or (found := self.find(scope, style)) is None:
                 continue
-            if found.finding.outcome is Outcome.DIFFER:
+            if self._is_wrong(found):
                 return self._refuted(found)
             if self.is_lopsided(found.finding):
                 if not self.standard.where_finite:

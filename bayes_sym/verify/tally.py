@@ -11,7 +11,7 @@ from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.queries import Density
 from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.effort import Method
-from bayes_sym.numeric.evaluator import Scope, key
+from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.results import Comparison, Status, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, compare
 from bayes_sym.verify.trials import Trials
@@ -41,7 +41,7 @@ class Tally:
         return is_new
 
     def is_futile(self) -> bool:
-        return len(self.undecided) > max(2, len(self.agreed)) or self.work > 4 * self.standard.work
+        return len(self.undecided) > max(2, len(self.agreed)) or self.work > 3 * self.standard.work
 
     def compare(self, left: Side, right: Side) -> Finding:
         """Once some point has been decided, no other may cost out of all proportion to it."""

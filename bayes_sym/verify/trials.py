@@ -15,8 +15,8 @@ from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Query, Under
 from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.arrays import to_value
-from bayes_sym.numeric.evaluator import Scope, key, scope_of, with_lengths
 from bayes_sym.numeric.points import Sampler, Style, loop_limits
+from bayes_sym.numeric.scope import Scope, key, scope_of, with_lengths
 from bayes_sym.verify.meaning import Meaning
 
 OPENING = (Style.ORDINARY, Style.LOW, Style.MIXED, Style.HIGH, Style.MIXED, Style.EDGE)
@@ -102,6 +102,22 @@ class Trials:
 
     def point(self, scope: Scope) -> Point:
         return {symbol: to_value(scope[key(symbol)]) for symbol in sorted(self.shown, key=key)}
+
+    def are_whole(self, symbols: set[Symbol]) -> bool:
+        subjects = (whole.subject for condition in self.conditions for whole in condition.atoms(IsInteger))
+        return (
+            symbols <= {part.array if isinstance(part, Element) else part for part in subjects} | self.sampler.lengths
+        )
+
+    def is_on_edge(self, conditions: Iterable[Basic], scope: Scope) -> bool:
+        """Whether a real value makes one of the inequalities a tie. There a density is a matter of convention."""
+        for condition in filter(is_inequality, conditions):
+            if not self.are_whole(condition.free_symbols) and all(key(s) in scope for s in condition.free_symbols):
+                strict = condition.replace(sp.Le, sp.Lt).replace(sp.Ge, sp.Gt)
+                lax = condition.replace(sp.Lt, sp.Le).replace(sp.Gt, sp.Ge)
+                if self.sampler.meets([lax], scope) and not self.sampler.meets([strict], scope):
+                    return True
+        return False
 
     def _usable(self, conditions: Iterable[Basic]) -> list[Basic]:
         usable = (c for c in dict.fromkeys(conditions) if c.free_symbols and c.free_symbols <= self.symbols)

@@ -12,7 +12,7 @@ from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import Array, Quantity, entries
 from bayes_sym.numeric.balls import Number, decimal, is_finite, is_nan, may_be_zero, precision
 from bayes_sym.numeric.effort import WORK, Effort, Method, OutOfReach, Undecided, Undefined, bits_for, refine
-from bayes_sym.numeric.evaluator import Scope, key, scope_of, with_lengths
+from bayes_sym.numeric.scope import Scope, key, scope_of, with_lengths
 from bayes_sym.results import DIGITS, Decimals
 from bayes_sym.verify.meaning import Meaning
 
