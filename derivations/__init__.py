@@ -1,0 +1,1 @@
+"""The catalogue: one worked exercise to a module. A is on one parameter, and B on several."""

@@ -1,0 +1,18 @@
+"""A further trial with chance θ/k.
+
+Let θ ~ Be(a, b) and x | θ ~ Bin(n, θ). A further, harder trial z succeeds with chance θ/k, where k ≥ 1. Find the
+posterior after each of its outcomes, and the two posterior means for n = 2, x = 1 and k = 2.
+"""
+
+from bayes_sym import Model, Sheet
+
+
+def solve(sheet: Sheet) -> None:
+    model = Model("theta ~ Beta(a, b); x ~ Binomial(n, theta); z ~ Bernoulli(theta/k); assume k >= 1")
+    sheet.derive("success", model, "theta | x, z = 1", title="After a success")
+    sheet.note("A success counts as any other would, as 1/k is a constant. For a failure, k − θ = (k − 1) + (1 − θ).")
+    sheet.derive("failure", model, "theta | x, z = 0", title="After a failure")
+
+    example = Model("theta ~ Beta(a, b); x ~ Binomial(2, theta); z ~ Bernoulli(theta/2)")
+    sheet.derive("mean_after_success", example, "E[theta | x = 1, z = 1]", steps=False)
+    sheet.derive("mean_after_failure", example, "E[theta | x = 1, z = 0]", steps=False)
