@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bayes_sym.api.checking import check_claim, check_file, check_text
     from bayes_sym.api.comparing import bayes_factor, kl
+    from bayes_sym.api.elicitation import elicit
     from bayes_sym.api.exponential import exponential_family
     from bayes_sym.api.model import Model
     from bayes_sym.api.plotting import plot
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.checking": ("check_claim", "check_file", "check_text"),
     "api.comparing": ("bayes_factor", "kl"),
+    "api.elicitation": ("elicit",),
     "api.exponential": ("exponential_family",),
     "api.model": ("Model",),
     "api.plotting": ("plot",),
@@ -38,7 +40,8 @@ _HOMES = {
 }
 __all__ = [
     "BayesSymError", "DoesNotExist", "Family", "InputError", "Integers", "Interval", "Model", "Notation", "Parameter",
-    "Result", "Sheet", "bayes_factor", "check_claim", "check_file", "check_text", "exponential_family", "kl", "plot",
+    "Result", "Sheet", "bayes_factor", "check_claim", "check_file", "check_text", "elicit", "exponential_family",
+    "kl", "plot",
 ]  # fmt: skip
 
 

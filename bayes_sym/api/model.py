@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 from sympy import Expr, Symbol, sympify
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.api.answering import answer, answer_at, checked_digits, evaluated, without_data
-from bayes_sym.api.points import read_point
+from bayes_sym.api.answering import answer_at, checked_digits, evaluated
 from bayes_sym.api.proofs import concluded, judge_all, plain, read_chain, read_conditions
-from bayes_sym.api.result import Result
+from bayes_sym.api.result import Result, result_of
 from bayes_sym.errors import InputError, did_you_mean
 from bayes_sym.expressions.queries import Density
 from bayes_sym.families.law import Law
@@ -34,12 +33,7 @@ class Model:
         self, query: str, at: Mapping[str, object] | None = None, digits: int = DIGITS, verify: bool = True
     ) -> Result:
         """Derive the query in symbols, verify it, and evaluate it at any values given."""
-        return self._result(read_query(query, self.network), at or {}, digits, verify)
-
-    def _result(self, query: Expr, at: Mapping[str, object], digits: int, verify: bool) -> Result:
-        query, data = without_data(query)
-        point = read_point(at, self.network, query, data)
-        return Result(answer(self.network, query, point, checked_digits(digits), verify), digits, verify)
+        return result_of(self.network, read_query(query, self.network), at, digits, verify)
 
     def claim(
         self,
@@ -89,7 +83,13 @@ class Model:
                     near = [other for other in network.draws if other is draw or symbol in other.inputs]
                     blanket = set().union(*(other.inputs | set(other.symbols) for other in near)) - {symbol}
                     results.append(
-                        self._result(Density([value], [s for s in network.draw_of if s in blanket]), {}, digits, verify)
+                        result_of(
+                            self.network,
+                            Density([value], [s for s in network.draw_of if s in blanket]),
+                            {},
+                            digits,
+                            verify,
+                        )
                     )
         if not results:
             raise InputError("Every variable of this model is observed, so it has no full conditionals.")

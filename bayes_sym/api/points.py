@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import And, Basic, Eq, Expr, Float, Integer, Integral, Max, Min, Product, S, Sum, Symbol, Tuple
+from sympy import And, Basic, Eq, Expr, Float, Integer, Integral, Max, Min, Product, S, Sum, Symbol, Tuple, cos, sin
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import size
@@ -141,7 +141,7 @@ def claim_at(claim: Claim, network: Network, point: Point, statistics: Mapping[E
 
     def neat(part: Expr) -> Expr:
         plain = size(part) < LONGEST_TIDIED and not part.has(
-            Integral, Under, Query, Vector, Float, S.NaN, S.ComplexInfinity, S.Infinity
+            Integral, Under, Query, Vector, sin, cos, Float, S.NaN, S.ComplexInfinity, S.Infinity
         )
         return tidied(part, facts) if plain and not part.is_Atom else part
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr, Symbol, Tuple
 
-from bayes_sym.api.answering import answer, answer_at
+from bayes_sym.api.answering import answer, answer_at, checked_digits, without_data
 from bayes_sym.api.output import Output
 from bayes_sym.api.points import read_point
 from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.families.law import Family, Law
+from bayes_sym.model.network import Network
 from bayes_sym.results import DIGITS, Answer, Decimals, Status, Step, Verdict
 
 
@@ -103,3 +104,11 @@ class Result(Output):
     def value(self) -> Decimals | None:
         """A decimal string, or tuples of them for an array or a region. None while symbols are left."""
         return self.answer.value
+
+
+def result_of(
+    network: Network, query: Expr, at: Mapping[str, object] | None, digits: int, verify: bool = True
+) -> Result:
+    query, data = without_data(query)
+    point = read_point(at or {}, network, query, data)
+    return Result(answer(network, query, point, checked_digits(digits), verify), digits, verify)

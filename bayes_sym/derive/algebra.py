@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
@@ -127,8 +128,10 @@ def _gathered(polynomial: Expr) -> Expr:
     if len(terms) < 3:
         return polynomial
     best = polynomial
-    for atom in list(dict.fromkeys(generators(polynomial)))[:8]:
-        with_it = [term for term in terms if atom in generators(term)]
+    atoms = list(dict.fromkeys(generators(polynomial)))[:8]
+    squared = [atom for atom in atoms if any(atom**2 in Mul.make_args(term) for term in terms)]
+    for chosen in (*zip(atoms), *combinations(squared, 2)):
+        with_it = [term for term in terms if any(atom in chosen for atom in generators(term))]
         if 1 < len(with_it) < len(terms) <= 30:
             parts = Add(*with_it), Add(*(term for term in terms if term not in with_it))
             if len(with_it) <= 6:

@@ -9,6 +9,7 @@ from itertools import permutations
 import sympy as sp
 from sympy import Expr, S
 
+from bayes_sym.derive.arrays.joint_laws import joint_family
 from bayes_sym.derive.elimination import Elimination, Stage, closed, unevaluated
 from bayes_sym.derive.integrand import Diverges, Variable
 from bayes_sym.derive.marginals import Marginal
@@ -24,7 +25,7 @@ from bayes_sym.derive.terms import Term, term_of
 from bayes_sym.derive.tidy import merged, tidied, total
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Each, fresh_index
-from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.conditions import Conditions, Indicator, indicator
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Range
@@ -60,11 +61,18 @@ def _mixture(components: Sequence[Component]) -> Law:
     return components[0].law if len(components) == 1 and not components[0].limits else Mixture(*components)
 
 
-def _already_known(posterior: Posterior, targets: Sequence[Expr]) -> Law | None:
+def _already_known(posterior: Posterior, targets: Sequence[Expr], scope: Scope) -> Law | None:
     """The law, where in every branch the targets have one of their own that depends on no latent variable."""
     components = []
     for branch in posterior.blend.branches:
         nodes = posterior.nodes_for(branch, targets)
+        if (
+            len(targets) > 1
+            and len(posterior.blend.branches) == 1
+            and [v for n in nodes[::-1] for v in n.values] == list(targets)
+            and len(nodes) > 1
+        ):
+            return joint_family(nodes[::-1], scope.facts)
         if len(nodes) != 1 or nodes[0].law is None or nodes[0].values != tuple(targets):
             return None
         if (
@@ -84,7 +92,7 @@ def _already_known(posterior: Posterior, targets: Sequence[Expr]) -> Law | None:
 def distribution(query: Density, targets: Sequence[Expr], posterior: Posterior, scope: Scope) -> Distribution:
     """p(targets | evidence), with its steps."""
     plain = [substitute(scope.network.expand(target), posterior.evidence.values) for target in targets]
-    if plain == list(targets) and (law := _already_known(posterior, targets)):
+    if plain == list(targets) and (law := _already_known(posterior, targets, scope)):
         if not (
             scope.steps
             and (scope.steps[-1].left == query or any(step.left == query and step.right == law for step in scope.steps))
@@ -196,7 +204,7 @@ def _from_branches(stage: Stage) -> Law | None:
     for (law, limits), terms in groups.items():
         facts = stage.scope.facts.also(Term(limits=limits).region)
         components.append(Component(total(terms, facts), law, *limits))
-        if len(groups) > 1 and not facts.nonnegative(components[-1].weight):
+        if len(groups) > 1 and (components[-1].weight.has(Indicator) or not facts.nonnegative(components[-1].weight)):
             return None
     return _mixture(components) if components else None
 

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from bayes_sym.derive.arrays.matching import integrate_array
 from bayes_sym.derive.integrand import Diverges, Piece, Variable
 from bayes_sym.derive.naming import named
 from bayes_sym.derive.nodes import Node, law_node
@@ -18,9 +19,8 @@ from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import Term, linear, terms_of, whole
 from bayes_sym.derive.tidy import kernel_formula, tidy, total
-from bayes_sym.expressions.arrays import Element, fresh
+from bayes_sym.expressions.arrays import Element, bound_in, fresh
 from bayes_sym.expressions.conditions import ForAll, indicator
-from bayes_sym.expressions.exact import bound_in
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import INTEGERS, REALS, Range
 from bayes_sym.families.composite import over
@@ -107,7 +107,10 @@ class Elimination:
         found: list[tuple[Branch, Piece]] = []
         for branch in stage.branches:
             try:
-                pieces = integrate(branch.term, variable, scope.facts, self.rules)
+                if isinstance(variable.support, Range):
+                    pieces = integrate(branch.term, variable, scope.facts, self.rules)
+                else:
+                    pieces = integrate_array(branch.term, variable, active, scope.facts)
             except Diverges:
                 if len(stage.branches) == 1 or all(
                     scope.facts.also(t.region).nonnegative(t.formula) for t in stage.terms
@@ -203,7 +206,7 @@ def closed(expression: Basic, scope: Scope, facts: Facts) -> Basic:
         spans = {v: type(kind)(lo, hi) for v, lo, hi in node.limits}
         bounds = [bound for v, span in spans.items() for bound in span.contains(v)]
         inner = scope.fork()
-        inner.facts, inner.assumed = Facts(c for c in facts.conditions if not c.has(*spans)), ()
+        inner.facts, inner.assumed = Facts((c for c in facts.conditions if not c.has(*spans)), facts.shapes), ()
         terms = [term.within(bounds) for term in terms_of(node.function, inner.facts.also(bounds))]
         stage = Elimination().run(terms, [Variable(v, span) for v, span in spans.items()], inner)
         if (

@@ -9,11 +9,15 @@ import sympy as sp
 from sympy import Basic, Eq, Expr, S, Symbol
 
 from bayes_sym.derive import estimates
+from bayes_sym.derive.arrays.entries import with_known_totals
+from bayes_sym.derive.arrays.matching import neat
+from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.densities import Distribution, distribution
 from bayes_sym.derive.elimination import Branch, closed
 from bayes_sym.derive.evidence import Evidence, assume_thresholds_inside
 from bayes_sym.derive.integrand import Variable
 from bayes_sym.derive.marginals import expectation
+from bayes_sym.derive.naming import with_names
 from bayes_sym.derive.nodes import Node, law_node, symbol_of
 from bayes_sym.derive.posterior import Posterior, condition_on
 from bayes_sym.derive.ranges import truth
@@ -21,24 +25,25 @@ from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.terms import ONE, logarithm
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.derive.weights import Blend
-from bayes_sym.errors import DoesNotExist
+from bayes_sym.errors import DoesNotExist, InputError
 from bayes_sym.expressions import queries
-from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.arrays import Element, bound_in
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
-from bayes_sym.expressions.exact import bound_in, substitute
+from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density, Expectation, Query
-from bayes_sym.expressions.supports import UNIT, Circle, Integers, Range
+from bayes_sym.expressions.supports import NATURALS, UNIT, Circle, Integers, Range
 from bayes_sym.families.composite import normalised_density
 from bayes_sym.families.law import Divergence, Pdf
 from bayes_sym.model.domains import infer_conditions
 from bayes_sym.model.network import Network
+from bayes_sym.model.shapes import shape_of
 from bayes_sym.results import Claim, Definition, Derivation, Relation, expand_definitions
 
 
 def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
     """Raises DoesNotExist where the quantity provably has no value, and Declined where it cannot be written down."""
-    targets = set(map(symbol_of, _targets(query))) if isinstance(query, Density) else set()
+    targets = set(map(symbol_of, query.targets)) if isinstance(query, Density) else set()
     standing = conjuncts(
         (*network.conditions_on(network.free(query) - targets), *_index_ranges(query, network), *known)
     )
@@ -49,10 +54,6 @@ def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
     else:
         claim = Claim(query, _resolved(query, scope))
     return _presented(claim, standing, scope)
-
-
-def _targets(query: Query) -> list[Expr]:
-    return [target.lhs if isinstance(target, Eq) else target for target in query.subject]
 
 
 def _index_ranges(query: Expr, network: Network) -> Conditions:
@@ -84,7 +85,10 @@ def _presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
     means = {name for name, _ in scope.definitions if str(name).endswith("_bar")}
 
     steps = tuple(replace(step, left=show(step.left), right=show(step.right)) for step in scope.steps)
-    conditions = [*standing, *map(show, scope.assumed)]
+    conditions = [
+        *standing,
+        *(show(with_names(c, scope.definitions)) for c in scope.assumed),
+    ]
     for condition in conditions[::-1]:
         others = [other for other in conditions if other != condition and other.free_symbols & condition.free_symbols]
         if scope.assumed and Facts(others).holds(condition):
@@ -125,7 +129,7 @@ def _posterior(query: Query, subjects: list[Basic], scope: Scope) -> Posterior:
 
 
 def _distribution(query: Query, scope: Scope) -> Distribution:
-    targets = _targets(query) if isinstance(query.subject, sp.Tuple) else [query.subject]
+    targets = Density(*query.args).targets if isinstance(query.subject, sp.Tuple) else [query.subject]
     return distribution(Density(targets, query.given), targets, _posterior(query, targets, scope), scope)
 
 
@@ -140,6 +144,9 @@ def _resolved(expression: Basic, scope: Scope) -> Basic:
     parts = expression.func(*(_resolved(part, scope) for part in expression.args))
     if not isinstance(parts, Expr):
         return parts
+    divisors = [power for power in parts.atoms(sp.Pow) if isinstance(power.base, Indicator) and power.exp.is_negative]
+    scope.assume(power.base.args[0] for power in divisors)
+    parts = parts.xreplace({power.base: S.One for power in divisors})
     result = tidied(parts, scope.facts)
     scope.chain(expression, [(parts, "put in the results above"), (result, "simplify")])
     return result
@@ -186,14 +193,43 @@ def _(query: Density, scope: Scope) -> Expr:
     return result
 
 
+def _of_array(query: Query, summary: str, scope: Scope) -> Expr | None:
+    """The mean, covariance or mode of a whole vector or matrix is that of its family."""
+    if not shape_of(scope.network.expand(query.subject), scope.network.shapes):
+        return None
+    law = _distribution(query, scope).law if query.subject in scope.network.variables else None
+    found = law and getattr(law, summary)()
+    if not found:
+        raise Declined(f"{query.subject} is an array whose {summary} has no known form; ask for one entry")
+    scope.assume(with_known_totals(condition, scope.facts) for condition in found[1])
+    result = neat(with_known_totals(found[0], scope.facts), scope.facts)
+    scope.step(query, Relation.EQUAL, result, f"the {summary} of the {law.name} family")
+    return result
+
+
+def _assume_defined(function: Expr, scope: Scope) -> None:
+    """xᵏ needs x ≥ 0, or else a whole k."""
+    for power in sp.ordered(function.atoms(sp.Pow)):
+        if not (power.exp.is_Integer or power.base.is_number):
+            try:
+                scope.assume(infer_conditions([below(0, power.base, strict=False)], scope.network.draws))
+            except InputError:
+                scope.assume(
+                    NATURALS.contains(power.exp)
+                    if power.exp.is_Symbol and power.exp not in scope.network.variables
+                    else ()
+                )
+
+
 def _mean(query: Query, function: Basic, scope: Scope, opening: str = "by definition") -> Expr:
-    function = _inner(function, scope)
+    function = scope.network.expand(_inner(function, scope))
+    _assume_defined(function, scope)
     return expectation(query, function, _posterior(query, [function], scope), scope, opening)
 
 
 @answer.register
 def _(query: Expectation, scope: Scope) -> Expr:
-    return _mean(query, query.subject, scope)
+    return _of_array(query, "mean", scope) or _mean(query, query.subject, scope)
 
 
 @answer.register
@@ -208,7 +244,7 @@ def _(query: queries.MGF, scope: Scope) -> Expr:
 
 def _covariance(query: Query, first: Expr, second: Expr, scope: Scope) -> Expr:
     """Cov(f, g) = E fg − E f E g."""
-    functions = {part: _inner(part, scope) for part in dict.fromkeys((first, second))}
+    functions = {part: scope.network.expand(_inner(part, scope)) for part in dict.fromkeys((first, second))}
     posterior = _posterior(query, list(functions.values()), scope)
     functions[first * second] = functions[first] * functions[second]
     means = {part: Expectation(part, query.given) for part in functions}
@@ -224,12 +260,24 @@ def _covariance(query: Query, first: Expr, second: Expr, scope: Scope) -> Expr:
 
 @answer.register
 def _(query: queries.Variance, scope: Scope) -> Expr:
-    return _covariance(query, query.subject, query.subject, scope)
+    return _of_array(query, "covariance", scope) or _covariance(query, query.subject, query.subject, scope)
 
 
 @answer.register
 def _(query: queries.Covariance, scope: Scope) -> Expr:
-    return _covariance(query, *query.subject, scope)
+    first, second = query.subject
+    vector = isinstance(first, Element) and isinstance(second, Element) and first.array == second.array and first.array
+    if (
+        vector
+        and len(scope.network.shapes[vector]) == 1
+        and vector in scope.network.variables
+        and not scope.network.draw_of[vector].plates
+    ):
+        whole = answer(queries.Variance(vector, query.given), scope)
+        result = tidied(plain(Element(whole, *first.indices, *second.indices), scope.facts), scope.facts)
+        scope.step(query, Relation.EQUAL, result, "an entry of the covariance matrix")
+        return result
+    return _covariance(query, first, second, scope)
 
 
 def _alone(node: Node, scope: Scope) -> Posterior:
@@ -243,15 +291,10 @@ def _(query: queries.Entropy, scope: Scope) -> Expr:
     kinds = found.law.supports if found.law else [found.span] if found.span else ()
     if not kinds:
         raise Declined("the joint distribution has no named family")
-    inner = scope.fork()
-    inner.network = Network(shapes=scope.network.shapes)
     variables = tuple(Variable(target, kind, found.law) for target, kind in zip(found.targets, kinds, strict=True))
     posterior = _alone(Node(variables, found.formula, found.support, found.law), scope)
-    surprise = -logarithm(found.formula, posterior.inside)
-    result = expectation(query, surprise, posterior, inner, "the mean of minus the log density", found.targets)
-    inner.network = scope.network
-    scope.adopt(inner)
-    return result
+    surprise = -logarithm(plain(found.formula, posterior.inside), posterior.inside)
+    return expectation(query, surprise, posterior, scope, "the mean of minus the log density", found.targets)
 
 
 @answer.register
@@ -262,6 +305,8 @@ def _(query: Divergence, scope: Scope) -> Expr:
     node = law_node(
         first, [Variable(value, support, first) for value, support in zip(values, first.supports, strict=True)]
     )
+    for value, support in zip(values, first.supports, strict=True):
+        scope.facts = scope.facts.with_array(value, support.shape, value) if support.shape else scope.facts
     posterior = _alone(node, scope)
     for inner, outer in zip(first.supports, second.supports, strict=True):
         if type(inner) is not type(outer):
@@ -271,13 +316,16 @@ def _(query: Divergence, scope: Scope) -> Expr:
             if any(truth(c, scope.facts) is False or c.has(S.Infinity, S.NegativeInfinity) for c in within):
                 raise DoesNotExist("The divergence is infinite: the first law has mass where the second has none.")
             scope.assume(within)
-    logs = (logarithm(closed(law.density(*values), scope, scope.facts), posterior.inside) for law in query.args)
+    logs = (
+        logarithm(plain(closed(law.density(*values), scope, scope.facts), scope.facts), posterior.inside)
+        for law in query.args
+    )
     return expectation(query, next(logs) - next(logs), posterior, scope, "the mean of the log ratio", values)
 
 
 @answer.register
 def _(query: queries.Mode, scope: Scope) -> Expr:
-    return estimates.mode(query, _distribution(query, scope), scope)
+    return _of_array(query, "mode", scope) or estimates.mode(query, _distribution(query, scope), scope)
 
 
 @answer.register

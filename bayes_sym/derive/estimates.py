@@ -5,18 +5,19 @@ from __future__ import annotations
 import sympy as sp
 from sympy import Dummy, Expr, S, Symbol
 
-from bayes_sym.derive.algebra import factors, is_zero, simplest
+from bayes_sym.derive.algebra import factored, factors, is_zero, simplest
 from bayes_sym.derive.densities import Distribution
 from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.ranges import truth
 from bayes_sym.derive.recurrence import score, step_ratio
 from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.terms import linear, polynomial, term_of
+from bayes_sym.derive.tidy import plain_roots, tidied
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.conditions import Indicator, below
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density, Query, Under
-from bayes_sym.expressions.supports import Circle, Range
+from bayes_sym.expressions.supports import Circle, Interval, Range
 from bayes_sym.families.composite import DiscreteKernel, Kernel
 from bayes_sym.results import Relation
 
@@ -33,7 +34,8 @@ def numerically(query: Query, found: Distribution, scope: Scope) -> Expr:
     """The query, put to the derived distribution alone."""
     (target,), span = found.targets, _span(found)
     v = target if isinstance(target, Symbol) else scope.name([f"{target.array}_{target.indices[0]}"])
-    kernel = term_of(found.formula, scope.facts).split([target])[1].formula.xreplace({target: v})
+    constant, kernel = (part.formula for part in term_of(found.formula, scope.facts).split([target]))
+    kernel = (kernel if scope.facts.positive(constant) else found.formula).xreplace({target: v})
     law = found.law or (DiscreteKernel if span.discrete else Kernel)(kernel, (v, span.lo, span.hi))
     result = Under(query.func(*query.args[:-2], v, ()), v, law)
     scope.step(query, Relation.EQUAL, result, NO_FORMULA)
@@ -47,6 +49,7 @@ def quantile(query: Query, found: Distribution, scope: Scope) -> Expr:
     if span.discrete:
         return numerically(query, found, scope)
     cdf = found.law and found.law.cdf(v)
+    cdf = cdf and plain_roots(cdf, facts)
     root, reason = cdf and invert(cdf, level, v, facts), "invert the distribution function"
     if root is None and level == S.Half:
         root, reason = _centre(found, span, facts), "the density is symmetric"
@@ -100,7 +103,11 @@ def mode(query: Query, found: Distribution, scope: Scope) -> Expr:
     coefficient, parts = factors(slope, facts)
     doubtful = [(factor, power) for factor, power in parts if not facts.positive(factor)]
     trend = sp.sign(coefficient) * sp.Mul(*(factor**power for factor, power in doubtful))
-    peak = _peak(polynomial(trend, v, facts), span, v, scope)
+    coefficients = polynomial(trend, v, facts)
+    if coefficients and len(coefficients) <= 2:
+        peak = _peak_of_line(coefficients, span, scope)
+    else:
+        peak = None if span.discrete else _peak_of_curve(trend, coefficients, v, span, facts, scope)
     if peak is None:
         return numerically(query, found, scope)
     if not span.discrete:
@@ -118,10 +125,23 @@ def mode(query: Query, found: Distribution, scope: Scope) -> Expr:
     return peak
 
 
-def _peak(trend: list[Expr] | None, span: Range, v: Expr, scope: Scope) -> Expr | None:
-    """The trend is a polynomial with the sign of the density's slope."""
-    if not trend or len(trend) > 2:
+def _peak_of_curve(
+    trend: Expr, coefficients: list[Expr] | None, v: Expr, span: Range, facts: Facts, scope: Scope
+) -> Expr | None:
+    """The one root of a trend that falls: a parabola that starts above zero, or a function that can be inverted."""
+    if span != Interval(0, S.Infinity):
         return None
+    if coefficients and len(coefficients) == 3 and facts.positive(coefficients[0]) and facts.positive(-coefficients[2]):
+        c, b, a = coefficients
+        return simplest(plain_roots((b + sp.sqrt(factored(b**2 - 4 * a * c, facts))) / (-2 * a), facts), facts)
+    root = invert(trend, S.Zero, v, facts) if facts.sign(factored(trend.diff(v), facts)) == -1 else None
+    if root is not None:
+        scope.assume(below(0, power.base) for power in root.atoms(sp.Pow) if not power.exp.is_Integer)
+    return root and tidied(root, scope.facts)
+
+
+def _peak_of_line(trend: list[Expr], span: Range, scope: Scope) -> Expr | None:
+    """The trend has the sign of the density's slope."""
     facts, (intercept, slope) = scope.facts, (*trend, S.Zero)[:2]
 
     def at(end: Expr, side: int) -> Expr:
@@ -129,7 +149,7 @@ def _peak(trend: list[Expr] | None, span: Range, v: Expr, scope: Scope) -> Expr 
             (side * slope if slope != 0 else intercept) if end.is_infinite else simplest(intercept + slope * end, facts)
         )
 
-    rises, falls = below(0, at(span.lo, -1)), below(at(span.hi - span.discrete, 1), 0)
+    rises, falls = below(0, at(span.lo, -1)), below(at(span.hi, 1), 0)
     if span.discrete:
         if truth(below(slope, 0), facts) is not True:
             return None

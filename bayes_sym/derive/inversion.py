@@ -9,7 +9,9 @@ from sympy import Add, Expr, Mul, S
 
 from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
 from bayes_sym.derive.terms import linear, power_term
+from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.special import NormalCdf
 
 
 def undefined(expression: Expr) -> bool:
@@ -35,6 +37,10 @@ def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr |
             value = power_term(value, 1 / expression.exp, facts).formula
         elif inverse := {sp.exp: sp.log, sp.log: sp.exp, sp.atan: sp.tan}.get(expression.func):
             value = inverse(value)
+        elif isinstance(expression, NormalCdf) and value is S.Half:
+            value = S.Zero
+        elif isinstance(expression, Inverted):
+            value = Inverted(value)
         else:
             return None
         expression = holding[0]

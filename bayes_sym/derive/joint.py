@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sympy import Eq, Expr, Symbol
+from sympy import Eq, Expr, Product, Sum, Symbol
+from sympy.logic.boolalg import Boolean
 
+from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.elimination import MOST_TERMS, Elimination, closed, sum_of
 from bayes_sym.derive.integrand import Variable
 from bayes_sym.derive.nodes import Node, symbol_of
@@ -14,9 +16,9 @@ from bayes_sym.derive.plates import reduce_plates
 from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.terms import ONE, Term, product, term_of, terms_of, whole
 from bayes_sym.derive.tidy import total
-from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.conditions import Indicator, for_all
-from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.conditions import ForAll, Indicator, for_all
+from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.families.composite import Mixture
 from bayes_sym.model.network import Plate
 
@@ -31,12 +33,12 @@ class Joint:
     conditionals: list[Node] = field(default_factory=list)
     """The law of one entry of each latent plate, given all that comes after it."""
 
-    def terms(self, nodes: Sequence[Node], inside: Facts) -> list[Term]:
+    def terms(self, nodes: Sequence[Node], inside: Facts, events: Sequence[Boolean] = ()) -> list[Term]:
         """``inside`` holds what is true where no density is zero. It serves only to split powers."""
         self.inside = inside.also(bound for node in nodes for bound in node.bounds)
-        terms, factors = [ONE], []
+        terms, factors = [ONE], [self._event(event) for event in events]
         for node in nodes:
-            formula = closed(node.formula, self.scope, self.inside)
+            formula = plain(closed(node.formula, self.scope, self.inside), self.inside)
             if isinstance(node.law, Mixture) and not node.plates and not node.has(*self._symbols(self.latent)):
                 parts = [part.within(node.bounds) for part in terms_of(formula, self.inside)]
                 terms = [term * self._reindexed(part, term) for term in terms for part in parts]
@@ -49,6 +51,20 @@ class Joint:
         active = [variable.value for variable in self.active]
         common = product(reduce_plates(term, plates, active, self.scope, self.inside) for term, plates in factors)
         return [term * common for term in terms]
+
+    def _event(self, event: Boolean) -> tuple[Term, tuple[Plate, ...]]:
+        """An event about all entries of a latent plate is a factor of each."""
+        plates: tuple[Plate, ...] = ()
+        while event.has(*self._symbols(self.latent)):
+            if margin(event) and (isinstance(event.lts, Greatest) or isinstance(event.gts, Least)):
+                extreme = event.lts if isinstance(event.lts, Greatest) else event.gts
+                event = ForAll(event.xreplace({extreme: extreme.body}), extreme.limits)
+            if not isinstance(event, ForAll):
+                break
+            plates, event = (*plates, Plate(*event.limits)), event.body
+        if any(node.has(*self._symbols(self.latent)) for node in event.atoms(Sum, Product, Least, Greatest)):
+            raise Declined("the event links several entries of a plate")
+        return ONE.within([event]), plates
 
     def _reindexed(self, part: Term, beside: Term) -> Term:
         shared = {limit[0] for limit in part.limits} & {limit[0] for limit in beside.limits}
@@ -75,6 +91,7 @@ class Joint:
         ]
         scope = self.scope.fork()
         scope.assumed = ()
+        scope.know(bound for term, _ in kept for bound in term.bounds)
         stage = Elimination(free, laws=True).run([inner], node.variables, scope)
         lawful = not stage.left and len(stage.branches) == 1 and not stage.terms[0].limits
         stage = stage if lawful else Elimination(free).run([inner], node.variables, scope)
@@ -113,7 +130,10 @@ class Joint:
         others = [plate for plate in plates if plate.symbol not in place]
         apart = {plate.symbol: self.scope.name("klh") for plate in others if plate.symbol in own}
         others = [plate._replace(symbol=apart.get(plate.symbol, plate.symbol)) for plate in others]
-        if all(index in by_index for index in place):
+        if all(
+            index in by_index and by_index[index][1:] == plate[1:]
+            for index, plate in zip(place, node.plates, strict=True)
+        ):
             names = {**apart, **dict(zip(place, own, strict=True))}
             others = [plate._replace(size=plate.size.xreplace(names)) for plate in others]
             facts = self.inside.also(bound.xreplace(names) for bound in self.inside.conditions)

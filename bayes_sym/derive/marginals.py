@@ -8,6 +8,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Add, Expr, Mul, S
 
+from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.elimination import Elimination, Stage, sum_of, unevaluated
 from bayes_sym.derive.integrand import Diverges, Variable
 from bayes_sym.derive.joint import Joint
@@ -33,7 +34,8 @@ class Marginal:
         self.scope, self.normaliser = scope, posterior.blend.normaliser
         self.terms: list[Term] = []
         self.named: list[Term] = []
-        inside = posterior.inside.also(scope.facts.conditions)
+        inside = scope.facts.also(posterior.inside.conditions)
+        function = plain(function, inside)
         parts = terms_of(function, inside) if not function.has(sp.Sum) else [term_of(function, inside)]
         for branch in posterior.blend.branches:
             self.nodes = posterior.nodes_for(branch, mentioned)
@@ -110,9 +112,9 @@ class Marginal:
         return [*rows, (result, stage.reason or "write out the densities")]
 
 
-def _linear_in_sums(function: Expr, scope: Scope) -> list[Term]:
+def _linear_in_sums(function: Expr, random: Sequence[Expr], scope: Scope) -> list[Term]:
     """The function as terms whose limits are its sums over random entries: (Σxᵢ)² = ΣᵢΣₖ xᵢxₖ."""
-    sums = [node for node in sp.ordered(function.atoms(sp.Sum)) if node.has(*scope.network.variables)]
+    sums = [node for node in sp.ordered(function.atoms(sp.Sum)) if node.has(*random)]
     masks = {node: sp.Dummy() for node in sums}
     terms = []
     for monomial, coefficient in monomials(function.xreplace(masks), list(masks.values()), scope.facts).items():
@@ -151,8 +153,8 @@ def expectation(
     over: Sequence[Expr] = (),
 ) -> Expr:
     """E[function | evidence], with its steps. ``over`` are variables to integrate even if the function lacks them."""
-    function = substitute(scope.network.expand(function), posterior.evidence.values)
-    random = [symbol for symbol in scope.network.variables if not posterior.evidence.covers(symbol)]
+    function = substitute(function, posterior.evidence.values)
+    random = posterior.random
     if any(node.has(*random) for node in function.atoms(sp.Sum)):
         return _of_sums(query, function, posterior, scope)
     entries = [entry for entry in sp.ordered(function.atoms(Element)) if entry.array in random]
@@ -192,7 +194,7 @@ def _of_sums(query: Expr, function: Expr, posterior: Posterior, scope: Scope) ->
         return expand_definitions(value, inner.definitions[len(scope.definitions) :])
 
     parts = []
-    for term in _linear_in_sums(function, scope):
+    for term in _linear_in_sums(function, posterior.random, scope):
         body, limits = term.formula, term.limits
         apart = of_entries(body, limits)
         parts.append(whole(term, apart))

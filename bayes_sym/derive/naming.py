@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 from sympy import Basic, Expr, Max, Min, Symbol
 
-from bayes_sym.derive.algebra import simplest, size
+from bayes_sym.derive.algebra import generators, simplest, size
 from bayes_sym.derive.integrand import Piece
 from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, power_term, product
-from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.exact import bound_in
+from bayes_sym.expressions.arrays import Dot, Element, Inverted, bound_in
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Family, Law
+from bayes_sym.model.shapes import shape_of
 from bayes_sym.results import Definition
 
 LONGEST_UNNAMED = 16
@@ -23,12 +24,18 @@ LONGEST_UNNAMED = 16
 
 def abbreviated(expression: Basic, name: Expr, value: Expr) -> Basic:
     """The expression with the name in place of its value, also inside a longer sum or a multiple."""
+    if expression == value:
+        return name
     if value.is_Pow and value.exp.is_Number:
         name, value = name ** (1 / value.exp), value.base
+    if isinstance(value, Inverted):
+        name, value = Inverted(name), value.args[0]
     if expression == value:
         return name
     if not expression.args or bound_in(expression) or not value.free_symbols <= expression.free_symbols:
         return expression
+    if isinstance(expression, Dot) and isinstance(value, Dot) and expression.args[-len(value.args) :] == value.args:
+        return Dot(*expression.args[: -len(value.args)], name)
     if expression.is_Add and value.is_Add:
         scale, first = next(term for term in value.args if not term.is_Number).as_coeff_Mul()
         multiple = expression.as_coefficients_dict().get(first, 0) / scale
@@ -41,12 +48,12 @@ def abbreviated(expression: Basic, name: Expr, value: Expr) -> Basic:
     )
 
 
-def abbreviated_term(term: Term, definitions: Sequence[Definition], scope: Scope) -> Term:
-    def short(expression: Basic) -> Basic:
-        for name, value in definitions:
-            expression = abbreviated(expression, name, value)
-        return expression
+def with_names(expression: Basic, definitions: Sequence[Definition]) -> Basic:
+    return reduce(lambda part, definition: abbreviated(part, *definition), definitions, expression)
 
+
+def abbreviated_term(term: Term, definitions: Sequence[Definition], scope: Scope) -> Term:
+    short = partial(with_names, definitions=definitions)
     start = replace(term, powers={}, exponent=short(term.exponent), bounds=tuple(map(short, term.bounds)))
     return product((power_term(short(base), short(power), scope.facts) for base, power in term.powers.items()), start)
 
@@ -79,31 +86,32 @@ def named(piece: Piece, prior: Law | None, active: Sequence[Expr], sample: Expr,
     """The piece with names for its law's parameters, where they are long or will be used again."""
     assert piece.law is not None
     pairs = list(_parameters(piece.law, prior))
-    if not always and sum(size(value) for _, value, _ in pairs) <= LONGEST_UNNAMED:
+    if not (always or piece.law.has(Max, Min)) and sum(size(value) for _, value, _ in pairs) <= LONGEST_UNNAMED:
         return piece
     suffix, start = sample.name if sample.is_Symbol and len(sample.name) == 1 else "n", len(scope.definitions)
     renamed: dict[Expr, Expr] = {}
     for role, whole, before in pairs:
-        value = whole
-        for definition in scope.definitions:
-            value = abbreviated(value, *definition) if not isinstance(definition.name, Element) else value
+        value = with_names(whole, scope.definitions)
         before = None if before is None else before.xreplace(scope.updated)
-        olds = [] if before is None else sorted(before.free_symbols - {*active, *scope.updated.values()}, key=str)
+        olds = (
+            []
+            if before is None
+            else sorted(before.free_symbols - {*scope.network.variables, *scope.updated.values()}, key=str)
+        )
         if (
             len(olds) == 1
             and not before.has(Element)
             and (root := invert(before, value, olds[0], scope.facts)) is not None
         ):
             root = simplest(root, scope.facts)
-            if not (root.is_Atom or root.has(*active)):
+            arrays = any(shape_of(atom, scope.facts.shapes) for atom in generators(root))
+            if not (root.is_Atom or root.has(*active)) and arrays == (olds[0] in scope.facts.shapes):
                 scope.updated = {**scope.updated, olds[0]: scope.define(_stems(olds[0], root, suffix), root)}
                 value = before.xreplace(scope.updated)
         if size(value) > LONGEST_UNNAMED // 2 and not value.has(*active):
             value = scope.define([f"{role[0]}_{suffix}", f"{role[0]}_prime"], value)
         renamed[whole] = value
-    law = piece.law.xreplace(renamed)
     made = scope.definitions[start:]
-    for definition in made:
-        law = abbreviated(law, *definition)
+    law = with_names(piece.law.xreplace(renamed), made)
     scope.know(condition for condition in law.requirements() if not condition.has(*active))
     return replace(piece, law=law, term=abbreviated_term(piece.term, made, scope))

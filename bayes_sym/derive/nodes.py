@@ -8,10 +8,13 @@ from itertools import takewhile
 
 from sympy import Basic, Expr, Product, Symbol
 
+from bayes_sym.derive.arrays.entries import with_known_totals
+from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.integrand import Variable
-from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.arrays import Element, bound_in
 from bayes_sym.expressions.conditions import Conditions, indicator
-from bayes_sym.expressions.exact import bound_in, substitute
+from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import Range
 from bayes_sym.families.composite import Kernel
 from bayes_sym.families.law import Law, Pdf
@@ -106,10 +109,26 @@ def _uses(part: Basic, running: frozenset[Symbol], found: dict[Symbol, dict[tupl
         _uses(inner, running, found)
 
 
-def needed(nodes: Sequence[Node], expressions: Iterable[Basic], known: Iterable[Expr] = ()) -> list[Node]:
+def _one_entry(node: Node, found: Mapping[Symbol, Mapping[tuple[Expr, ...], None]], facts: Facts) -> Node:
+    (variable, *others), law = node.variables, node.law
+    if others or node.plates or law is None or not variable.support.shape:
+        return node
+    outer = variable.value.args[1:]
+    uses = [use[len(outer) :] for use in found[symbol_of(variable.value)] if use[: len(outer)] == outer]
+    own = law.entry(*uses[0]) if len(uses) == 1 and len(uses[0]) == len(variable.support.shape) else None
+    if own is None:
+        return node
+    own = with_known_totals(plain(own, facts), facts)
+    return law_node(own, [Variable(Element(variable.value, *uses[0]), own.supports[0], own)])
+
+
+def needed(
+    nodes: Sequence[Node], expressions: Iterable[Basic], known: Iterable[Expr] = (), facts: Facts | None = None
+) -> list[Node]:
     """The nodes of what the expressions mention, and of its ancestors, parents first. The rest integrate to 1.
 
     A plate of which only single entries matter gives a node for each of them. Nothing above ``known`` is needed.
+    With facts, a vector of which one entry matters gives that entry's own law.
     """
     random = frozenset(symbol_of(value) for node in nodes for value in node.values)
     found: dict[Symbol, dict[tuple[Expr, ...], None]] = {}
@@ -126,6 +145,7 @@ def needed(nodes: Sequence[Node], expressions: Iterable[Basic], known: Iterable[
             chosen = [node] if any(use in ((), node.values[0].indices) for use in entries) else []
         else:
             chosen = [node] if uses else []
+        chosen = [_one_entry(part, found, facts) for part in chosen] if facts else chosen
         for part in (part for part in chosen if not set(part.wholes) <= set(known)):
             kept.append(part)
             for expression in (part.formula, *part.bounds):

@@ -10,10 +10,11 @@ from sympy import Add, Expr, Mul, Product, S, Sum, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import simplest
+from bayes_sym.derive.arrays.samples import sum_of_squares
 from bayes_sym.derive.ranges import threshold
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, exponential, logarithm, monomials, partition, power_term, times
-from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
 from bayes_sym.expressions.conditions import ForAll, below
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.model.network import Plate
@@ -102,12 +103,15 @@ class Reduction:
     def _about_the_mean(self, part: Expr) -> Expr | None:
         """Σ(xᵢ − μ)² = (n − 1)S² + n(x̄ − μ)²."""
         weight, square = part.as_independent(self.i, as_Add=False)
+        if part.has(Dot) and part.has(*self.active):
+            whole = sum_of_squares(square, self.plate, self.active, self.scope if self.outermost else None, self.facts)
+            return whole and weight * whole
         if not (square.is_Pow and square.exp == 2 and square.base.is_Add and square.base.has(*self.active)):
             return None
         centre, datum = partition(square.base, [self.i])
         if datum.has(*self.active):
             return None
-        if datum.could_extract_minus_sign():
+        if not centre.could_extract_minus_sign():
             centre, datum = -centre, -datum
         mean = Sum(datum, self.plate) / self.n
         if self.outermost:

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Add, Basic, Expr, Mul, S
 
 from bayes_sym.derive.algebra import size
+from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.elimination import Branch, Elimination, Stage, sum_of, unevaluated
 from bayes_sym.derive.evidence import Evidence
 from bayes_sym.derive.integrand import Diverges, Variable
@@ -25,6 +26,7 @@ from bayes_sym.expressions.conditions import below, for_all, indicator
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density
+from bayes_sym.expressions.supports import PositiveDefinite, Vectors
 from bayes_sym.families.composite import Mixture
 from bayes_sym.results import Relation
 
@@ -41,18 +43,35 @@ class Posterior:
     """The model's nodes that the evidence says nothing about directly, parents first."""
     inside: Facts
 
+    @property
+    def random(self) -> list[Expr]:
+        """The symbols that are still to be integrated over."""
+        values = (value for node in (*self.blend.branches[0].nodes, *self.later) for value in node.values)
+        return [symbol for symbol in dict.fromkeys(map(symbol_of, values)) if not self.evidence.covers(symbol)]
+
     def nodes_for(self, branch: Branch, expressions: Sequence[Basic]) -> list[Node]:
         done = [value for node in branch.nodes for value in node.wholes]
         later = [node for node in self.later if not set(node.wholes) & set(done)]
         nodes = sorted([*later, *branch.nodes], key=lambda node: node not in branch.nodes)
-        return needed(nodes, expressions, self.evidence.observed)
+        return needed(nodes, expressions, self.evidence.observed, self.inside)
+
+
+def _with_own_priors(node: Node, scope: Scope) -> Node:
+    """A joint prior as a chain of conditional ones, which are what the posterior's are compared with."""
+    if len(node.variables) == 1 or node.law is None or node.plates:
+        return node
+    facts = scope.facts.also(node.bounds)
+    term = term_of(plain(node.formula, facts), facts).within(node.bounds)
+    stage = Elimination(laws=True).run([term], node.variables, scope)
+    laws = {found.values[0]: found.law for branch in stage.branches[:1] for found in branch.nodes}
+    return replace(node, variables=tuple(replace(v, prior=laws.get(v.value)) for v in node.variables))
 
 
 def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) -> Posterior:
     """The posterior, as far as the subjects need it."""
     network = scope.network
     draws = network.ancestry(symbol for part in (*evidence.mentioned, *subjects) for symbol in part.free_symbols)
-    model = [node_of(draw, network) for draw in draws]
+    model = [_with_own_priors(node_of(draw, network), scope) for draw in draws]
     everything = needed(model, [*evidence.mentioned, *subjects])
     # A kernel or a mixture with no random parent is a posterior given nothing.
     roots = [
@@ -103,18 +122,33 @@ class _Bayes:
             variable
             for node in reversed(hidden)
             if not node.plates
-            for variable in self._with_own_priors(node)
+            for variable in node.variables
             if variable.value in linked
         ]
+        # A variable that nobody asks about goes first, unless one that is asked about is its child.
+        children = [node for node in hidden if set(node.wholes) & set(self.wanted)]
+        self.variables.sort(
+            key=lambda v: (
+                v.value in self.wanted
+                or any(
+                    node.has(v.value)
+                    for node in needed(hidden, [value for child in children for value in child.wholes])
+                )
+            )
+        )
         self.sample = next((node.plates[0].size for node in reversed(self.nodes) if node.plates), None)
+        if self.sample is None and any(
+            isinstance(variable.support, Vectors | PositiveDefinite) for variable in self.variables
+        ):
+            self.sample = sp.Symbol("n")
 
     def _observed(self, node: Node, hidden: Sequence[Node]) -> Node:
         """The node at the observed values. What its support says of them alone is a condition of the result."""
         seen, latent = node.at(self.evidence.values), [value for other in hidden for value in other.wholes]
-        plain = [for_all(bound, seen.plates) for bound in seen.bounds if not bound.has(*latent)]
-        if any(self.scope.facts.holds(bound) is False for bound in plain):
+        own = [for_all(bound, seen.plates) for bound in seen.bounds if not bound.has(*latent)]
+        if any(self.scope.facts.holds(bound) is False for bound in own):
             raise self._impossible(node.wholes)
-        self.scope.assume(plain)
+        self.scope.assume(own)
         return replace(seen, bounds=tuple(bound for bound in seen.bounds if bound.has(*latent)))
 
     def _impossible(self, about: Sequence[Basic] = ()) -> DoesNotExist:
@@ -133,20 +167,15 @@ class _Bayes:
             linked |= more
         return [value for value in latent if value in linked]
 
-    def _with_own_priors(self, node: Node) -> Sequence[Variable]:
-        """A joint prior as a chain of conditional ones, which are what the posterior's are compared with."""
-        if len(node.variables) == 1 or node.law is None:
-            return node.variables
-        term = term_of(node.formula, self.inside).within(node.bounds)
-        stage = Elimination(laws=True).run([term], node.variables, self.scope)
-        laws = {found.values[0]: found.law for branch in stage.branches[:1] for found in branch.nodes}
-        return [replace(variable, prior=laws.get(variable.value)) for variable in node.variables]
+    def _term(self, node: Node) -> Term:
+        facts = self.scope.facts.also(self.inside.conditions)
+        return term_of(plain(node.formula, facts), facts).within(node.bounds)
 
     def solve(self) -> Blend:
         if not self.variables and not self.plated:
             return Blend()
         joint = Joint(self.scope, self.variables, self.plated)
-        terms = [term.within(self.events) for term in joint.terms(self.nodes, self.inside)]
+        terms = joint.terms(self.nodes, self.inside, self.events)
         terms = self._given_functions(terms)
         unwanted = [variable for variable in self.variables if variable.value not in self.wanted]
         unwanted = [
@@ -176,13 +205,11 @@ class _Bayes:
 
     def _given_functions(self, terms: list[Term]) -> list[Term]:
         for function, value in self.evidence.functions:
-            u, plain = sp.Dummy("u"), substitute(function, self.evidence.values)
+            u, seen = sp.Dummy("u"), substitute(function, self.evidence.values)
             for variable in (
-                v
-                for v in self.variables
-                if plain.has(v.value) and v.value not in self.wanted and not v.support.discrete
+                v for v in self.variables if seen.has(v.value) and v.value not in self.wanted and not v.support.discrete
             ):
-                moved = [transformed(term, variable, plain, u, self.scope.facts) for term in terms]
+                moved = [transformed(term, variable, seen, u, self.scope.facts) for term in terms]
                 if None not in moved:
                     terms = [term.at({u: value}, self.scope.facts) for parts in moved for term in parts or ()]
                     self.variables.remove(variable)
@@ -224,10 +251,7 @@ class _Bayes:
                 left, Relation.EQUAL, Add(*parts) / mixed.normaliser, "recognise each term's kernel, and normalise"
             )
         elif kept:
-            kernels = product(
-                term_of(node.formula, self.inside.also(self.scope.facts.conditions)).within(node.bounds)
-                for node in first.nodes
-            )
+            kernels = product(self._term(node) for node in first.nodes)
             squares = [
                 part
                 for part in Add.make_args(kernels.exponent)
@@ -269,7 +293,9 @@ class _Bayes:
         kept = [variable for variable in self.variables if variable not in gone]
         values, parts = [variable.value for variable in kept], reduced.terms
         if len(parts) == 1 and not parts[0].limits:
-            parts = [parts[0].split(values)[1]]
+            # (1 − w)¹⁻ᶻ stays whole, so that nothing is divided by 1 − w.
+            rest = parts[0].split(values)[1]
+            parts = [replace(rest, powers={base: parts[0].powers[base] for base in rest.powers})]
         mass = Elimination().run(parts, kept, self.scope)
         if not mass.branches:
             raise self._impossible()
@@ -347,10 +373,7 @@ class _Bayes:
         elif not self.evidence.functions:
             rows.append((self._kernel([named], kept, nuisance), opening))
             if self.sample is not None and not nuisance:
-                kernels = (
-                    (node, term_of(node.formula, self.inside).within(node.bounds).split(latent)[1])
-                    for node in self.nodes
-                )
+                kernels = ((node, self._term(node).split(latent)[1]) for node in self.nodes)
                 written = Mul(
                     *(node.repeated(whole(replace(k, bounds=tuple(self._unusual(k.bounds))))) for node, k in kernels)
                 )

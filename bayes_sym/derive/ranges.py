@@ -71,14 +71,17 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
     bounds = list(bounds)
     rest = [bound for bound in bounds if not bound.has(variable)]
     ends: dict[int, list[Expr]] = {1: [], -1: []}
+    outer = facts.also(rest)
+    own = [bound for bound in bounds if bound.has(variable)]
+    counts = [bound for bound in own if isinstance(bound, IsInteger) and kind.discrete]
+    rest += [IsInteger(bound.subject.xreplace({variable: S.Zero})) for bound in counts]
     facts = facts.also(rest)
-    for bound in (bound for bound in bounds if bound.has(variable)):
-        if isinstance(bound, IsInteger) and kind.discrete:
-            rest.append(IsInteger(bound.subject.xreplace({variable: S.Zero})))
-        elif isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
+    for bound in (bound for bound in own if bound not in counts):
+        if isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
             root = -line[0] / line[1]
             ends = {direction: [*found, root] for direction, found in ends.items()}
             rest.append(IsInteger(root) if kind.discrete else S.false)
+            facts = facts.also(rest)
         elif found := margin(bound):
             crossing = threshold(found[0], variable, facts)
             others = facts.also(other for other in bounds if other != bound) if crossing is None else facts
@@ -95,6 +98,10 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
             return kind, conjuncts(rest)
         ends = {1: [*ends[1], kind.lo], -1: [*ends[-1], kind.hi]}
     lo, hi = facts.greatest(ends[1]), facts.least(ends[-1])
+    rest = [
+        S.true if isinstance(bound, IsInteger) and bound not in bounds and outer.integer(bound.subject) else bound
+        for bound in rest
+    ]
     for condition in plain_bounds(below(lo, hi, strict=not kind.discrete)):
         known = truth(condition, facts)
         rest.append(condition if known is None else S(known))

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain, permutations, product
 
-from sympy import Dummy, Expr, Max, Min, Pow, S
+from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
 
 from bayes_sym.derive.algebra import factored, is_zero, simplest, size
 from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical
 from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of
-from bayes_sym.expressions.conditions import Conditions, conjuncts
+from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import Circle, Range
 from bayes_sym.families import families
 from bayes_sym.families.composite import Shifted, Truncated
@@ -101,12 +101,17 @@ def _pairings(patterns: list[Statistic], found: list[Statistic]) -> Iterator[Equ
         yield equations
 
 
+def equations_between(pattern: Canonical, kernel: Canonical) -> Iterator[Equations]:
+    """Each way for the kernel to have the pattern's statistics, as equations for the pattern's unknowns."""
+    kinds = dict.fromkeys(statistic.kind for statistic in pattern.statistics)
+    if all(statistic.kind in kinds for statistic in kernel.statistics):
+        sides = (([s for s in form.statistics if s.kind == kind] for form in (pattern, kernel)) for kind in kinds)
+        yield from (list(chain(*choice)) for choice in product(*(list(_pairings(*side)) for side in sides)))
+
+
 def _solutions(
     template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts
 ) -> Iterator[Family]:
-    kinds = dict.fromkeys(statistic.kind for statistic in template.form.statistics)
-    if any(statistic.kind not in kinds for statistic in kernel.statistics):
-        return
     ends = [
         (end, given)
         for support, wanted in zip(template.supports, ranges, strict=True)
@@ -114,22 +119,18 @@ def _solutions(
         for end, given in ((support.lo, wanted.lo), (support.hi, wanted.hi))
         if end.free_symbols and not isinstance(end, Max | Min)
     ]
-    choices = [
-        list(_pairings(*([s for s in form.statistics if s.kind == kind] for form in (template.form, kernel))))
-        for kind in kinds
-    ]
-    for choice in product(*choices):
-        equations = list(chain(*choice))
+    for equations in equations_between(template.form, kernel):
         fixed = [(end, given) for end, given in ends if not (cut and any(p.has(end) for p, _ in equations))]
         if values := solve([*fixed, *equations], template.unknowns, facts):
             yield template.law.xreplace(values)
 
 
-def _needs(law: Family, facts: Facts) -> Conditions | None:
+def needs_of(law: Family, facts: Facts) -> Conditions | None:
+    """The law's requirements that are open; None if one fails, or is no inequality that could be assumed."""
     needs = []
     for requirement in law.requirements():
-        known = truth(requirement, facts)
-        if known is False or (known is None and not margin(requirement)):
+        known = isinstance(requirement, IsSimplex) or truth(requirement, facts)
+        if known is False or (known is None and isinstance(requirement, IsInteger | Eq)):
             return None
         if known is None:
             needs.append(reduced(requirement, facts))
@@ -172,7 +173,7 @@ def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> T
 def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts) -> Match | None:
     best: tuple[Family, Conditions, Expr] | None = None
     for law in _solutions(template, kernel, ranges, cut, facts):
-        needs = _needs(law, facts)
+        needs = needs_of(law, facts)
         if needs is None or (best and len(best[1]) <= len(needs)):
             continue
         # On a finite range the integral exists without the family's conditions, so they would be false leads.

@@ -46,6 +46,13 @@ def over_and_under(ratio: Expr, v: Expr, facts: Facts) -> tuple[Expr, Expr] | No
     return (over, under) if polynomial(over, v, facts) and polynomial(under, v, facts) else None
 
 
+def _vanishes(expression: Expr) -> bool:
+    """Zero, whichever value each minimum and maximum takes."""
+    for node in expression.atoms(sp.Max, sp.Min):
+        return all(_vanishes(expression.xreplace({node: part})) for part in node.args)
+    return is_zero(expression)
+
+
 @dataclass(frozen=True)
 class _Identities:
     """∫ Rₖ K = Σ over the ends of position^k × weight."""
@@ -71,7 +78,7 @@ class _Identities:
         return [
             (position, term_of(weight, facts) * self.kernel.at({v: end}, facts))
             for end, position, weight in weights
-            if not is_zero(weight)
+            if not _vanishes(weight)
         ]
 
 

@@ -11,7 +11,7 @@ from sympy import Add, Dummy, Expr, S, Symbol, Tuple
 
 from bayes_sym.derive.algebra import is_zero, simplest
 from bayes_sym.derive.convergence import convergence
-from bayes_sym.derive.integrand import Integrand, Piece, Pieces, Variable
+from bayes_sym.derive.integrand import Diverges, Integrand, Piece, Pieces, Variable
 from bayes_sym.derive.inversion import undefined
 from bayes_sym.derive.ranges import cases, range_of
 from bayes_sym.derive.recognition import Match, best_spelling, match_family, match_moved
@@ -22,8 +22,7 @@ from bayes_sym.derive.terms import Term, linear, monomials, power_term, term_of,
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
 from bayes_sym.expressions.exact import call, substitute
-from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.supports import Range
+from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Law
 
@@ -207,7 +206,10 @@ def by_euler(job: Integrand) -> Pieces:
 
 
 def _divergence(job: Integrand) -> Pieces:
-    convergence(job)
+    # Two tails that pull opposite ways leave at most one value of a constant, as in the MGF of a t.
+    margins = [found[0] for found in map(margin, convergence(job)) if found]
+    if any(-excess in margins for excess in margins):
+        raise Diverges(job.v)
     return None
 
 
@@ -222,8 +224,8 @@ RULES: tuple[Rule, ...] = (
     by_binomial_theorem,
     partial(by_moved_family, cut=True),
     by_logarithm,
-    by_parts,
     by_enumeration,
+    by_parts,
     by_distributing,
     by_tilting,
     by_substitution,
@@ -241,7 +243,7 @@ def integrate(term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, .
     v = variable.value
     if term.vanishes:
         return []
-    if depth > DEEPEST or any(limit.has(v) for limit in term.limits) or not isinstance(variable.support, Range):
+    if depth > DEEPEST or any(limit.has(v) for limit in term.limits):
         return None
     deeper = partial(integrate, rules=rules, depth=depth + 1)
     known = facts.also(replace(term, bounds=()).region)

@@ -14,6 +14,7 @@ from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.conditions import Conditions, ForAll, below, conjuncts
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.model.network import Network
+from bayes_sym.model.shapes import shape_of
 from bayes_sym.results import Definition, Relation, Step, expand_definitions
 
 
@@ -24,7 +25,7 @@ class Declined(Exception):
 class Scope:
     def __init__(self, network: Network, known: Conditions, taken: Iterable[Symbol]) -> None:
         self.network = network
-        self.facts = Facts(known)
+        self.facts = Facts(known, network.shapes)
         self.assumed: Conditions = ()
         self.definitions: tuple[Definition, ...] = ()
         self.shown: dict[Expr, Expr] = {}
@@ -71,7 +72,9 @@ class Scope:
             return known[0]
         name = Element(self.name(stems), *indices)
         self.definitions += (Definition(name, value),)
-        if positive or self.facts.nonnegative(value):
+        if shape := shape_of(value, self.facts.shapes):
+            self.facts = self.facts.with_array(name, shape, value)
+        elif positive or self.facts.nonnegative(value):
             self.know([below(0, name, strict=positive or self.facts.positive(value))])
         return name
 

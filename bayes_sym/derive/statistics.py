@@ -32,6 +32,9 @@ class Form(Enum):
     RISING = auto()  # log Γ(c + v)
     FALLING = auto()  # log Γ(c − v)
     RATIO = auto()  # a count v, whose weight is exp η
+    GAUSSIAN = auto()  # −(v − centre)ᵀ η (v − centre), of a vector
+    TRACE = auto()  # tr(ηV) or tr(ηV⁻¹)
+    LOG_DETERMINANT = auto()
     OTHER = auto()
 
 
@@ -209,4 +212,8 @@ def _parts(base: Expr, power: Expr, facts: Facts) -> Term:
 def _one_wave(waves: Sequence[Statistic]) -> Statistic:
     """Σ aⱼ cos(v − φⱼ) = R cos(v − φ), where R cos φ = Σ aⱼ cos φⱼ and R sin φ = Σ aⱼ sin φⱼ."""
     across, up = (Add(*(wave.weight * part(wave.shape[0]) for wave in waves)) for part in (sp.cos, sp.sin))
-    return Statistic(Form.COSINE, waves[0].of, (sp.atan2(up, across),), sp.sqrt(across**2 + up**2))
+    square = across**2 + up**2
+    if len(waves) == 2 and not square.has(sp.Sum):
+        (a, first), (b, second) = ((wave.weight, wave.shape[0]) for wave in waves)
+        square = a**2 + b**2 + 2 * a * b * sp.cos(first - second)
+    return Statistic(Form.COSINE, waves[0].of, (sp.atan2(up, across),), sp.sqrt(square))

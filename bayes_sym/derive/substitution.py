@@ -22,7 +22,13 @@ def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> 
     """The limit of a monotone function at an end of its range."""
     value = None if end.is_infinite else function.xreplace({v: end})
     if value is not None and not undefined(value):
-        return value
+        zeros = [power for power in value.atoms(sp.Pow) if power.base is S.Zero]
+        if all(facts.positive(power.exp) for power in zeros):
+            return value.xreplace(dict.fromkeys(zeros, S.Zero))
+    if function.is_Pow and (direction := facts.sign(function.exp)) and (line := linear(function.base, v, facts)):
+        grows = bool(end.is_infinite) == (direction > 0)
+        if facts.sign(line[1]) == inward * (-1 if end.is_infinite else 1):
+            return S.Infinity if grows else S.Zero
     signs = {s: Dummy(positive=True) if facts.positive(s) else Dummy(real=True) for s in function.free_symbols - {v}}
     x = Dummy(real=True)
     near = function.xreplace({v: x}).xreplace(signs)

@@ -182,6 +182,12 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
             return power_term(inner, times(own, power), facts)
         if own.is_even:
             return power_term(absolute(inner, facts), times(own, power), facts)
+    if isinstance(base, sp.Product) and base.function.is_Mul and power.is_Integer:
+        factors = (
+            factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+            for factor in base.function.args
+        )
+        return product(Term(powers={sp.Product(inner, *base.limits): own * power}) for inner, own in factors)
     if base.is_Mul:
         return _power_of_product(base, power, facts)
     if isinstance(base, sp.Abs) and (plain := absolute(base.args[0], facts)) != base:

@@ -13,7 +13,7 @@ from bayes_sym.derive.gammas import as_gammas, cancel_gammas
 from bayes_sym.derive.terms import Term, monomials, power_term, product, term_of, whole
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.special import NormalCdf
+from bayes_sym.expressions.special import NormalCdf, RegularizedGamma
 
 
 def _upper_tail(base: Expr) -> Expr:
@@ -34,20 +34,28 @@ def _elementary(base: Expr) -> Expr:
 def tidy(term: Term, facts: Facts) -> Term:
     """The same term, with what cancels cancelled."""
     facts = facts.also(term.region) if term.limits else facts
-    for base in [base for base in term.powers if isinstance(base, sp.besselk)]:
-        plain = _elementary(base.func(base.order, term_of(base.argument, facts).formula))
-        term = term.without(base) * power_term(plain, term.powers[base], facts)
-    if any(base.is_Add and base.has(NormalCdf) for base in term.powers):
-        term = product((Term(powers={_upper_tail(b): p}) for b, p in term.powers.items()), replace(term, powers={}))
-    term = cancel_gammas(term, facts)
+    rooted = [base for base in term.powers if base.has(NormalCdf, sp.besselk, sp.besseli, RegularizedGamma)]
+    plain = (
+        power_term(_elementary(_upper_tail(plain_roots(base, facts))), term.powers[base], facts) for base in rooted
+    )
+    term = product(plain, term.without(*rooted))
     powers = {base: simplest(power, facts) for base, power in term.powers.items()}
     term = replace(term, powers={b: p for b, p in powers.items() if p != 0}, exponent=simplest(term.exponent, facts))
-    sums = [base for base in term.powers if base.is_Add]
-    if len(sums) > 1 or (sums and not term.powers[sums[0]].is_Integer):
+    forms, sums = [term], [base for base in term.powers if base.is_Add]
+    if len(sums) > 1 or (sums and (not term.powers[sums[0]].is_Integer or sums[0].has(sp.gamma, sp.beta))):
         # 2a + 2b and a + b cancel only in lowest terms.
         parts = (power_term(factored(base, facts, size(base)), term.powers[base], facts) for base in sums)
-        term = min(term, product(parts, term.without(*sums)), key=lambda form: size(form.formula))
-    return term
+        forms.append(product(parts, term.without(*sums)))
+    first, *others = (cancel_gammas(form, facts) for form in forms if form is term or form != term)
+    return min(first, *others, key=lambda form: size(form.formula)) if others else first
+
+
+def plain_roots(expression: Expr, facts: Facts) -> Expr:
+    """√(σ²) is σ, where σ > 0."""
+    return expression.replace(
+        lambda node: node.is_Pow and not node.exp.is_Integer and (node.base.is_Pow or node.base.is_Mul),
+        lambda node: power_term(node, S.One, facts).formula,
+    )
 
 
 def formula(term: Term, facts: Facts) -> Expr:
@@ -105,13 +113,15 @@ def _by_function(total: Expr, facts: Facts) -> Expr:
     best = simplest(total, facts)
     if functions and len(functions) < 12:
         parts = monomials(total, functions, facts).items()
-        best = min(best, Add(*(simplest(coefficient, facts) * part for part, coefficient in parts)), key=size)
+        gathered = Add(*(simplest(coefficient, facts) * part for part, coefficient in parts))
+        best = gathered if size(gathered) < size(best) + 6 else best
     return best
 
 
 def total(terms: Iterable[Term], facts: Facts) -> Expr:
     """The sum of the terms, for a reader."""
-    return Add(*(whole(term, formula(term, facts)) for term in merged(terms, facts)))
+    parts = [whole(term, formula(term, facts)) for term in merged(terms, facts)]
+    return simplest(Add(*parts), facts) if 1 < len(parts) < 5 else Add(*parts)
 
 
 def tidied(expression: Expr, facts: Facts) -> Expr:

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sympy import Add, Basic, Expr, Function, Integer, Mul, Product, S, Sum, Symbol, Tuple, sympify
+from sympy import Add, Basic, Expr, Function, Integer, Mul, Product, S, Sum, Symbol, Tuple, preorder_traversal, sympify
+
+from bayes_sym.expressions.queries import Under
 
 
 class Binder(Basic):
@@ -31,7 +33,24 @@ class Binder(Basic):
         return (self.body.free_symbols - {index}) | lo.free_symbols | hi.free_symbols
 
     def at(self, position: Expr) -> Basic:
-        return self.body.xreplace({self.limits[0]: position})
+        """The body at one value of the index. An inner index that would capture the position is renamed."""
+        body = self.body
+        for inner in set().union(*map(bound_in, preorder_traversal(body))) & position.free_symbols - {self.limits[0]}:
+            name = fresh_index(body, position, self.limits)
+            body = body.replace(
+                lambda node, old=inner: old in bound_in(node),
+                lambda node, old=inner, new=name: node.xreplace({old: new}),
+            )
+        return body.xreplace({self.limits[0]: position})
+
+
+def bound_in(node: Basic) -> set[Basic]:
+    """The variables that this sum, integral or the like binds."""
+    if isinstance(node, Binder):
+        return {node.limits[0]}
+    if isinstance(node, Under):
+        return {node.args[1]}
+    return {limit[0] for limit in getattr(node, "limits", ())}
 
 
 class Least(Binder, Expr):

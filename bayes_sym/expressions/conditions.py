@@ -27,7 +27,9 @@ class IsInteger(Property):
     """The subject is a whole number."""
 
     def __new__(cls, subject: Expr) -> Boolean:
-        return sympify(bool(subject.is_integer)) if subject.is_Rational else super().__new__(cls, subject)
+        if subject.is_Rational:
+            return sympify(bool(subject.is_integer))
+        return super().__new__(cls, subject)
 
 
 class IsSimplex(Property):

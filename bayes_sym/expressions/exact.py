@@ -5,29 +5,37 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from sympy import (
+    Add,
     Basic,
     Dummy,
     Expr,
     Function,
     Pow,
     Rational,
+    Rel,
     RisingFactorial,
+    atan2,
+    besseli,
     beta,
     binomial,
+    cos,
+    exp,
     factorial,
     gamma,
     harmonic,
+    log,
     loggamma,
     multigamma,
     polygamma,
+    sin,
 )
 
-from bayes_sym.expressions.arrays import Binder, Vector
-from bayes_sym.expressions.queries import Under
+from bayes_sym.expressions.arrays import Vector, bound_in
 
 LARGEST_FACTORIAL = 400
 LARGEST_BITS = 20_000
 _FACTORIALS = (gamma, loggamma, factorial, binomial, beta, RisingFactorial, polygamma, harmonic, multigamma)
+_EVALUATING = (Pow, Rel, atan2, besseli, sin, cos, exp, log)
 
 Value = Rational | tuple["Value", ...]
 Point = Mapping[Expr, Value]
@@ -51,19 +59,18 @@ class Held(Function):
     is_number = False
 
 
+def _is_intricate(argument: Basic) -> bool:
+    """A number such as sin 1 + cos 2, about which SymPy would think for a long time."""
+    return argument.has(sin, cos) and argument.has(Add) and not argument.free_symbols
+
+
 def call(function: type, *arguments: Basic) -> Basic:
     """``function(*arguments)``, left unevaluated where its exact value would be enormous."""
+    if issubclass(function, _EVALUATING) and any(map(_is_intricate, arguments)):
+        return function(*arguments, evaluate=False)
     if not too_large(function, list(arguments)):
         return function(*arguments)
     return Held(Pow(*arguments, evaluate=False)) if function is Pow else function(*arguments, evaluate=False)
-
-
-def bound_in(node: Basic) -> set[Basic]:
-    if isinstance(node, Binder):
-        return {node.limits[0]}
-    if isinstance(node, Under):
-        return {node.args[1]}
-    return {limit[0] for limit in getattr(node, "limits", ())}
 
 
 def guarded(formula: Callable[..., Expr | None], *arguments: Basic) -> Expr | None:

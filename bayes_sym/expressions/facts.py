@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
 import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.expressions.arrays import Det, Element, Greatest, Least
-from bayes_sym.expressions.conditions import ForAll, Indicator, IsInteger, IsSimplex, conjuncts
+from bayes_sym.expressions.arrays import (
+    Det,
+    Dot,
+    Element,
+    Greatest,
+    Identity,
+    Inverted,
+    Least,
+    Trace,
+    Transposed,
+    Vector,
+)
+from bayes_sym.expressions.conditions import ForAll, Indicator, IsInteger, IsPositiveDefinite, IsSimplex, conjuncts
 from bayes_sym.expressions.exact import Held
 from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
+from bayes_sym.expressions.supports import Shape
 
 DEPTH = 4
 _ALWAYS_POSITIVE = (sp.exp, sp.factorial, sp.binomial, sp.besselk, sp.multigamma, sp.cosh, NormalCdf, Det)
@@ -37,8 +49,10 @@ def margin(relation: Boolean) -> tuple[Expr, bool] | None:
 class Facts:
     """A set of conditions, and the signs that they imply."""
 
-    def __init__(self, conditions: Iterable[Boolean] = ()) -> None:
+    def __init__(self, conditions: Iterable[Boolean] = (), shapes: Mapping[Symbol, Shape] | None = None) -> None:
         self.conditions = conjuncts(conditions)
+        self.shapes = shapes or {}
+        self._definite: dict[Expr, Bound] = {}
         self._margins: dict[Expr, Bound] = {}
         self._integers: set[Expr] = set()
         self._generic: dict[Expr, list[tuple[Element, Boolean]]] = {}
@@ -49,11 +63,19 @@ class Facts:
 
     def also(self, conditions: Iterable[Boolean]) -> Facts:
         added = [condition for condition in conjuncts(conditions) if condition not in self.conditions]
-        if not added:
-            return self
-        more = Facts()
+        return self._copy(added) if added else self
+
+    def with_array(self, name: Symbol, shape: Shape, value: Expr) -> Facts:
+        """With a name for a vector or matrix."""
+        more = self._copy([])
+        more.shapes = {**self.shapes, name: shape}
+        more._definite[name] = self.definite(value)
+        return more
+
+    def _copy(self, added: list[Boolean]) -> Facts:
+        more = Facts((), self.shapes)
         more.conditions = (*self.conditions, *added)
-        more._margins, more._integers = dict(self._margins), set(self._integers)
+        more._margins, more._integers, more._definite = dict(self._margins), set(self._integers), dict(self._definite)
         more._generic = {array: list(conditions) for array, conditions in self._generic.items()}
         more._known = {key: bound for key, bound in self._known.items() if bound is Bound.POSITIVE}
         for condition in added:
@@ -72,6 +94,8 @@ class Facts:
         elif isinstance(condition, IsSimplex):
             entry = Element(condition.subject, sp.Dummy())
             self._generic.setdefault(condition.subject, []).append((entry, sp.Lt(0, entry, evaluate=False)))
+        elif isinstance(condition, IsPositiveDefinite):
+            self._definite[condition.subject] = Bound.POSITIVE
         elif isinstance(condition, IsInteger):
             self._integers.add(condition.subject)
         elif isinstance(condition, sp.Eq):
@@ -80,6 +104,8 @@ class Facts:
         elif found := margin(condition):
             bound = Bound.POSITIVE if found[1] else Bound.NONNEGATIVE
             self._margins[found[0]] = max(bound, self._margins.get(found[0], Bound.NONE))
+            if condition.has(Least, Greatest, sp.Max, sp.Min):
+                self._instantiate(found[0])
 
     def _instantiate(self, expression: Expr) -> None:
         """State the conditions on whole arrays for the entries that the expression holds, and what min and max obey."""
@@ -123,6 +149,29 @@ class Facts:
             return self.integer(expression.args[0])
         return isinstance(expression, Add | Mul | sp.Max | sp.Min) and all(map(self.integer, expression.args))
 
+    def definite(self, matrix: Expr) -> Bound:
+        """Whether a matrix is positive definite, or semidefinite. Either way it is then symmetric."""
+        self._instantiate(matrix)
+        parts = matrix.args
+        if matrix in self._definite or isinstance(matrix, Identity):
+            return self._definite.get(matrix, Bound.POSITIVE)
+        if matrix.is_Add:
+            bounds = list(map(self.definite, parts))
+            return max(bounds) if all(bounds) else Bound.NONE
+        if matrix.is_Mul and any(bounds := list(map(self.definite, parts))):
+            return min(bound or self.bound(part) for bound, part in zip(bounds, parts, strict=True))
+        if isinstance(matrix, Inverted | sp.Sum) and (bound := self.definite(parts[0])):
+            return Bound.POSITIVE if isinstance(matrix, Inverted) else bound
+        if isinstance(matrix, Dot):
+            # BᵀWB reads the same backwards.
+            pairs = zip(parts[: len(parts) // 2], reversed(parts), strict=False)
+            mirrored = all(Transposed(a) == b or (a == b and self.definite(a)) for a, b in pairs)
+            return Bound(mirrored and (len(parts) % 2 == 0 or bool(self.definite(parts[len(parts) // 2]))))
+        if isinstance(matrix, Vector) and isinstance(parts[0], Vector) and not matrix.free_symbols:
+            explicit = sp.Matrix([row.args for row in parts])
+            return Bound.POSITIVE if explicit.is_symmetric() and explicit.is_positive_definite else Bound.NONE
+        return Bound.NONE
+
     def holds(self, condition: Boolean) -> bool | None:
         """True or False if the facts settle the condition, else None."""
         if condition is S.true or condition is S.false:
@@ -134,6 +183,8 @@ class Facts:
             return self.also([IsInteger(index), sp.Le(lo, index), sp.Le(index, hi)]).holds(condition.body)
         if isinstance(condition, IsInteger):
             return self.integer(condition.subject) or None
+        if isinstance(condition, IsPositiveDefinite):
+            return self.definite(condition.subject) is Bound.POSITIVE or None
         if isinstance(condition, sp.Eq | sp.Ne):
             difference = condition.lhs - condition.rhs
             if self.positive(difference) or self.positive(-difference):
@@ -186,8 +237,15 @@ class Facts:
             return self._bound(part, depth)
 
         parts = expression.args
+        if isinstance(expression, Element) and isinstance(parts[0], Vector):
+            return min(of(Element(entry, *parts[2:])) for entry in parts[0].args)
         if isinstance(expression, Symbol | Element):
-            return Bound.NONE
+            return self.definite(parts[0]) if len(parts) == 3 and parts[1] == parts[2] else Bound.NONE
+        if isinstance(expression, Dot):
+            return self.definite(expression)
+        if isinstance(expression, Trace):
+            pair = parts[0].args if isinstance(parts[0], Dot) and len(parts[0].args) == 2 else parts
+            return max(self.definite(parts[0]), min(map(self.definite, pair)))
         if expression.is_Add:
             bounds = [of(term) for term in parts]
             return max(bounds) if all(bounds) else Bound.NONE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sympy
 from sympy import Expr, Function, S, beta, betainc_regularized, erfc, exp, gamma, lowergamma, pi, sqrt
 from sympy.core.function import ArgumentIndexError
 
@@ -76,3 +77,11 @@ class NormalCdf(_Cdf):
 
     def slope(self) -> Expr:
         return exp(-(self.args[0] ** 2) / 2) / sqrt(2 * pi)
+
+
+class multigamma(sympy.multigamma):
+    """Γ_d(a), with arguments (a, d). SymPy's own turns into a product whenever it is rebuilt."""
+
+    @classmethod
+    def eval(cls, a: Expr, d: Expr) -> Expr | None:
+        return gamma(a) if d is S.One and not a.is_Number else None

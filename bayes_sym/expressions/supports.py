@@ -50,7 +50,10 @@ class Range(Support):
     def in_words(self) -> str:
         kind = "a whole number" if self.discrete else "a number"
         if self.hi is not S.Infinity:
-            return f"{kind} from {self.lo} to {self.hi}"
+            closed = S.false not in self.contains(self.hi)
+            return (
+                f"{kind} from {self.lo} to {self.hi}" if closed else f"{kind} strictly between {self.lo} and {self.hi}"
+            )
         if self.lo is S.NegativeInfinity:
             return kind
         return f"{kind} from {self.lo}" if self.discrete else f"{kind} above {self.lo}"

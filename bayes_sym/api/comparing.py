@@ -1,0 +1,79 @@
+"""Comparing two models, and two laws."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from sympy import Eq, Expr, Symbol
+
+from bayes_sym.api.model import Model
+from bayes_sym.api.result import Result, result_of
+from bayes_sym.errors import InputError
+from bayes_sym.expressions.arrays import fresh
+from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.queries import Density
+from bayes_sym.families.law import Divergence
+from bayes_sym.model.network import Draw, Network
+from bayes_sym.model.read import read_model, read_query
+from bayes_sym.results import DIGITS
+
+
+def _side_by_side(first: Network, second: Network) -> tuple[Network, dict[Symbol, Symbol]]:
+    """One network that holds both, with new names for the variables of the second. Constants are shared."""
+    if clash := sorted(map(str, second.constants & (first.variables | first.definitions.keys()))):
+        raise InputError(f"{clash[0]} is a constant in one model and not in the other. Rename the constant.")
+    names: dict[Symbol, Symbol] = {}
+    for symbol in (*second.draw_of, *second.definitions):
+        names[symbol] = fresh([f"{symbol}_null"], {*first.names, *second.names, *names.values()})
+    shapes = {names.get(symbol, symbol): shape for symbol, shape in second.shapes.items()}
+    for symbol in first.constants & second.constants:
+        if first.shapes.get(symbol) != shapes.get(symbol):
+            raise InputError(f"{symbol} has different shapes in the two models.")
+    draws = (
+        Draw(tuple(names[s] for s in draw.symbols), draw.law.xreplace(names), draw.plates) for draw in second.draws
+    )
+    definitions = {names[name]: value.xreplace(names) for name, value in second.definitions.items()}
+    conditions = conjuncts((*first.conditions, *second.conditions))
+    return Network(
+        (*first.draws, *draws), {**first.definitions, **definitions}, conditions, {**first.shapes, **shapes}
+    ), names
+
+
+def bayes_factor(
+    model: Model | str, null: Model | str, data: str, at: Mapping[str, object] | None = None, digits: int = DIGITS
+) -> Result:
+    """The evidence for the data under the first model over that under the second, whose variables end in _null."""
+    first, second = ((m if isinstance(m, Model) else Model(m)).network for m in (model, null))
+    evidence, _ = read_query(data, first), read_query(data, second)
+    if not isinstance(evidence, Density) or evidence.given:
+        raise InputError("Name the data of a Bayes factor, as in x, or x, y, or x = 7.")
+    network, names = _side_by_side(first, second)
+    copies: list[Expr] = []
+    for item, target in zip(evidence.subject, evidence.targets, strict=True):
+        if target not in first.variables or target not in second.variables:
+            raise InputError(f"The data of a Bayes factor are whole variables of both models, and {target} is not.")
+        kinds = {(n.shapes.get(target), n.draw_of[target].support(target).discrete) for n in (first, second)}
+        if len(kinds) > 1:
+            raise InputError(f"{target} must have the same size in both models, and be discrete in both or in neither.")
+        copies.append(Eq(names[target], item.rhs if isinstance(item, Eq) else target, evaluate=False))
+    return result_of(network, evidence / Density(copies, ()), at, digits)
+
+
+def kl(first: str, second: str, at: Mapping[str, object] | None = None, digits: int = DIGITS) -> Result:
+    """The Kullback–Leibler divergence KL(first ‖ second) between two laws, such as ``"Gamma(a, rate=b)"``."""
+    return result_of(*_two_laws(first, second), at, digits)
+
+
+def _two_laws(first: str, second: str) -> tuple[Network, Divergence]:
+    """The laws are read as those of two variables, so that their constants get domains and shapes."""
+    rows = [f"KL_{name} ~ {law}" for name, law in (("first", first), ("second", second))]
+    both = read_model("\n".join(rows), "laws")
+    if len(both.draws) != 2 or any(draw.plates for draw in both.draws):
+        raise InputError("Give two laws, such as Gamma(a, rate=b) and Gamma(c, rate=d).")
+    one, other = (draw.law for draw in both.draws)
+    sizes = {b: a for a, b in zip(one.supports[0].shape, other.supports[0].shape, strict=False) if b.is_Symbol}
+    shapes = {
+        s: tuple(size.xreplace(sizes) for size in shape) for s, shape in both.shapes.items() if s in both.constants
+    }
+    conditions = conjuncts(condition.xreplace(sizes) for condition in both.conditions)
+    return Network(conditions=conditions, shapes=shapes), Divergence(one, other.xreplace(sizes))

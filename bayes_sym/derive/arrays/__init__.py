@@ -1,0 +1,1 @@
+"""Kernels in a vector or a matrix, of symbolic dimension."""

@@ -1,0 +1,170 @@
+"""Integrating out a vector or matrix, by recognising its family from the family's own density."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from sympy import Add, Dummy, Expr, Product, S, Sum, Symbol, preorder_traversal
+
+from bayes_sym.derive.algebra import simplest, size
+from bayes_sym.derive.arrays.entries import evaluated
+from bayes_sym.derive.arrays.forms import array_form
+from bayes_sym.derive.arrays.matrices import dot, plain, scaled, trace, transposed, vector_of
+from bayes_sym.derive.arrays.squares import square_of
+from bayes_sym.derive.integrand import Piece, Pieces, Variable
+from bayes_sym.derive.inversion import solve
+from bayes_sym.derive.recognition import equations_between, needs_of
+from bayes_sym.derive.statistics import Canonical
+from bayes_sym.derive.terms import Term, term_of
+from bayes_sym.expressions.arrays import Element, bound_in, fresh
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.supports import Counts, Simplex, Support
+from bayes_sym.families import families
+from bayes_sym.families.law import Family
+
+_INDEX = Dummy("j")
+
+
+class ArrayTemplate:
+    """A family of arrays with unknown parameters, and its density in the variables ``values``."""
+
+    def __init__(self, family: type[Family]) -> None:
+        self.unknowns = [Dummy(parameter.name) for parameter in family.parameters]
+        self.law = family(*self.unknowns)
+        self.values = [Dummy("v") for _ in self.law.supports]
+        pairs = (*self.law.domains(), *zip(self.values, self.law.supports, strict=True))
+        shapes = {symbol: support.shape for symbol, support in pairs if support.shape}
+        self.facts = Facts((*self.law.requirements(), *self.law.contains(*self.values)), shapes)
+        self.term = term_of(plain(self.law.density(*self.values), self.facts), self.facts)
+
+
+@cache
+def array_template(family: type[Family]) -> ArrayTemplate:
+    return ArrayTemplate(family)
+
+
+@cache
+def _form_of(family: type[Family]) -> Canonical | None:
+    template = array_template(family)
+    return array_form(template.term, template.values[0], template.law.supports[0], _INDEX, (), template.facts)
+
+
+def array_families(own: object = None) -> list[type[Family]]:
+    found = [family for family in families().values() if any(p.name == "dim" for p in family.parameters)]
+    return sorted(found, key=lambda family: (not isinstance(own, family), len(family.parameters)))
+
+
+def neat(value: Expr, facts: Facts) -> Expr:
+    """A parameter with its numbers gathered."""
+    value = plain(value, facts)
+    number, rest = scaled(value, facts)
+    if rest.is_Add and abs(number) != 1 and size(spread := Add(*(number * term for term in rest.args))) <= size(value):
+        return spread
+    return simplest(number, facts) * rest if number != 1 else simplest(value, facts)
+
+
+def spelled(law: Family, like: object, facts: Facts) -> Family:
+    """In the spelling of a prior of its family; else in its shortest."""
+    names = (
+        [like.spelled] if isinstance(like, type(law)) else ["", *(name for p in law.parameters for name in p.spellings)]
+    )
+    forms = (
+        type(law)(*(neat(v, facts) for v in law.respelled(name).arguments.values()), spelled=name) for name in names
+    )
+    return min(forms, key=size)
+
+
+def _laws(family: type[Family], kernel: Canonical, support: Support, index: Symbol, facts: Facts) -> Iterator[Family]:
+    template = array_template(family)
+    (own, *others), dimension = template.law.supports, support.shape[0]
+    if others or type(own) is not type(support) or (form := _form_of(family)) is None:
+        return
+    # Of a vector of probabilities or counts, one general entry is compared.
+    entrywise = isinstance(support, Simplex | Counts)
+    entries = {Element(u, _INDEX): Dummy() for u in template.unknowns if entrywise and u in template.facts.shapes}
+    unknowns = [entries.get(Element(u, _INDEX), u) for u in template.unknowns]
+    fixed = [
+        (template.unknowns[-1], dimension),
+        *([(own.total, support.total)] if isinstance(own, Counts) and isinstance(support, Counts) else []),
+    ]
+    for equations in equations_between(form, kernel):
+        if found := solve(
+            [*fixed, *((p.xreplace(entries), value) for p, value in equations)],
+            unknowns,
+            Facts(facts.conditions, {**facts.shapes, **template.facts.shapes}),
+        ):
+            yield family(
+                *(
+                    vector_of(found[u], (index, S.One, dimension), facts) if u in entries.values() else found[u]
+                    for u in unknowns
+                )
+            )
+
+
+def integrate_array(term: Term, variable: Variable, onward: Sequence[Expr], facts: Facts) -> Pieces:
+    """Over the whole of the variable's support."""
+    v, support = variable.value, variable.support
+    facts = facts.also(term.region)
+    own = support.contains(v)
+    if any(bound.has(v) and bound not in own and not _same_but_for_index(bound, own) for bound in term.bounds):
+        return None
+    outside, inside = replace(term, bounds=tuple(bound for bound in term.bounds if not bound.has(v))).split([v])
+    index = fresh(
+        "jlkh",
+        (
+            symbol
+            for part in (inside.formula, *term.limits, v)
+            for symbol in part.free_symbols
+            | {
+                i
+                for limit in part.atoms(Sum, Product)
+                for i in limit.variables
+                if limit.limits[0][2] != support.shape[0]
+            }
+        ),
+    )
+    kernel = array_form(inside, v, support, index, onward, facts)
+    if kernel is None:
+        return _mean_of_square(inside, outside, variable, onward, facts)
+    for family in array_families(variable.prior):
+        for found in _laws(family, kernel, support, index, facts):
+            law = spelled(found, variable.prior, facts)
+            needs = needs_of(law, facts)
+            unit = array_form(term_of(plain(law.density(v), facts), facts), v, support, index, (), facts)
+            if needs is not None and unit is not None:
+                mass = outside * kernel.constant / unit.constant
+                mass = (
+                    evaluated(mass, support.shape[0], index, facts) if isinstance(support, Simplex | Counts) else mass
+                )
+                return [Piece(mass, f"the kernel is that of the {family.name} family", law, needs)]
+    return None
+
+
+def _same_but_for_index(bound: Expr, own: Sequence[Expr]) -> bool:
+    def anonymous(part: Expr) -> Expr:
+        return part.xreplace({i: _INDEX for node in preorder_traversal(part) for i in bound_in(node)})
+
+    return anonymous(bound) in map(anonymous, own)
+
+
+def _mean_of_square(inside: Term, outside: Term, variable: Variable, onward: Sequence[Expr], facts: Facts) -> Pieces:
+    """E (u − Bv)ᵀW(u − Bv) is its value at the mean, plus tr(BᵀWB Cov v)."""
+    v = variable.value
+    for base in (base for base, power in inside.powers.items() if power in (1, 2)):
+        square = square_of(base ** inside.powers[base], v, facts)
+        pieces = square and integrate_array(inside.without(base) * outside, variable, onward, facts)
+        law = pieces[0].law if pieces else None
+        if square and pieces and law and (mean := law.mean()) and (spread := law.covariance()):
+            weight = square.summed(facts, transposed(square.design, facts), square.weight, square.design)
+            value = square.at(mean[0], facts) + trace(dot(facts, weight, plain(spread[0], facts)), facts)
+            return [
+                Piece(
+                    pieces[0].term * term_of(value, facts),
+                    "the mean of a quadratic form",
+                    None,
+                    (*pieces[0].needs, *spread[1]),
+                )
+            ]
+    return None

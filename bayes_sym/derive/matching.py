@@ -1,0 +1,58 @@
+"""Parameters from moments: the equations of elicitation and of maximum likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from sympy import Expr, S, Symbol, sqrt
+
+from bayes_sym.derive.algebra import fraction, simplest
+from bayes_sym.derive.inversion import invert, undefined
+from bayes_sym.derive.ranges import range_of, truth
+from bayes_sym.derive.terms import polynomial
+from bayes_sym.derive.tidy import tidied
+from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.supports import REALS, Range
+
+Equation = tuple[Expr, Expr]
+Root = Callable[[Expr, Expr, Symbol, Facts], Expr | None]
+
+
+def closed_root(expression: Expr, value: Expr, unknown: Symbol, facts: Facts) -> Expr | None:
+    """Where the expression has the value. Of a quadratic's roots, the positive one, if only that one can be meant."""
+    if (root := invert(expression, value, unknown, facts)) is not None:
+        return root
+    coefficients = polynomial(fraction(expression - value)[0], unknown, facts)
+    if not coefficients or len(coefficients) != 3 or not facts.positive(unknown):
+        return None
+    # u² − 2hu − r = 0 has roots of opposite signs when r > 0.
+    h, r = (simplest(-part / coefficients[2], facts) for part in (coefficients[1] / 2, coefficients[0]))
+    return h + sqrt(h**2 + r) if truth(below(0, r), facts) else None
+
+
+def matched(
+    equations: Sequence[Equation], unknowns: Sequence[Symbol], facts: Facts, root: Root = closed_root
+) -> dict[Symbol, Expr] | None:
+    """Solve one equation for one unknown and go on with the rest, in whichever order succeeds."""
+    if not unknowns:
+        return {}
+    for equation, unknown in product(equations, unknowns):
+        value = root(*equation, unknown, facts) if equation[0].has(unknown) else None
+        if value is None or undefined(value):
+            continue
+        left = [other for other in equations if other is not equation]
+        rest = [(tidied(side.xreplace({unknown: value}), facts), goal) for side, goal in left]
+        if (found := matched(rest, [other for other in unknowns if other != unknown], facts, root)) is not None:
+            found[unknown] = tidied(value.xreplace(found), facts)
+            return {name: found[name] for name in unknowns}
+    return None
+
+
+def domain_of(parameter: Symbol, others: Sequence[Symbol], facts: Facts) -> Range:
+    """The interval to which the facts confine a parameter, whatever the other ones are."""
+    rest = set(others) - {parameter}
+    own = [c for c in facts.conditions if margin(c) and c.has(parameter) and not c.free_symbols & rest]
+    found = range_of(own, parameter, REALS, Facts(c for c in facts.conditions if not c.has(parameter)))
+    return found[0] if found and S.false not in found[1] else REALS
