@@ -11,21 +11,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sympy import Expr
 
+from bayes_sym.api import answering
 from bayes_sym.api.handoff import Distribution
 from bayes_sym.api.output import Output
-from bayes_sym.derive.engine import derive
 from bayes_sym.errors import BayesSymError, InputError
 from bayes_sym.expressions.queries import HPD, Density, Query
 from bayes_sym.model.values import read_value
 from bayes_sym.render.latex import latex
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.plots import Curve, draw
-from bayes_sym.results import Answer
-from bayes_sym.verify.values import value_of
+from bayes_sym.render.text import text
+from bayes_sym.results import Answer, Status
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_DIGITS = 10
 
 
 def plot(results: Output | Mapping[str, Output], hpd: float | None = None, ax: Axes | None = None) -> Figure:
@@ -44,7 +46,12 @@ def _asked(answer: Answer, query: Expr) -> Answer:
     """Another question about the same model, at the same values."""
     if query == answer.derivation.claim.query:
         return answer
-    return Answer(derive(answer.derivation.network, query), answer.verdict, answer.point)
+    network = answer.derivation.network
+    needed = network.free(query) - (query.subject.free_symbols if isinstance(query, Density) else set())
+    found = answering.answer(network, query, {s: value for s, value in answer.point.items() if s in needed}, _DIGITS)
+    if found.verdict.status is not Status.VERIFIED:
+        raise InputError(f"{text(query)} is not drawn, as it could not be verified: {found.verdict.reason}")
+    return found
 
 
 def _density_behind(answer: Answer) -> Density:
@@ -75,8 +82,7 @@ def _curve(label: str, answer: Answer, hpd: float | None = None) -> Curve:
         query = HPD(read_value(hpd, "hpd"), density.subject[0], density.given)
     if not isinstance(query, HPD):
         return curve
-    asked = _asked(answer, query)
-    ends = np.array(asked.value or value_of(network, asked.claim.formula, answer.point, 10), dtype=float)
+    ends = np.array(_asked(answer, query).value or (), dtype=float)
     level = 100 * distribution.floats(query.args[0])
     return replace(curve, region=tuple(map(tuple, ends)), region_label=f"{level:g}% HPD region")
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from bayes_sym.cli import derive, listings, regenerate
+from bayes_sym.cli import check, derive, listings, regenerate
 from bayes_sym.cli.terminal import REFUSED, say
 from bayes_sym.errors import BayesSymError
 
@@ -80,6 +80,7 @@ def _overall(
 
 for _command in (
     derive.derive,
+    check.check,
     regenerate.regenerate,
     derive.conditionals,
     derive.exponential_family,

@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 import inspect
-from typing import TYPE_CHECKING
 
 from bayes_sym.cli.terminal import say
-
-if TYPE_CHECKING:
-    from bayes_sym.families.law import Parameter
 
 
 def families() -> None:
     """List the families of distributions, with their densities."""
-    import bayes_sym.families
+    from bayes_sym.families import families
+    from bayes_sym.model.laws import usage
 
-    for name, family in sorted(bayes_sym.families.families().items()):
-        say(
-            f"{name}({', '.join(_written(parameter) for parameter in family.parameters if parameter.name != 'dim')})",
-            "cyan",
-        )
-        say(f"    {(inspect.getdoc(family) or '').partition(chr(10))[0]}")
-
-
-def _written(parameter: Parameter) -> str:
-    return " or ".join(f"{choice}=" for choice in parameter.choices) if parameter.needs_keyword else parameter.name
+    for _, family in sorted(families().items()):
+        say(usage(family), "cyan")
+        say("    " + (inspect.getdoc(family) or "").partition("\n")[0])
 
 
 def exercises() -> None:

@@ -53,13 +53,21 @@ class Sheet:
         title: str = "",
     ) -> Result:
         """State a formula for the query that you worked out from other results."""
-        return self.add(name, model.claim(query, expression, because=because, assuming=tuple(assuming)), title=title)
+        return self.add(name, model.claim(query, expression, because=because, assuming=assuming), title=title)
 
     def prove(
-        self, name: str, models: Model | Sequence[Model], *steps: str | tuple[str, str], title: str = ""
+        self,
+        name: str,
+        models: Model | Sequence[Model],
+        *steps: str | tuple[str, str],
+        assuming: Iterable[str] = (),
+        title: str = "",
     ) -> Result:
         """A chain of steps, each a text or (text, reason). With several models it is a theorem, verified on each."""
-        first, *others = [model.prove(*steps) for model in ([models] if isinstance(models, Model) else models)]
+        assumed = assuming if isinstance(assuming, str) else tuple(assuming)
+        first, *others = [
+            model.prove(*steps, assuming=assumed) for model in ([models] if isinstance(models, Model) else models)
+        ]
         self._enter(name, title, first, tuple(other.answer for other in others))
         return first
 

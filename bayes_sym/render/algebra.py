@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from sympy import Basic, Expr, Float, Pow, S, Symbol, Tuple
+from sympy import Basic, Expr, Pow, S, Symbol, Tuple
 
 from bayes_sym.expressions.arrays import Binder, Element, Least, Vector
 from bayes_sym.expressions.conditions import Property
@@ -16,7 +16,7 @@ from bayes_sym.render.names import braced, name_latex
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.order import Kind, is_negative, is_reciprocal, power_of
 from bayes_sym.render.phrases import Throughout, Whole
-from bayes_sym.render.printer import Binding, Printed, Printer, float_digits
+from bayes_sym.render.printer import Binding, Printed, Printer
 
 _CALLS = {
     "gamma": r"\Gamma",
@@ -87,6 +87,11 @@ class AlgebraPrinter(Printer):
         self.in_script = outer
         return written
 
+    def argument(self, node: Basic) -> str:
+        """Of a law or a function, where a small fraction takes a slash: Γ(ν/2)."""
+        slashed = self.script(node)
+        return slashed if "/" in slashed and not re.search(r"[({]", slashed) else self(node)
+
     def fits(self, text: str) -> bool:
         return self.room == math.inf or width(text) <= self.room
 
@@ -118,9 +123,13 @@ class AlgebraPrinter(Printer):
         factors = [*parts.numerator, *parts.outside]
         printed = list(map(self.print, factors))
         if parts.denominator:
-            # A constant in front is left in the fraction, but a binomial coefficient is too tall for it.
-            front = sum(self.order.kind(factor) <= Kind.BINOMIAL for factor in parts.numerator)
-            front *= any(self.order.kind(f) is Kind.BINOMIAL for f in parts.numerator) and len(parts.numerator) > front
+            # A binomial coefficient is too tall for a fraction, unless it is divided by another.
+            above, below = (
+                [self.order.kind(factor) for factor in side] for side in (parts.numerator, parts.denominator)
+            )
+            front = (
+                sum(kind <= Kind.BINOMIAL for kind in above) * (Kind.BINOMIAL in above) * (Kind.BINOMIAL not in below)
+            )
             end = len(factors) if self.in_script else len(parts.numerator)
             ratio = self.fraction(
                 self.product(printed[front:end]), self.product(list(map(self.print, parts.denominator)))
@@ -151,10 +160,8 @@ class AlgebraPrinter(Printer):
         written = name_latex(symbol.name, self.notation, map(self.script, indices))
         return Printed(written, Binding.POWER if re.search(r"[\^']", written) else Binding.ATOM)
 
-    def _print_Float(self, number: Float) -> Printed:
-        mantissa, _, power = float_digits(abs(number)).partition("e")
-        size = Printed(rf"{mantissa} \times 10^{{{int(power)}}}", Binding.PRODUCT) if power else Printed(mantissa)
-        return self.signed(is_negative(number), size)
+    def scientific(self, mantissa: str, power: int) -> Printed:
+        return Printed(rf"{mantissa} \times 10^{{{power}}}", Binding.PRODUCT)
 
     def _print_Basic(self, node: Basic) -> Printed:
         name = type(node).__name__
@@ -168,7 +175,7 @@ class AlgebraPrinter(Printer):
                 called(f"{letter}_{{{self.script(node.args[k])}}}", self.listed(node.args[:k] + node.args[k + 1 :]))
             )
         head = _CALLS.get(name) or rf"\operatorname{{{re.sub('[^A-Za-z0-9]', '', name)}}}"
-        return Printed(called(head, self.listed(node.args)) if node.args else head)
+        return Printed(called(head, ", ".join(map(self.argument, node.args))) if node.args else head)
 
     def _print_log(self, node: Expr) -> Printed:
         (argument,) = node.args
@@ -318,4 +325,8 @@ def _between(before: str, after: str) -> str:
     named = re.match(rf"{word}|\\sqrt|\\Gamma[(\\]", before) or re.match(
         rf"{word}|\\Gamma(\(|\\!)|\\Pr|p\(|p\\!", after
     )
-    return rf"{TIMES}\, " if call or named else TIMES
+    return (
+        rf"{TIMES}\, "
+        if (call or named) and not after.startswith((r"\operatorname", r"\sum", r"\prod", r"\int"))
+        else TIMES
+    )

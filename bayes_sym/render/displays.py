@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bayes_sym.render.breaking import broken, unmarked, width
 from bayes_sym.render.latex import LatexPrinter
+from bayes_sym.render.summary import standardised
 from bayes_sym.results import Relation, Step
 
 RELATIONS = {
@@ -47,7 +48,7 @@ class Row:
 def equations(steps: Iterable[Step], write: LatexPrinter) -> list[Equation]:
     written = []
     previous = None
-    for step in steps:
+    for step in map(standardised, steps):
         left = write.conditional(step.left) if step.relation is Relation.DISTRIBUTED else write(step.left)
         support = r",\quad " + r",\ ".join(write.conditions(step.conditions)) if step.conditions else ""
         rest = f"{RELATIONS[step.relation]} {write(step.right)}{support}"
@@ -89,7 +90,8 @@ def _rows(group: list[Equation], room: float) -> Iterator[Row]:
 
 def formula(written: list[Equation], room: float) -> str:
     """For use inside any mathematics: one line if that will do, else an ``aligned``."""
-    if len(written) == 1 and width(written[0].inline) <= room:
-        return written[0].inline
+    line = " ".join(equation.inline for equation in written)
+    if not any(equation.left for equation in written[1:]) and width(line) <= room:
+        return line
     rows = [str(row) for display in displays(written, room) for row in display]
     return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"

@@ -11,6 +11,7 @@ import numpy as np
 from bayes_sym.errors import InputError
 
 _FARTHEST = 1e15
+_DROP = 4.5
 _TAIL = 0.0002
 
 
@@ -49,6 +50,8 @@ def bulk(log_density: Callable[..., Any], supports: Sequence[Axis]) -> list[Axis
         widths = np.meshgrid(*(np.gradient(grid) if len(grid) > 1 else np.ones(1) for grid in grids), indexing="ij")
         masses = heights + np.log(widths).sum(axis=0)
         masses = np.exp(masses - masses.max())
+        # Long tails hold mass where nothing can be seen. The mean log density is a yardstick that a pole does not upset.
+        masses *= heights > np.average(np.where(masses > 0, heights, 0), weights=masses) - _DROP
         settled = True
         for k, (support, grid) in enumerate(zip(supports, grids, strict=True)):
             share = np.cumsum(masses.sum(axis=tuple(j for j in range(len(grids)) if j != k))) / masses.sum()

@@ -25,22 +25,23 @@ class LatexPage(Page):
             lines += [str(row) + (tags.pop(0) if beside and tags else ""), *(f"&{tag}" for tag in tags)]
         return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
 
-    def box(self, content: str) -> str:
-        return f"\\[\n\\boxed{{{content}}}\n\\]"
-
     def aside(self, markup: str) -> str:
         return rf"{{\footnotesize\itshape {markup}\par}}"
 
     def heading(self, level: int, text: str) -> None:
         title = self.prose(text)
-        command = "section" if level == 1 else "subsection"
-        contents = rf"\addcontentsline{{toc}}{{section}}{{{title}}}" * (level == 1)
-        self.blocks.append(self.unchecked(rf"\{command}*{{{title}}}{contents}"))
+        section = rf"\section*{{{title}}}\addcontentsline{{toc}}{{section}}{{{title}}}"
+        self.blocks.append(self.unchecked(section if level == 1 else rf"\paragraph*{{{title}.}}\leavevmode"))
 
     def figure(self, path: str, caption: str) -> None:
         picture = rf"\includegraphics[width=0.72\linewidth]{{{path}.pdf}}"
         below = rf"\\*{{\small {self.prose(caption)}\par}}" if caption else ""
         self.blocks.append(self.unchecked(f"\\begin{{center}}\n{picture}{below}\n\\end{{center}}"))
+
+    def __str__(self) -> str:
+        # A heading runs into its paragraph, and a display that began a paragraph would have an empty line above it.
+        joined = re.sub(r"(\\leavevmode(?:\n%.*)*)\n\n", r"\1\n", super().__str__())
+        return re.sub(r"\n\n((?:%.*\n)*\\begin\{align)", r"\n\1", joined)
 
 
 class MarkdownPage(Page):
@@ -66,9 +67,6 @@ class MarkdownPage(Page):
             for is_formula, piece in pieces(line, self.notation)
             if piece
         )
-
-    def box(self, content: str) -> str:
-        return f"\n$$\n\\boxed{{{content}}}\n$$\n"
 
     def aside(self, markup: str) -> str:
         return f"*{markup}*"

@@ -95,7 +95,7 @@ def is_negative(term: Expr) -> bool:
     if term.is_Add:
         return all(map(is_negative, term.args))
     lead = term.args[0] if term.is_Mul else term
-    return bool(lead.is_Number and lead.is_extended_negative)
+    return lead.p < 0 if lead.is_Rational else bool(lead.is_Number and lead.is_extended_negative)
 
 
 def _negated(term: Expr) -> Expr:
@@ -108,7 +108,8 @@ def _negated(term: Expr) -> Expr:
 
 def _is_plain(term: Expr) -> bool:
     """A multiple of a product of names, such as 2b or Σxᵢ."""
-    return all(factor.is_Atom or isinstance(factor, Element | Sum | Binder) for factor in Mul.make_args(term))
+    rest = term.as_coeff_Mul()[1]
+    return isinstance(rest, Sum | Binder) or all(f.is_Atom or isinstance(f, Element) for f in Mul.make_args(rest))
 
 
 def _is_root(factor: Expr) -> bool:
@@ -230,12 +231,19 @@ class Order:
             else:
                 above.append(factor)
         above.sort(key=self._factor_key)
+        above = self._monomials_first(above)
         below.sort(key=self._factor_key)
         inside = self._count_inside(above, below)
         if size.is_Rational and (size.p == 1 or not is_decimal(size)):
             size, below = S(size.p), [S(size.q), *below] if size.q > 1 else below
         numerator = above[:inside] if size is S.One else [size, *above[:inside]]
         return Quotient(is_negative(coefficient), numerator, below, above[inside:])
+
+    def _monomials_first(self, factors: list[Expr]) -> list[Expr]:
+        """x θˣ(1 − θ)ⁿ⁻ˣ, and not θˣ(1 − θ)ⁿ⁻ˣ x."""
+        start = next((k for k, factor in enumerate(factors) if self._stands_outside(factor)), len(factors))
+        late = [f for f in factors[start:] if power_of(f)[0].is_Symbol and power_of(f)[1].is_Integer]
+        return factors[:start] + late + [factor for factor in factors[start:] if factor not in late]
 
     def _count_inside(self, above: list[Expr], below: list[Expr]) -> int:
         """How many factors stand over the line. A kernel follows its constant, unless it is divided by its like."""
@@ -247,7 +255,7 @@ class Order:
     def _goes_below(self, base: Expr, exponent: Expr) -> bool:
         if exponent.is_Number:
             return exponent.is_Integer or not isinstance(base, Det)
-        return not (base.is_number or self.level(base) or isinstance(base, Det))
+        return self.kind(base) is Kind.GAMMA or not (base.is_number or self.level(base) or isinstance(base, Det))
 
     def _stands_outside(self, factor: Expr) -> bool:
         base, exponent = power_of(factor)
@@ -256,9 +264,12 @@ class Order:
 
 
 def _is_backwards(factor: Expr) -> bool:
-    """Whether a bracket reads better with its sign taken out: (1 − n), or (−a − b)."""
+    """Whether a bracket reads better with its sign taken out: (1 − n), (−a − b) or (x − q − n)."""
+    if not factor.is_Add:
+        return False
     rest = factor.as_coeff_Add()[1]
-    return factor.is_Add and (is_negative(factor) or (rest.is_Mul and -rest == Symbol("n")))
+    signs = list(map(is_negative, Add.make_args(rest)))
+    return is_negative(factor) or -rest == Symbol("n") or signs.count(True) > max(1, signs.count(False))
 
 
 def _gather_indicators(factors: list[Expr]) -> list[Expr]:

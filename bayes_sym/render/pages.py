@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from sympy import Basic, preorder_traversal
 
@@ -19,11 +19,11 @@ from bayes_sym.render.models import model_rows, model_text
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.prose import pieces
 from bayes_sym.render.text import TextPrinter
-from bayes_sym.results import Answer, Claim, Definition, Relation, Status, Step
+from bayes_sym.results import Answer, Claim, Status, Step
 
 COLUMN = 34.0
 """The width, in ems, of LaTeX's standard article, and about that of a notebook's cell."""
-_LETTER = 0.43
+_LETTER = 0.37
 """The mean width of a letter in a reason."""
 
 
@@ -31,24 +31,38 @@ def printer_for(network: Network, notation: Notation, room: float = COLUMN) -> L
     return LatexPrinter(notation.of(network), room * (1 - LEFT_SHARE) - 3)
 
 
-def _defined(definitions: Iterable[Definition]) -> list[Step]:
-    return [Step(name, Relation.EQUAL, summary.shortened(value)) for name, value in definitions]
-
-
 def result_formula(answer: Answer, notation: Notation, room: float = COLUMN) -> str:
     """The result alone, with the names that it uses, for use inside any mathematics."""
     write = printer_for(answer.derivation.network, notation, room)
-    steps = (
-        summary.evaluation(answer)
-        if answer.point
-        else summary.conclusion(answer.claim)[:1] + summary.evaluation(answer)
-    )
+    steps = summary.evaluation(answer) or summary.result(answer)
+    steps = steps[:1] if answer.value is None else steps
     written = equations(steps, write)
-    if len(written) > 1 and not any(equation.left for equation in written[1:]):
-        written = [Equation(written[0].left, " ".join(equation.rest for equation in written))]
-    names = equations(_defined(summary.used_definitions(answer.claim, [step.right for step in steps])), write)
+    names = equations(summary.definitions(answer.claim, steps), write)
     names[:1] = [replace(first, left=rf"\text{{where }} {first.left}") for first in names[:1]]
     return formula(written + names, room)
+
+
+def _said(step: Step) -> tuple[Basic, ...]:
+    return (step.left, step.relation, step.right)
+
+
+@dataclass
+class _Seen:
+    """What a page has shown of one model. A name may mean something else in a later result, so names are put in."""
+
+    steps: set[tuple[Basic, ...]] = field(default_factory=set)
+    names: dict[Basic, Basic] = field(default_factory=dict)
+    conditions: set[Basic] = field(default_factory=set)
+
+    def _key(self, step: Step, claim: Claim) -> tuple[Basic, ...]:
+        return (*_said(step), *map(_said, summary.definitions(claim, [step])))
+
+    def has(self, steps: Iterable[Step], claim: Claim) -> bool:
+        return all(self._key(step, claim) in self.steps for step in steps)
+
+    def add(self, steps: Iterable[Step], claim: Claim) -> None:
+        self.steps |= {self._key(step, claim) for step in steps}
+        self.conditions = set(claim.conditions)
 
 
 class Page:
@@ -58,6 +72,7 @@ class Page:
         self.notation = replace(notation, keywords=False)
         self.room = room
         self.blocks: list[str] = []
+        self._seen: dict[str, _Seen] = {}
         self._explained: set[type[Family]] = set()
 
     def __str__(self) -> str:
@@ -70,9 +85,6 @@ class Page:
         raise NotImplementedError
 
     def display(self, rows: list[Row]) -> str:
-        raise NotImplementedError
-
-    def box(self, content: str) -> str:
         raise NotImplementedError
 
     def aside(self, markup: str) -> str:
@@ -106,12 +118,12 @@ class Page:
 
     def reason_lines(self, row: Row, room: float) -> tuple[bool, list[str]]:
         """Whether the reason fits beside its row, and its lines."""
-        beside = len(row.reason) * _LETTER + 2 <= row.spare
-        return beside, textwrap.wrap(row.reason, int(room / _LETTER / 1.15), break_on_hyphens=False)
+        beside = len(row.reason) * _LETTER + 1 <= row.spare
+        return beside, textwrap.wrap(row.reason, int(room / _LETTER / 1.3), break_on_hyphens=False)
 
     def model(self, network: Network, lead: str = "Model:") -> None:
         rows = [Equation(*row) for row in model_rows(network, printer_for(network, self.notation, self.room))]
-        inline = ", ".join(f"${row.inline}$" for row in rows)
+        inline = "; ".join(f"${row.inline}$" for row in rows)
         if rows and sum(width(row.inline) for row in rows) < 0.85 * self.room and r"\frac" not in inline:
             self.blocks.append(self.unchecked(f"{lead} {inline}."))
         elif rows:
@@ -120,20 +132,32 @@ class Page:
             )
 
     def answer(self, answer: Answer, with_steps: bool = True, boxed: bool = False) -> None:
+        """What the page has already shown for the same model is left out."""
         network, claim = answer.derivation.network, answer.derivation.claim
         write = printer_for(network, self.notation, self.room)
-        steps = list(answer.derivation.steps) if with_steps else []
+        seen = self._seen.setdefault(model_text(network), _Seen())
+        result = summary.result(answer)
+        restated = bool(answer.point) and seen.has(result, claim)
+        steps = [summary.with_own_conditions(step, claim) for step in answer.derivation.steps if with_steps]
+        steps = [step for chain in summary.chains(steps) if not seen.has(chain, claim) for step in chain]
+        result = [] if restated else result
+        definitions = summary.definitions(claim, steps + result)
+        fresh = [
+            step for step in definitions if not (seen.has([step], claim) and seen.names.get(step.left) == step.right)
+        ]
         lines = self._context(answer)
-        result = summary.conclusion(claim)
-        lines += self._derivation([summary.with_own_conditions(step, claim) for step in steps], result, write, boxed)
-        shown = [side for step in (*steps, *result) for side in (step.left, step.right)]
-        if definitions := summary.used_definitions(claim, shown):
-            lines += ["where", *self._displays(equations(_defined(definitions), write))]
-        lines += self._evaluation(answer, write)
-        notes = [self._conditions(claim, write), self._legend([*shown, *(draw.law for draw in network.draws)], write)]
-        self.blocks.append(
-            "\n".join([*lines, *([self.unchecked(" ".join(filter(None, notes)))] if any(notes) else [])])
-        )
+        lines += self._derivation(steps, result, write, boxed)
+        if fresh:
+            lines += ["where", *self._displays(equations(fresh, write))]
+        shown = [side for step in steps + result for side in (step.left, step.right)]
+        notes = [
+            self._conditions(claim, write) if set(claim.conditions) != seen.conditions else "",
+            self._legend([*shown, *(draw.law for draw in network.draws)], write),
+        ]
+        lines += [self.unchecked(" ".join(filter(None, notes)))] if any(notes) else []
+        self.blocks.append("\n".join(lines + self._evaluation(answer, write, boxed and restated)))
+        seen.add(steps + result + definitions, claim)
+        seen.names |= {step.left: step.right for step in definitions}
 
     def theorem(self, answers: Sequence[Answer]) -> None:
         """The steps once, and then each model on which they were tried."""
@@ -148,29 +172,36 @@ class Page:
             self.verdict(answer)
 
     def _context(self, answer: Answer) -> list[str]:
-        derivation = answer.derivation
+        derivation, write = answer.derivation, TextPrinter()
         conditions = (*derivation.claim.conditions, *(c for step in derivation.steps for c in step.conditions))
-        assumed = TextPrinter().conditions(tuple(c for c in conditions if c not in derivation.network.conditions))
+        assumed = write.conditions(tuple(c for c in conditions if c not in derivation.network.conditions))
         lines = [f"model: {model_text(derivation.network)}", *([f"assume: {', '.join(assumed)}"] if assumed else [])]
         return [self.comment(f"bayes-sym {line}") for line in lines]
 
     def _derivation(self, steps: list[Step], result: list[Step], write: LatexPrinter, boxed: bool) -> list[str]:
-        def said(step: Step) -> tuple[Basic, ...]:
-            return (step.left, step.relation, step.right)
+        if not (boxed and result):
+            said = set(map(_said, steps))
+            return self._displays(equations(steps + [step for step in result if _said(step) not in said], write))
+        # A last step that is the result itself is shown once, in the box.
+        *_, last = summary.chains(steps) or [[]]
+        is_result = len(last) == 1 and _said(last[0]) in map(_said, result)
+        lines = self._displays(equations(steps[:-1] if is_result else steps, write))
+        return [*lines, self._box(result, write, last[0].reason if is_result else "")]
 
-        if not boxed:
-            return self._displays(
-                equations(steps + [step for step in result if said(step) not in map(said, steps)], write)
-            )
-        return [*self._displays(equations(steps, write)), self.box(formula(equations(result, write), self.room - 1.5))]
+    def _box(self, steps: list[Step], write: LatexPrinter, reason: str = "") -> str:
+        content = formula(equations(steps, write), self.room - 1.5)
+        return self.display([Row("", rf"\boxed{{{content}}}", self.room - width(content), reason)])
 
-    def _evaluation(self, answer: Answer, write: LatexPrinter) -> list[str]:
+    def _evaluation(self, answer: Answer, write: LatexPrinter, boxed: bool) -> list[str]:
         steps = summary.evaluation(answer)
         if not steps:
             return []
         given = ", ".join(f"${equation.inline}$" for equation in equations(summary.given_values(answer), write))
-        names = _defined(summary.used_definitions(answer.claim, [step.right for step in steps]))
-        lines = [f"At {given}:" if given else "Numerically,", *self._displays(equations(steps, write))]
+        names = summary.definitions(answer.claim, steps)
+        lines = [
+            f"At {given}:",
+            *([self._box(steps, write, steps[0].reason)] if boxed else self._displays(equations(steps, write))),
+        ]
         return lines + (["where", *self._displays(equations(names, write))] if names else [])
 
     def _conditions(self, claim: Claim, write: LatexPrinter) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from sympy import Add, AtomicExpr, Basic, Expr, S, Tuple
+from sympy import Add, AtomicExpr, Basic, Expr, S, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
@@ -52,6 +52,10 @@ class Throughout(Basic):
 
 class Region(Basic):
     """A union of intervals, each a vector of its two ends."""
+
+
+class Figures(Symbol):
+    """A number that is already written out, as ``-1.5e-400`` is."""
 
 
 class Dots(AtomicExpr):

@@ -17,7 +17,7 @@ from bayes_sym.families.composite import Component, Mixture
 from bayes_sym.families.law import Family, Parameter
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.order import Order, is_decimal, is_negative, places
-from bayes_sym.render.phrases import Chain, chain, phrases
+from bayes_sym.render.phrases import Chain, Figures, chain, phrases
 
 
 class Binding(IntEnum):
@@ -51,14 +51,6 @@ def decimal(number: Rational) -> str:
     return "-" * (number.p < 0) + (f"{written[:-count]}.{written[-count:]}" if count else written)
 
 
-def float_digits(number: Float) -> str:
-    return (
-        to_str(number._mpf_, prec_to_dps(number._prec), min_fixed=-6, max_fixed=15)
-        .replace(".0e", "e")
-        .removesuffix(".0")
-    )
-
-
 class Printer:
     """A node is written by the method ``_print_<Class>`` for the first of its classes that has one."""
 
@@ -86,6 +78,9 @@ class Printer:
     def conditions(self, conditions: Conditions) -> list[str]:
         return [self(phrase, Binding.AND) for phrase in phrases(conditions)]
 
+    def argument(self, node: Basic) -> str:
+        return self(node)
+
     def bracketed(self, text: str) -> str:
         return f"({text})"
 
@@ -96,15 +91,10 @@ class Printer:
 
     def arguments(self, law: Family) -> list[tuple[Parameter, str, str]]:
         """Each parameter but the dimension, with its name and its text. Beta(2.5, 38.4) is all in decimals."""
-        numbers = [value for value in law.args[1:] if value.is_Rational]
+        short = [value for value in law.args[1:] if value.is_Rational and 0 < (places(value) or 0) < 5]
+        in_decimals = short if any(is_decimal(value) or (abs(value) > 1 and value.q <= 4) for value in short) else []
         return [
-            (
-                parameter,
-                name,
-                decimal(value)
-                if value in numbers and (places(value) or 9) < 5 and any(map(is_decimal, numbers))
-                else self(value),
-            )
+            (parameter, name, decimal(value) if value in in_decimals else self.argument(value))
             for parameter, (name, value) in zip(law.parameters, law.arguments.items(), strict=True)
             if parameter.name != "dim"
         ]
@@ -141,6 +131,21 @@ class Printer:
         if size.q == 1 or is_decimal(size):
             return self.signed(number.p < 0, Printed(decimal(size)))
         return self.signed(number.p < 0, self.fraction(Printed(digits(size.p)), Printed(digits(size.q))))
+
+    def scientific(self, mantissa: str, power: int) -> Printed:
+        return Printed(f"{mantissa}e{power}")
+
+    def _print_Float(self, number: Float) -> Printed:
+        return self.print(Figures(to_str(number._mpf_, prec_to_dps(number._prec), min_fixed=-7, max_fixed=15)))
+
+    def _print_Figures(self, number: Figures) -> Printed:
+        if number.name.endswith("Infinity"):
+            return self.signed(number.name.startswith("-"), self.print(S.Infinity))
+        mantissa, _, power = number.name.lstrip("-").partition("e")
+        mantissa = mantissa.removesuffix(".0")
+        return self.signed(
+            number.name.startswith("-"), self.scientific(mantissa, int(power)) if power else Printed(mantissa)
+        )
 
     def _print_NegativeInfinity(self, _: Expr) -> Printed:
         return self.signed(True, self.print(S.Infinity))

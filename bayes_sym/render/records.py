@@ -71,12 +71,12 @@ def _claim_record(claim: Claim, write: TextPrinter) -> Record:
     """In the model's own names, so that each formula stands alone."""
 
     def whole(part: Basic) -> str:
-        return write(claim.expand(part))
+        return write(summary.legible(claim.expand(part)))
 
     law = claim.law
     arguments = law.arguments if isinstance(law, Family) else {}
     return {
-        "family": summary.family_name(law),
+        "family": claim.family,
         "parameters": {name: whole(value) for name, value in arguments.items()},
         "law": whole(law) if law is not None else None,
         "expression": whole(claim.expression),

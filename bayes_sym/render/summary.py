@@ -4,28 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from decimal import Context
+from decimal import MAX_EMAX, MIN_EMIN, Context
 
-from sympy import Basic, Eq, Expr, Float, Rational, Symbol, count_ops
+from sympy import Basic, Expr, Float, Rational, S, Symbol, count_ops
 
 from bayes_sym.expressions.arrays import Element, Vector
 from bayes_sym.expressions.exact import Value
 from bayes_sym.expressions.queries import HPD, Density
-from bayes_sym.families.composite import Kernel
+from bayes_sym.families.composite import Kernel, Shifted
 from bayes_sym.families.law import Family, Law
-from bayes_sym.render.order import is_decimal
-from bayes_sym.render.phrases import Dots, Region
-from bayes_sym.results import Answer, Claim, Decimals, Definition, Relation, Status, Step, Verdict
+from bayes_sym.render.order import is_decimal, places
+from bayes_sym.render.phrases import Dots, Figures, Region
+from bayes_sym.results import DIGITS, Answer, Claim, Decimals, Relation, Status, Step, Verdict
 
 SHOWN_DIGITS = 6
 _LONGEST_EXACT = 10**12
+_LARGEST_DENOMINATOR = 10**7
+_LARGEST_PARAMETER_DENOMINATOR = 1000
 _LONGEST_LIST = 8
 _MOST_OPERATIONS = 40
-
-
-def targets(query: Density) -> list[Expr]:
-    """The values at which a density is read."""
-    return [target.rhs if isinstance(target, Eq) else target for target in query.subject]
 
 
 def conclusion(claim: Claim) -> list[Step]:
@@ -35,65 +32,91 @@ def conclusion(claim: Claim) -> list[Step]:
     if law is None or not isinstance(query, Density):
         return [formula]
     if isinstance(law, Kernel):
-        kernel = replace(formula, relation=Relation.PROPORTIONAL, right=law.density(*targets(query)))
+        kernel = replace(formula, relation=Relation.PROPORTIONAL, right=law.density(*query.targets))
         return [formula if claim.closed_form else kernel]
-    named = Step(Density(unvalued(query.subject), query.given), Relation.DISTRIBUTED, law)
-    read_at_value = any(isinstance(target, Eq) for target in query.subject)
+    named = Step(Density(query.targets, query.given), Relation.DISTRIBUTED, law)
     mass = isinstance(law, Family) and law.supports[0].discrete and len(law.parameters) > 1
-    return [named, formula] if read_at_value or mass else [named]
+    return [named, formula] if mass or named.left != query else [named]
 
 
-def unvalued(items: Iterable[Basic]) -> list[Basic]:
-    return [item.lhs if isinstance(item, Eq) else item for item in items]
+def result(answer: Answer, digits: int = SHOWN_DIGITS) -> list[Step]:
+    """The conclusion in symbols. If it has none, its value follows."""
+    steps = conclusion(answer.derivation.claim)
+    return steps if answer.point else _with_value(steps, answer, digits)
+
+
+def chains(steps: Iterable[Step]) -> list[list[Step]]:
+    """The runs of steps in which each goes on from the one before."""
+    runs: list[list[Step]] = []
+    for step in steps:
+        if not runs or step.left != runs[-1][-1].right:
+            runs.append([])
+        runs[-1].append(step)
+    return runs
+
+
+def standardised(step: Step) -> Step:
+    """y ~ b + Pareto(…) is written y − b ~ Pareto(…)."""
+    if not (isinstance(step.right, Shifted) and isinstance(step.left, Density)):
+        return step
+    law, shift, scale = step.right.args
+    return replace(step, left=Density([(step.left.targets[0] - shift) / scale], step.left.given), right=law)
 
 
 def _as_region(query: Expr, value: Basic) -> Basic:
     return Region(*value.args) if isinstance(query, HPD) and isinstance(value, Vector) else value
 
 
-def used_definitions(claim: Claim, parts: Iterable[Basic]) -> list[Definition]:
-    """Those that the parts use, directly or through one another."""
-    needed: set[Symbol] = set().union(*(part.atoms(Symbol) for part in parts))
+def definitions(claim: Claim, steps: Iterable[Step]) -> list[Step]:
+    """Those that the steps use, directly or through one another. A root is defined by its square, as S² is."""
+    needed: set[Symbol] = set().union(*(side.atoms(Symbol) for step in steps for side in (step.left, step.right)))
     used = []
-    for definition in reversed(claim.definitions):
-        name = definition.name
+    for name, value in reversed(claim.definitions):
         if (name.array if isinstance(name, Element) else name) in needed:
-            used.append(definition)
-            needed |= definition.value.atoms(Symbol)
+            power = 2 if value.is_Pow and value.exp is S.Half else 1
+            used.append(Step(name**power, Relation.EQUAL, shortened(value**power)))
+            needed |= value.atoms(Symbol)
     return used[::-1]
 
 
 def rounded(decimals: Decimals, digits: int) -> Basic:
     if isinstance(decimals, tuple):
         return Vector(*(rounded(entry, digits) for entry in decimals))
-    number = Context(prec=digits, Emax=10**17, Emin=-(10**17)).create_decimal(decimals)
-    # SymPy would write out every digit of 1e-1000000 on the way to a Float.
-    mantissa, _, exponent = f"{number:e}".partition("e")
-    return (
-        Float(mantissa, digits + 5) * Float(10, digits + 9) ** int(exponent or 0)
-        if abs(number.adjusted()) > 300
-        else Float(str(number), digits + 5)
-    )
+    context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    number = context.create_decimal(decimals).normalize(context)
+    return Figures(f"{number:f}" if -7 < number.adjusted() < digits else f"{number:e}".replace("e+", "e"))
 
 
-def shortened(node: Basic) -> Basic:
-    """With the unwieldy fractions that real data give rounded, and long lists cut short."""
-    if isinstance(node, Vector) and len(node.args) > _LONGEST_LIST:
-        node = Vector(*node.args[:3], Dots(), node.args[-1])
-    if isinstance(node, Rational) and (
-        abs(node.p) > _LONGEST_EXACT or (node.q > _LONGEST_EXACT**0.5 and not is_decimal(node))
-    ):
-        return rounded(str(Float(node, 20)), SHOWN_DIGITS)
-    arguments = [shortened(argument) for argument in node.args]
-    return node if arguments == list(node.args) else node.func(*arguments)
+def shortened(node: Basic, largest: int = _LARGEST_DENOMINATOR) -> Basic:
+    """With the unwieldy fractions that real data give rounded."""
+    numbers = [number for number in node.atoms(Rational, Float) if _is_unwieldy(number, largest)]
+    return node.xreplace({number: _approximately(number) for number in numbers})
+
+
+def _is_unwieldy(number: Rational | Float, largest: int) -> bool:
+    return number.is_Float or abs(number.p) > _LONGEST_EXACT or (number.q > largest and not is_decimal(number))
+
+
+def _approximately(number: Rational | Float, digits: int = SHOWN_DIGITS) -> Float:
+    if number.is_Rational:
+        # mpmath's own conversion takes quadratic time on a number of a million digits.
+        shifts = [max(0, part.bit_length() - 200) for part in (number.p, number.q)]
+        number = Float(number.p >> shifts[0], 60) / (number.q >> shifts[1]) * Float(2, 60) ** (shifts[0] - shifts[1])
+    return Float(number, digits)
+
+
+def legible(node: Basic) -> Basic:
+    """With only those numbers rounded that are too long for the model language to read back."""
+    long = [number for number in node.atoms(Rational) if max(number.p.bit_length(), number.q.bit_length()) > 3000]
+    return node.xreplace({number: _approximately(number, DIGITS) for number in long})
 
 
 def abridged(value: Value) -> Basic:
-    """A value to show. Only the ends of a long list are looked at."""
-    if not isinstance(value, tuple):
-        return shortened(value)
-    kept = value if len(value) <= _LONGEST_LIST else (*value[:_LONGEST_LIST], value[-1])
-    return shortened(Vector(*map(abridged, kept)))
+    """A value that the user gave, in decimals if it can have been typed so. Of a long list, the ends."""
+    if isinstance(value, tuple):
+        long = len(value) > _LONGEST_LIST
+        return Vector(*map(abridged, value[:3]), Dots(), abridged(value[-1])) if long else Vector(*map(abridged, value))
+    return _approximately(value, 15) if value.q > 1 and (places(value) or value.q > _LONGEST_EXACT) else value
 
 
 def given_values(answer: Answer) -> list[Step]:
@@ -102,27 +125,28 @@ def given_values(answer: Answer) -> list[Step]:
 
 def evaluation(answer: Answer, digits: int = SHOWN_DIGITS) -> list[Step]:
     """The result at the user's values, exactly where that is short, and then as a decimal."""
-    claim = answer.claim
+    if not answer.point:
+        return []
     steps = []
-    if answer.at_point is not None:
-        for step in conclusion(claim):
-            exact = (
-                claim.expand(step.right)
-                if not any(isinstance(name, Element) for name, _ in claim.definitions)
-                else step.right
-            )
-            right = shortened(exact)
-            changed = right != exact and step.relation is Relation.EQUAL
-            plain = not right.has(Float) and claim.closed_form and count_ops(right) <= _MOST_OPERATIONS
-            if answer.value is None or step.relation is Relation.DISTRIBUTED or plain:
-                steps.append(replace(step, right=right, relation=Relation.APPROXIMATE if changed else step.relation))
-    if answer.value is None:
+    for step in conclusion(answer.claim):
+        is_law = isinstance(step.right, Law)
+        right = shortened(step.right, _LARGEST_PARAMETER_DENOMINATOR if is_law else _LARGEST_DENOMINATOR)
+        if is_law or answer.value is None:
+            steps.append(replace(step, right=right, reason=f"rounded to {SHOWN_DIGITS} digits" * (right != step.right)))
+        elif right == step.right and answer.claim.closed_form and count_ops(right) <= _MOST_OPERATIONS:
+            steps.append(step)
+    return _with_value(steps, answer, digits)
+
+
+def _with_value(steps: list[Step], answer: Answer, digits: int) -> list[Step]:
+    query = answer.claim.query
+    exact = steps[-1].right if steps and steps[-1].relation is Relation.EQUAL else None
+    if answer.value is None or (exact is not None and _is_written_out(exact)):
         return steps
-    last = (steps or (conclusion(claim) if answer.at_point is None else []))[-1:]
-    left = last[0].right if steps and last[0].relation is Relation.EQUAL else claim.query
-    if last and last[0].relation is Relation.EQUAL and _is_written_out(last[0].right):
-        return steps
-    return [*steps, Step(left, Relation.APPROXIMATE, _as_region(claim.query, rounded(answer.value, digits)))]
+    value = _as_region(query, rounded(answer.value, digits))
+    is_exact = exact is not None and exact.is_Rational and exact == Rational(value.name)
+    last = Step(query if exact is None else exact, Relation.EQUAL if is_exact else Relation.APPROXIMATE, value)
+    return [last] if exact == query else [*steps, last]
 
 
 def _is_written_out(value: Basic) -> bool:
@@ -135,11 +159,6 @@ def with_own_conditions(step: Step, claim: Claim) -> Step:
     """Without those that are stated once for the whole result."""
     stated = (*claim.conditions, *claim.support)
     return replace(step, conditions=tuple(condition for condition in step.conditions if condition not in stated))
-
-
-def family_name(law: Law | None) -> str | None:
-    """A kernel is a formula, and no family."""
-    return None if law is None or isinstance(law, Kernel) else law.name
 
 
 def verdict_sentence(verdict: Verdict) -> str:

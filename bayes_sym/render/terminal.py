@@ -14,6 +14,7 @@ _WIDTH = 100
 
 
 def statement(step: Step, write: TextPrinter) -> str:
+    step = summary.standardised(step)
     left = write.conditional(step.left) if step.relation is Relation.DISTRIBUTED else write(step.left)
     return f"{left} {_rest(step, write)}"
 
@@ -26,7 +27,7 @@ def _rest(step: Step, write: TextPrinter) -> str:
 def _chained(steps: Iterable[Step], write: TextPrinter) -> list[str]:
     lines: list[str] = []
     previous, indent = None, 0
-    for step in steps:
+    for step in map(summary.standardised, steps):
         if step.left != previous:
             line = statement(step, write)
             indent = min(len(line) - len(_rest(step, write)), _WIDTH // 4)
@@ -40,11 +41,8 @@ def _chained(steps: Iterable[Step], write: TextPrinter) -> list[str]:
 
 
 def _where(claim: Claim, steps: Iterable[Step], write: TextPrinter) -> list[str]:
-    used = summary.used_definitions(claim, [side for step in steps for side in (step.left, step.right)])
-    return [
-        f"  {'     ' if k else 'where'} {write(name)} = {write(summary.shortened(value))}"
-        for k, (name, value) in enumerate(used)
-    ]
+    used = summary.definitions(claim, steps)
+    return [f"  {'     ' if k else 'where'} {statement(step, write)}" for k, step in enumerate(used)]
 
 
 def answer_text(answer: Answer, notation: Notation, with_steps: bool = False, digits: int = DIGITS) -> str:
@@ -52,16 +50,16 @@ def answer_text(answer: Answer, notation: Notation, with_steps: bool = False, di
     claim = answer.derivation.claim
     write = ReadablePrinter(notation.of(answer.derivation.network))
     steps = [summary.with_own_conditions(step, claim) for step in answer.derivation.steps] if with_steps else []
-    result = summary.conclusion(claim)
+    result = summary.result(answer, digits)
     lines = [*_chained(steps, write), ""] if steps else []
-    lines += [statement(step, write) for step in result] + _where(claim, steps + result, write)
+    lines += _chained(result, write) + _where(claim, steps + result, write)
     if claim.conditions:
         conditions = ", ".join(c.replace(" ", "\0") for c in write.conditions(claim.conditions))
         wrapped = textwrap.wrap(
             conditions,
             _WIDTH,
-            initial_indent="  for ",
-            subsequent_indent="      ",
+            initial_indent="  valid for ",
+            subsequent_indent="    ",
             break_long_words=False,
             break_on_hyphens=False,
         )

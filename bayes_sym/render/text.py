@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sympy import Add, And, Basic, Expr, Float, Not, Pow, S, Symbol, Tuple, polygamma
+from sympy import Add, And, Basic, Expr, Not, Pow, S, Symbol, Tuple, polygamma
 
 from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below
@@ -12,9 +12,9 @@ from bayes_sym.expressions.queries import Query
 from bayes_sym.families.composite import Component, Kernel
 from bayes_sym.families.law import Family
 from bayes_sym.render.notation import Notation
-from bayes_sym.render.order import is_negative, is_reciprocal
+from bayes_sym.render.order import is_reciprocal
 from bayes_sym.render.phrases import Throughout, Whole, phrases
-from bayes_sym.render.printer import Binding, Printed, Printer, float_digits
+from bayes_sym.render.printer import Binding, Printed, Printer
 
 _NAMES = {
     "Abs": "abs",
@@ -82,9 +82,6 @@ class TextPrinter(Printer):
 
     def _print_Symbol(self, symbol: Symbol) -> Printed:
         return Printed(symbol.name)
-
-    def _print_Float(self, number: Float) -> Printed:
-        return self.signed(is_negative(number), Printed(float_digits(abs(number))))
 
     def _product(self, factors: list[Expr]) -> Printed:
         if len(factors) <= 1:
@@ -200,7 +197,7 @@ class TextPrinter(Printer):
         return Printed(f"{type(law).__name__}({self(law.formula)}, {written})")
 
     def component(self, part: Component, law: str) -> str:
-        weighted = f"{self(part.weight, Binding.POWER if part.weight.is_Rational else Binding.PRODUCT)}*{law}"
+        weighted = f"{self(part.weight, Binding.POWER)}*{law}"
         return f"sum({weighted}{self.loops(part.limits)})" if part.limits else weighted
 
 
