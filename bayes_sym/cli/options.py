@@ -55,7 +55,7 @@ Digits = Annotated[int, Option("--digits", metavar="N", help="Digits to verify a
 NotationFile = Annotated[str | None, Option("--notation", metavar="FILE", help="A TOML file that sets the notation.")]
 
 
-def _file_text(path: str) -> str:
+def file_text(path: str) -> str:
     try:
         with open(sys.stdin.fileno() if path == "-" else path, encoding="utf-8-sig", closefd=path != "-") as file:
             text = file.read(_LONGEST_FILE + 1)
@@ -71,7 +71,7 @@ def _file_text(path: str) -> str:
 def model_source(argument: str) -> tuple[str, str]:
     """The model's text, and what to call it in an error. A single word can only be meant as a file."""
     if os.path.exists(argument) or re.fullmatch(r"[^~=\s()]+", argument):
-        return _file_text(argument), "standard input" if argument == "-" else argument
+        return file_text(argument), "standard input" if argument == "-" else argument
     return argument, "model"
 
 
@@ -83,7 +83,7 @@ def values(assignments: list[str] | None) -> dict[str, str]:
             raise InputError(f"--at takes NAME=VALUE, as in --at p=4.4, and not {assignment[:60]!r}.")
         if name in given:
             raise InputError(f"--at gives {name} twice.")
-        given[name] = _file_text(value[1:]) if value.startswith("@") else value
+        given[name] = file_text(value[1:]) if value.startswith("@") else value
     return given
 
 

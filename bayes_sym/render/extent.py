@@ -11,7 +11,6 @@ import numpy as np
 from bayes_sym.errors import InputError
 
 _FARTHEST = 1e15
-_DROP = 4.5
 _TAIL = 0.0002
 
 
@@ -38,8 +37,11 @@ class Axis:
         return np.unique(points[(self.lo < points) & (points < self.hi)])
 
 
-def bulk(log_density: Callable[..., Any], supports: Sequence[Axis]) -> list[Axis]:
-    """For each variable, a range that holds nearly all the mass and little else."""
+def bulk(log_density: Callable[..., Any], supports: Sequence[Axis], drop: float = 4.5) -> list[Axis]:
+    """For each variable, a range that holds nearly all the mass and little else.
+
+    Long tails are cut where the log density is ``drop`` below its mean, a yardstick that a pole does not upset.
+    """
     count = 1200 if len(supports) == 1 else 150
     grids = [axis.widely(count) for axis in supports]
     found = list(supports)
@@ -50,8 +52,7 @@ def bulk(log_density: Callable[..., Any], supports: Sequence[Axis]) -> list[Axis
         widths = np.meshgrid(*(np.gradient(grid) if len(grid) > 1 else np.ones(1) for grid in grids), indexing="ij")
         masses = heights + np.log(widths).sum(axis=0)
         masses = np.exp(masses - masses.max())
-        # Long tails hold mass where nothing can be seen. The mean log density is a yardstick that a pole does not upset.
-        masses *= heights > np.average(np.where(masses > 0, heights, 0), weights=masses) - _DROP
+        masses *= heights > np.average(np.where(masses > 0, heights, 0), weights=masses) - drop
         settled = True
         for k, (support, grid) in enumerate(zip(supports, grids, strict=True)):
             share = np.cumsum(masses.sum(axis=tuple(j for j in range(len(grids)) if j != k))) / masses.sum()

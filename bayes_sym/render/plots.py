@@ -136,7 +136,7 @@ def _draw_two(curves: Sequence[Curve], axes: Axes) -> None:
     grid = np.meshgrid(*(axis.points(_POINTS // 3) for axis in window))
     for k, curve in enumerate(curves):
         # The levels that hold each share of the mass are found on the curve's own range, which the window may cut.
-        own = np.meshgrid(*(axis.points(_POINTS // 2) for axis in bulk(curve.log_density, curve.supports)))
+        own = np.meshgrid(*(axis.points(_POINTS // 2) for axis in bulk(curve.log_density, curve.supports, drop=9)))
         ordered = np.sort(np.nan_to_num(np.exp(curve.log_density(*own))).ravel())[::-1]
         levels = np.unique(ordered[np.searchsorted(np.cumsum(ordered) / ordered.sum(), _MASSES)])
         colour, dashes = _COLOURS[k % len(_COLOURS)], _DASHES[k % len(_DASHES)]
