@@ -23,14 +23,17 @@ _HTML_CODE = re.compile(r"<(script|style|pre|code)\b.*?(?:</\1>|\Z)", re.DOTALL 
 _DISPLAY = re.compile(r"\$\$|\\(begin|frac|propto|\[)|&\s*=")
 
 
-def documents_in(paths: Iterable[str | Path]) -> list[Path]:
-    """The files named, and the documents in the folders named. Hidden folders and links out of a folder are skipped."""
-    found: list[Path] = []
+def documents_in(paths: Iterable[str | Path]) -> list[tuple[Path, Path]]:
+    """Each file named or in a folder named, with the folder that it may include files from.
+
+    Hidden folders, and links that lead out of a folder, are passed over.
+    """
+    found: dict[Path, Path] = {}
     for path in map(Path, paths):
         if not path.is_dir():
             if not path.exists():
                 raise InputError(f"There is no file or folder {path}.")
-            found.append(path)
+            found.setdefault(path, path.parent)
             continue
         inside = [
             file
@@ -42,8 +45,8 @@ def documents_in(paths: Iterable[str | Path]) -> list[Path]:
         ]
         if not inside:
             raise InputError(f"The folder {path} holds no document ({', '.join(SUFFIXES)}).")
-        found += inside
-    return list(dict.fromkeys(found))
+        found |= dict.fromkeys(inside, path)
+    return list(found.items())
 
 
 def read_text(path: Path) -> str:

@@ -161,7 +161,10 @@ class _Cleaner:
             self._push(spelled_tokens(_SHORTHANDS[text], token))
         elif text == "{":
             inside = self._until("{", "}")
-            self._group(token, self._clean(inside))
+            if inside and inside[0].text == r"\footnotesize":
+                self._emit(Atom("remark", token, kind="prose"))
+            else:
+                self._group(token, self._clean(inside))
         elif text == "%" and not (self.found and self.found[-1].text.isdigit() and not self.spaced):
             while self.pending and not self.pending.pop().text.startswith("\n"):
                 pass
@@ -268,7 +271,7 @@ class _Cleaner:
         else:
             word = text[1:]
             known = words.is_function_word(word) or word in words.QUERIES or word in (*words.DATA, "arg", "const")
-            known = known or (len(word) > 1 and text not in (r"\binom", r"\cat") and words.family_named(word))
+            known = word not in ("sqrt", "binom") and (known or (len(word) > 1 and words.family_named(word)))
             self._emit(Atom(word, token, kind="word") if known else Atom(text, token))
 
     def _transparent(self, token: Token, inside: list[Token]) -> None:
@@ -288,7 +291,7 @@ class _Cleaner:
         word = written.strip()
         if command in _ALPHABETS and word.isalnum():
             self._emit(Atom("".join(_in_alphabet(c, _ALPHABETS[command]) for c in word), token, kind="word"))
-        elif command in _TEXT and (word in words.CONNECTIVES or not _is_name(word)):
+        elif command in _TEXT and ((word in words.CONNECTIVES and self._peek() != "_") or not _is_name(word)):
             if re.fullmatch(r"[\d.,]+", word):
                 self._push(inside)
             elif word:

@@ -184,7 +184,7 @@ class Parser:
 
     def postfix(self, node: Node) -> Node | None:
         text, stem = self.text(), node.parts[0] if node.kind in (Kind.POWER, Kind.POSTFIX) else node
-        if node.kind is Kind.BRACKET and text in ("_", "^") and self._is_evaluation(node):
+        if node.kind is Kind.BRACKET and node.text[0] in "[(" and self._has_both_limits():
             below, above = self.scripts()
             return Node(Kind.BETWEEN, "", (node.parts[0], below, above))
         if self.take("^"):
@@ -197,26 +197,27 @@ class Parser:
             kind = {"⟨": "mean", "‖": "norm"}.get(stem.text[:1], "lowered")
             lowered = Node(Kind.FUNCTION, kind, (stem, self.inner(atoms, True)))
             return lowered if stem is node else node.having(lowered, *node.parts[1:])
-        if self.take("'"):
+        if prime := self.take("'"):
             if stem.kind is Kind.NAME and stem is node:
                 return replace(node, text=node.text + "_prime")
-            return Node(Kind.POSTFIX, "⊤", (node,))
+            return Node(Kind.POSTFIX, "⊤", (node,), prime.token)
         if sign := self.take("!", "%"):
             return Node(Kind.POSTFIX, sign.text, (node,))
         if node.kind is Kind.NAME and text in ("(", "[", r"\{") and self.atoms[self.position].kind not in ("", "brace"):
-            return Node(Kind.CALL, "", (node, self.primary()), node.token)
+            if not (text == "[" and self._has_both_limits(1)):
+                return Node(Kind.CALL, "", (node, self.primary()), node.token)
         if node.kind is Kind.NAME and text == "{" and (node.text == "Gamma" or words.is_function_word(node.text)):
             return Node(Kind.CALL, "", (node, bracketed(self.primary().bare)), node.token)
         return None
 
-    def _is_evaluation(self, bracket: Node) -> bool:
-        start = self.position
-        marks = set()
+    def _has_both_limits(self, ahead: int = 0) -> bool:
+        start, marks = self.position, set()
+        self.position += ahead
         while mark := self.take("_", "^"):
             marks.add(mark.text)
             self.script()
         self.position = start
-        return len(marks) == 2 and bracket.text[0] in "[("
+        return len(marks) == 2
 
     def primary(self) -> Node:
         atom = self.next()
@@ -321,6 +322,8 @@ class Parser:
         text = atom.text.replace(" ", "").rstrip(".")
         if text == "arg" and self.text() in ("max", "min"):
             text += self.next().text
+        if text == "exp" and self.text() == "^":
+            return name("e")
         if atom.kind == "word" and (text in words.FUNCTIONS or text in words.OPERATORS):
             return Node(Kind.PREFIX, words.FUNCTIONS.get(text, text), self.scripts(), atom.token)
         if atom.kind == "word" and self.text() == "-" and self.atoms[self.position + 1 :]:

@@ -31,7 +31,7 @@ SIGNS = _table(
         "·": r"\cdot \times \ast \cdotp \bullet * × ⋅ ∙ ∗",
         "/": r"\div \slash ÷ ⁄",
         "-": "− – —",
-        "…": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ⋯",
+        "…": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots ⋯",
         "|": r"\vert \lvert \rvert",
         "∣": r"\mid \given \cond",
         "‖": r"\| \Vert \lVert \rVert \parallel ∥",

@@ -1,0 +1,186 @@
+"""One comparison of two sides, tried under each reasonable reading until one makes it true."""
+
+from __future__ import annotations
+
+from collections import ChainMap, deque
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from sympy import Basic
+
+from bayes_sym.check.judging import rounding, rules
+from bayes_sym.check.meaning import forms, values
+from bayes_sym.check.meaning.context import Context
+from bayes_sym.check.meaning.outline import Distance
+from bayes_sym.check.meaning.problems import Problem, pose
+from bayes_sym.check.meaning.reading import Reading
+from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.translator import Source, Translator
+from bayes_sym.errors import BayesSymError
+from bayes_sym.results import Status, Verdict
+from bayes_sym.verify.judge import judge_step
+
+DIGITS = 12
+POINTS = 6
+WORK = 5_000_000
+MOST_READINGS = 12
+RECHECKED = 3
+
+
+@dataclass(frozen=True)
+class Approach:
+    """Everything that a comparison can be tried with, but for the reading."""
+
+    source: Source = Source.MODEL
+    kept: frozenset[str] = frozenset()
+    with_values: bool = False
+
+
+@dataclass
+class Attempt:
+    context: Context
+    question: Question
+    approach: Approach
+    reading: Reading
+    problem: Problem | None = None
+    verdict: Verdict = field(default_factory=lambda: Verdict(Status.INCONCLUSIVE))
+    notes: list[str] = field(default_factory=list)
+    undecided: bool = False
+    """Whether another reading could be neither verified nor refuted."""
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status
+
+    def posed(self, question: Question | None = None, nudges: Mapping[int, Basic] | None = None) -> Problem:
+        """The problem, or that of an edited question, under this attempt's reading."""
+        reading = self.reading if question is None and nudges is None else Reading(self.reading.choices)
+        translator = Translator(self.context, reading, self.approach.source, self.approach.kept, nudges)
+        problem = pose(translator, question or self.question)
+        if self.problem is not None:
+            problem.at = self.problem.at
+        elif self.approach.with_values:
+            values.put_in(problem, one_sided(problem))
+        return problem
+
+
+def one_sided(problem: Problem) -> frozenset[Basic]:
+    left, right = map(problem.free, problem.essential)
+    subjects = left & set(problem.variables or ())
+    return (left ^ right) - subjects
+
+
+def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
+    standard = {"points": POINTS, "tolerance": rounding.tolerance(problem.question), "work": WORK, "at": problem.at}
+    judge = partial(judge_step, problem.network, problem.step, digits=digits, where_finite=True, **standard)
+    verdict = judge(problem.conditions)
+    if verdict.status is Status.INCONCLUSIVE and not verdict.comparisons:
+        if (fewer := replace(problem, in_passage=True).conditions) != problem.conditions:
+            return judge(fewer)
+    return verdict
+
+
+class Comparer:
+    """It remembers the readings under which steps have held, so that one passage keeps to one reading."""
+
+    def __init__(self) -> None:
+        self._settled: dict[Hashable, str] = {}
+        self._witnesses: dict[Hashable, list[Attempt]] = {}
+        self._verdicts: dict[Hashable, Verdict] = {}
+        self.rounded: set[str] = set()
+        """The decimals that have been seen to be rounded results."""
+
+    def compare(self, context: Context, question: Question) -> list[Attempt]:
+        """An attempt that holds, alone; or else the likeliest attempt of each approach."""
+        self._verdicts.clear()
+        failed: list[Attempt] = []
+        rule = rules.attempt(Attempt(context, question, Approach(Source.ANY_LAW), Reading()))
+        if rule and rule.status is Status.VERIFIED and not rule.notes and not rules.has_limits(rule):
+            return [rule]
+        first = self._run(Attempt(context, question, Approach(), self._reading({})))
+        for approach in self._approaches(first):
+            likeliest = first if approach == first.approach else self._run(Attempt(context, question, approach, self._reading({})))
+            if held := self._search(likeliest):
+                self._commit(held)
+                return [held]
+            if approach.with_values or not approach.kept:
+                failed.append(likeliest)
+        if rule and rules.decides(rule, failed):
+            return [rule]
+        return failed
+
+    def posed(self, context: Context, question: Question, kept: frozenset[str]) -> Problem:
+        return Attempt(context, question, Approach(kept=kept), self._reading({})).posed()
+
+    def _approaches(self, first: Attempt) -> Iterator[Approach]:
+        context, question, problem = first.context, first.question, first.problem
+        on_left, on_right = (set(context.usage.labels(side)) for side in (question.left, question.right))
+        has_queries = any(forms.is_density(n) or forms.query_named(n) or n.text == "f" for s in (question.left, question.right) for n in s.walk())
+        sources = [Source.MODEL, *[Source.EARLIER_LINES] * (has_queries and bool(context.document.facts))]
+        numbered = frozenset(label for label in on_left ^ on_right if context.number(label) and context.definitions(label))
+        for source in sources:
+            yield Approach(source)
+            if problem is None or one_sided(problem) or source is not Source.MODEL:
+                if context.document.definitions.numbers or context.settings.values:
+                    yield Approach(source, frozenset(), True)
+                    if numbered:
+                        yield Approach(source, numbered, True)
+        if shared := frozenset(label for label in on_left & on_right if context.definitions(label)):
+            yield Approach(Source.MODEL, shared)
+
+    def _reading(self, fixed: Mapping[Hashable, str]) -> Reading:
+        return Reading(ChainMap(dict(fixed), self._settled))
+
+    def _search(self, likeliest: Attempt) -> Attempt | None:
+        queue, seen = deque([likeliest]), {frozenset(likeliest.reading.choices.items())}
+        while queue:
+            attempt = queue.popleft()
+            if attempt.verdict.status is Status.VERIFIED and self._is_consistent(attempt):
+                return attempt
+            for choices in attempt.reading.neighbours():
+                if (key := frozenset(choices.items())) not in seen and len(seen) < MOST_READINGS:
+                    seen.add(key)
+                    other = self._run(Attempt(attempt.context, attempt.question, attempt.approach, self._reading(choices)))
+                    if other.status is Status.VERIFIED and self._is_consistent(other):
+                        return other
+                    likeliest.undecided |= other.status is Status.INCONCLUSIVE and bool(other.verdict.comparisons or "work" in other.verdict.reason or "test point" in other.verdict.reason)
+                    queue.append(replace(other, verdict=Verdict(Status.INCONCLUSIVE)))
+        return None
+
+    def _run(self, attempt: Attempt) -> Attempt:
+        try:
+            problem = attempt.posed()
+            attempt.problem = problem
+            key = (problem.step, problem.network.draws, tuple(problem.at.items()), attempt.question.right)
+            if key not in self._verdicts:
+                self._verdicts[key] = verdict_on(problem)
+            attempt.verdict = self._verdicts[key]
+            if attempt.status is Status.REFUTED:
+                rounding.reconsider(attempt, self.rounded)
+        except BayesSymError as error:
+            attempt.verdict = Verdict(Status.INCONCLUSIVE, error.cause.rstrip("."))
+        return attempt
+
+    def _changed(self, attempt: Attempt) -> dict[Hashable, str]:
+        choices = attempt.reading.choices
+        return {point: option for point, option in choices.items() if self._settled.get(point, option) != option}
+
+    def _is_consistent(self, attempt: Attempt) -> bool:
+        """A reading may change only if the steps that held under the old one hold under the new one too."""
+        changed = self._changed(attempt)
+        for earlier in {id(e): e for point in changed for e in self._witnesses[point]}.values():
+            if earlier.context.line.distance(attempt.context.line) is not Distance.NEAR:
+                continue
+            again = Attempt(earlier.context, earlier.question, earlier.approach, Reading({**earlier.reading.choices, **changed}))
+            if self._run(again).status is Status.REFUTED:
+                return False
+        return True
+
+    def _commit(self, attempt: Attempt) -> None:
+        line = attempt.context.line
+        for point, option in attempt.reading.choices.items():
+            earlier = self._witnesses[point] if self._settled.get(point) == option else []
+            near = [witness for witness in earlier if witness.context.line.distance(line) is Distance.NEAR]
+            self._settled[point], self._witnesses[point] = option, [*near[:RECHECKED], attempt]
+        self.rounded |= rounding.rounded_results(attempt)

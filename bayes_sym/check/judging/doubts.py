@@ -1,0 +1,148 @@
+"""Reasons why two sides may differ although the author made no slip. Such a step is inconclusive, and not refuted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Expr, Rational, Symbol
+from sympy.core.function import AppliedUndef
+
+from bayes_sym.check.judging import rounding
+from bayes_sym.check.judging.attempts import Attempt
+from bayes_sym.check.judging.numbers import Gauge
+from bayes_sym.check.meaning import draws, forms
+from bayes_sym.check.meaning.outline import Distance
+from bayes_sym.check.meaning.problems import Problem
+from bayes_sym.check.meaning.translator import Source
+from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.expressions.queries import Query
+from bayes_sym.results import Comparison
+
+_USUAL_VALUES = (Rational(1), Rational(0), Rational(1, 2), Rational(2))
+_SIZES = ("n", "N")
+MOST_SUBSTITUTED = 3
+
+
+class Doubt(NamedTuple):
+    reason: str
+    yields_to_repair: bool = True
+    """Whether it is dispelled by a single edit that makes the step true."""
+    yields_to_next: bool = False
+    """Whether it is dispelled by a next line that is right without this one."""
+
+
+def _listed(symbols: object) -> str:
+    return ", ".join(sorted(map(str, symbols)))  # type: ignore[call-overload]
+
+
+def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> Iterator[Doubt]:
+    """``seen`` are the symbols of the chain so far, and ``later`` the labels on its later sides."""
+    problem, question = attempt.problem, attempt.question
+    assert problem is not None
+    if question.relation == "≈" and not (rounding.tolerance(question) and _is_constant(problem)):
+        yield Doubt("the sides are not equal, and the approximation states no error", False)
+    if attempt.approach.source is Source.ANY_LAW:
+        if not all(isinstance(query, sp.Basic) and query.func.__name__ == "Density" for query in (problem.left + problem.right).atoms(Query)):
+            outside = (problem.left + problem.right).xreplace({q: sp.Dummy() for q in (problem.left + problem.right).atoms(Query)})
+            if any(not symbol.is_Dummy for symbol in outside.free_symbols) or problem.right.is_number:
+                yield Doubt("it is no general rule, and no model is stated for it")
+        elif problem.right.is_number or not _same_variables(problem):
+            yield Doubt("it is no general rule, and no model is stated for it")
+        return
+    if attempt.undecided:
+        yield Doubt("it is false as first read, and another reading could not be decided", True, True)
+    yield from _of_unknowns(problem)
+    yield from _of_symbols(attempt, problem, seen, later)
+    yield from _of_context(attempt, problem)
+    yield from (Doubt(f"the sides differ, but {guess}", True, True) for guess in dict.fromkeys(problem.translator.trace.guesses))
+
+
+def _same_variables(problem: Problem) -> bool:
+    outside = (problem.left + problem.right).xreplace({q: sp.S.One for q in (problem.left + problem.right).atoms(Query)})
+    return problem.left.free_symbols >= problem.right.free_symbols and not outside.free_symbols
+
+
+def _is_constant(problem: Problem) -> bool:
+    return not problem.symbols - set(problem.at)
+
+
+def _of_unknowns(problem: Problem) -> Iterator[Doubt]:
+    left, right = ({node.func.__name__ for node in side.atoms(AppliedUndef)} for side in problem.essential)
+    integrated = any(node.has(AppliedUndef) for side in problem.essential for node in side.atoms(sp.Integral))
+    if left ^ right:
+        yield Doubt(f"nothing says what {_listed(left ^ right)} is", False)
+    elif left and (integrated or any("[" in name or "(" in name for name in left)):
+        yield Doubt(f"nothing says what {_listed(left)} is", True, True)
+
+
+def _numerals(side: Node) -> set[str]:
+    """Those that come from data, and not from algebra."""
+    found = (node for node in side.walk() if node.kind is Kind.NUMBER)
+    return {node.text for node in found if node.text not in ("0", "1", "2", "0.5")}
+
+
+def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], later: frozenset[str]) -> Iterator[Doubt]:
+    t, question = problem.translator, attempt.question
+    left, right = (problem.free(side) - set(problem.at) for side in problem.essential)
+    near = [drawn for drawn in t.context.model.values() if t.context.line.distance(drawn.line) is Distance.NEAR]
+    of_model = {label for drawn in near for label in (*drawn.labels, *drawn.inputs)}
+
+    def is_known(symbol: Symbol) -> bool:
+        label = draws.label_of(t, symbol).removesuffix("_bar")
+        in_network = symbol in problem.network.names and bool(problem.network.draws)
+        return label in of_model or label.replace("2", "", 1) in of_model or t.context.is_stated(label) or in_network
+
+    whole = problem.free(problem.left)
+    if strangers := {s for s in right - whole - seen - set(problem.variables or ()) if not is_known(s)}:
+        yield Doubt(f"{_listed(strangers)} is on the right only, and is defined nowhere")
+    vanished = left - problem.free(problem.right)
+    if not vanished:
+        return
+    new_numbers = _numerals(question.right) - _numerals(question.left) or forms.is_numeric(question.right)
+    if new_numbers:
+        yield Doubt(f"it needs the values of {_listed(vanished)}, which are not stated as formulas", False, True)
+    elif case := _special_case(attempt, problem, vanished):
+        yield Doubt(f"it holds only if {case}", False, True)
+    elif lost := {s for s in vanished if not is_known(s) and draws.label_of(t, s) not in later and s.name not in _SIZES}:
+        yield Doubt(f"{_listed(lost)} is on the left only, and is defined nowhere", True, True)
+
+
+def _special_case(attempt: Attempt, problem: Problem, vanished: frozenset[Symbol]) -> str:
+    """The values, such as a = b = 1 for a flat prior, that the author may have put in without saying so."""
+    counterexample = attempt.verdict.counterexample
+    symbols = sorted((s for s in vanished if s.name not in _SIZES and not problem.network.shapes.get(s)), key=str)
+    if counterexample is None or not symbols:
+        return ""
+    choices = product(_USUAL_VALUES, repeat=len(symbols)) if len(symbols) <= MOST_SUBSTITUTED else ((v,) * len(symbols) for v in _USUAL_VALUES)
+    for values in choices:
+        case: dict[Expr, Rational] = dict(zip(symbols, values, strict=True))
+        other = counterexample.other and {**counterexample.other, **case}
+        if Gauge(Comparison({**counterexample.point, **case}, "", "", 0, other)).agrees(problem):
+            return ", ".join(f"{symbol} = {value}" for symbol, value in case.items())
+    return ""
+
+
+def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
+    line, trace, question = attempt.context.line, problem.translator.trace, attempt.question
+    for definition in trace.definitions:
+        distance = line.distance(definition.line)
+        is_plain = len(definition.key.rstrip("()[]")) == 1 or definition.key in forms.PARAMETER_LETTERS
+        several = len(attempt.context.document.definitions.formulas[definition.key]) > 1
+        if distance is Distance.OTHER_TASK or (distance is Distance.ELSEWHERE and (is_plain or several)):
+            yield Doubt(f"it fails with {definition.key.rstrip('()[]')} as defined on line {definition.line.number}, which may not be meant", True, True)
+    for drawn in trace.statements:
+        if line.distance(drawn.line) is not Distance.NEAR:
+            labels = set(attempt.context.usage.labels(question.right))
+            constants = {label for other in trace.statements for label in other.inputs} - set(attempt.context.model)
+            if line.distance(drawn.line) is Distance.OTHER_TASK or not constants or not constants <= labels:
+                yield Doubt(f"it fails under the model of line {drawn.line.number}, which may not be meant", True, True)
+    for fact in trace.facts:
+        has_numbers = _numerals(question.right) and (_numerals(fact.value) - _numerals(question.right))
+        is_restated = question.left == fact.head and fact.premise
+        if line.distance(fact.line) is not Distance.NEAR or (is_restated and has_numbers):
+            yield Doubt(f"it differs from line {fact.line.number}, which may be about another case", not has_numbers, True)
+        elif is_restated or fact.refuted:
+            yield Doubt(f"it differs from line {fact.line.number}, which may be about another case", True, True)

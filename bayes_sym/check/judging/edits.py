@@ -1,0 +1,128 @@
+"""The single edits that turn a slip back into what was meant, likeliest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.notation.tree import TIMES, Kind, Node, bracketed, name, number, product
+
+
+class Edit(NamedTuple):
+    rank: int
+    side: Node
+    """The whole side after the edit."""
+    phrase: str
+    """With a {} for each of the nodes."""
+    nodes: tuple[Node, ...] = ()
+    renames: bool = False
+    """Whether it puts one symbol in the place of another symbol or of a number."""
+
+
+def edits(side: Node, symbols: Sequence[Node], strangers: Sequence[Node]) -> list[Edit]:
+    """``symbols`` are those in scope, and ``strangers`` those that only this side has."""
+    swaps = [
+        Edit(0, _swapped(side, stranger, symbol), "write {} for {}", (symbol, stranger), True)
+        for stranger in strangers
+        for symbol in symbols
+    ]
+    return sorted([*swaps, *_within(side, symbols), *_of_whole(side, symbols, 0)], key=lambda edit: edit.rank)
+
+
+def _swapped(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else node.having(*(_swapped(part, old, new) for part in node.parts)) if node.parts else node
+
+
+def _negated(node: Node) -> Node:
+    return node.parts[0] if node.kind is Kind.NEGATIVE else Node(Kind.NEGATIVE, "", (node,))
+
+
+def _plus(node: Node, term: Node) -> Node:
+    return Node(Kind.SUM, "", (*(node.parts if node.kind is Kind.SUM else (node,)), term))
+
+
+def _within(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
+    yield from _of_node(node, symbols)
+    for k, part in enumerate(node.parts):
+        if node.kind is Kind.NAME or (node.kind is Kind.CALL and k == 0 and not _may_be_factor(node)):
+            continue
+        found = _within(part, symbols)
+        is_slot = (node.kind, k) == (Kind.POWER, 1) or node.kind in (Kind.FRACTION, Kind.LIST, Kind.FUNCTION)
+        if is_slot or (node.kind is Kind.BRACKET and part.kind not in (Kind.LIST, Kind.GIVEN)):
+            found = (edit for source in (found, _of_whole(part, symbols, 1)) for edit in source)
+        for edit in found:
+            yield edit._replace(side=node.having(*node.parts[:k], edit.side, *node.parts[k + 1 :]))
+
+
+def _may_be_factor(call: Node) -> bool:
+    return not (forms.is_listing(call) or forms.query_named(call) or call.parts[0].text in ("Gamma", "p"))
+
+
+def _of_whole(node: Node, symbols: Sequence[Node], delay: int) -> Iterator[Edit]:
+    """Edits of a side, an exponent, a numerator or an argument as a whole."""
+    if node.kind in (Kind.RELATION, Kind.SIGN, Kind.GIVEN, Kind.LIST):
+        return
+    if node.kind is not Kind.NEGATIVE:
+        yield Edit(1 + delay, _negated(bracketed(node)), "change the sign of {}", (node,))
+    for term in (number(1), _negated(number(1))):
+        yield Edit(3, _plus(node, term), "write {} for {}", (_plus(node, term), node))
+    yield from _scaled(node, symbols)
+    for symbol in symbols:
+        for term in (symbol, _negated(symbol)):
+            yield Edit(6 + (node.kind is not Kind.SUM) + (term is not symbol), _plus(node, term), "write {} for {}", (_plus(node, term), node))
+
+
+def _scaled(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
+    for factor in (number(2), *symbols):
+        rank = 3 if factor.text in ("2", "n") else 7
+        yield Edit(rank, product([factor, TIMES, bracketed(node)]), "multiply {} by {}", (node, factor))
+        yield Edit(rank + 1, Node(Kind.FRACTION, "", (node, factor)), "divide {} by {}", (node, factor))
+
+
+def _of_node(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
+    match node.kind:
+        case Kind.NEGATIVE:
+            yield Edit(1, node.parts[0], "change the sign of {}", (node,))
+        case Kind.SUM:
+            for k, term in enumerate(node.parts):
+                before, after = node.parts[:k], node.parts[k + 1 :]
+                if term.kind is not Kind.NEGATIVE:
+                    yield Edit(1, node.having(*before, _negated(term), *after), "change the sign of {}", (term,))
+                yield Edit(2, node.having(*before, *after), "leave out {}", (term,))
+                for edit in _scaled(term, symbols):
+                    yield edit._replace(rank=edit.rank + 1, side=node.having(*before, edit.side, *after))
+        case Kind.PRODUCT:
+            for k, factor in enumerate(node.parts):
+                if factor.kind not in (Kind.SIGN, Kind.PREFIX):
+                    yield Edit(4, node.having(*node.parts[:k], number(1), *node.parts[k + 1 :]), "leave out {}", (factor,))
+        case Kind.NUMBER if node.text.isdigit():
+            for other in (number(int(node.text) + 1), number(int(node.text) - 1))[: 1 + (node.text != "0")]:
+                yield Edit(2, other, "write {} for {}", (other, node))
+            for symbol in symbols:
+                yield Edit(2 if symbol.text == "n" else 5, symbol, "write {} for {}", (symbol, node), True)
+        case Kind.NAME:
+            yield from _of_name(node, symbols)
+        case Kind.FRACTION:
+            yield Edit(3, node.having(*node.parts[::-1]), "turn {} upside down", (node,))
+        case Kind.POWER if node.parts[0].text != "e":
+            yield Edit(3, node.parts[0], "write {} for {}", (node.parts[0], node))
+        case Kind.BRACKET if node.text == "()" and node.parts[0].kind is Kind.SUM:
+            yield Edit(5, Node(Kind.POWER, "", (node, number(2))), "square {}", (node,))
+        case Kind.FUNCTION if node.text == "root":
+            yield Edit(4, bracketed(node.parts[0]), "leave out the root of {}", node.parts[:1])
+        case Kind.PREFIX if node.text in ("∑", "∏"):
+            other = "∑∏".replace(node.text, "")
+            yield Edit(2, replace(node, text=other), f"write {other} for {node.text}")
+
+
+def _of_name(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
+    if node.parts and node.parts[-1].text in ("1", "n"):
+        indexed = node.having(*node.parts[:-1], name("i"))
+        yield Edit(1, indexed, "write {} for {}", (indexed, node))
+    for symbol in symbols:
+        if symbol != node:
+            yield Edit(3 if forms.stem(symbol) == forms.stem(node) else 5, symbol, "write {} for {}", (symbol, node), True)
+    if node.text not in ("e", "pi"):
+        yield Edit(5, Node(Kind.POWER, "", (node, number(2))), "square {}", (node,))

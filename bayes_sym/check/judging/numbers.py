@@ -1,0 +1,53 @@
+"""How far apart the sides of a problem are at a counterexample: a quick test, before the verifier is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from sympy import Basic
+
+from bayes_sym.check.meaning.problems import Problem
+from bayes_sym.errors import BayesSymError
+from bayes_sym.expressions.exact import Point
+from bayes_sym.results import Comparison, Decimals
+from bayes_sym.verify.values import value_of
+
+DIGITS = 12
+CLOSE = Decimal("1e-9")
+
+
+def _entries(value: Decimals) -> Iterator[Decimal]:
+    if isinstance(value, tuple):
+        yield from (entry for part in value for entry in _entries(part))
+    else:
+        yield Decimal(value)
+
+
+class Gauge:
+    def __init__(self, counterexample: Comparison) -> None:
+        self.point, self.other = counterexample.point, counterexample.other
+        self._values: dict[tuple[Basic, int], Decimal] = {}
+
+    def _value(self, problem: Problem, side: Basic, point: Point) -> Decimal:
+        """Of an array, a weighted sum of its entries."""
+        if (side, id(point)) not in self._values:
+            entries = _entries(value_of(problem.network, side, {**problem.at, **point}, DIGITS))
+            self._values[side, id(point)] = sum((k * entry for k, entry in enumerate(entries, 1)), Decimal(0))
+        return self._values[side, id(point)]
+
+    def sides(self, problem: Problem) -> tuple[Decimal, Decimal] | None:
+        """The two numbers that should agree, or None if one has no value."""
+        step = problem.step
+        try:
+            left, right = (self._value(problem, side, self.point) for side in (step.left, step.right))
+            if self.other is not None and problem.variables is not None:
+                left /= self._value(problem, step.left, self.other)
+                right /= self._value(problem, step.right, self.other)
+            return (left, right) if left.is_finite() and right.is_finite() else None
+        except (BayesSymError, ArithmeticError):
+            return None
+
+    def agrees(self, problem: Problem) -> bool:
+        found = self.sides(problem)
+        return found is not None and abs(found[0] - found[1]) <= CLOSE * max(map(abs, found))

@@ -1,0 +1,106 @@
+"""Which steps are not there to be judged: the model, definitions, assumptions and equations still to be solved."""
+
+from __future__ import annotations
+
+from difflib import SequenceMatcher
+
+import sympy as sp
+
+from bayes_sym.check.documents.files import CODE
+from bayes_sym.check.judging import equations
+from bayes_sym.check.judging.attempts import Attempt
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.context import Context
+from bayes_sym.check.meaning.definitions import Definition, defined_name
+from bayes_sym.check.meaning.outline import Distance, Line
+from bayes_sym.check.notation.chains import Side
+from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.expressions.queries import Query
+from bayes_sym.render.names import GREEK
+from bayes_sym.results import Status
+
+ALIKE = 0.75
+
+
+def is_in_words(side: Side) -> bool:
+    """Whether a side is words, dots, a set or inline code, and so states nothing that could be computed."""
+    if side.tree is None:
+        return CODE in side.written or not side.written
+    tree = side.tree.bare if side.tree.text != r"\{\}" or side.tree.parts[0].kind is not Kind.LIST else None
+    if tree is None or tree.kind is Kind.SIGN and tree.text == "…":
+        return True
+    names = list(forms.names_in(tree))
+    plain = all(node.kind in (Kind.NAME, Kind.PRODUCT, Kind.SIGN, Kind.FRACTION) for node in tree.walk())
+    return plain and bool(names) and all(node.is_name() and len(node.text) > 4 and node.text.isalpha() and node.text not in GREEK for node in names)
+
+
+def defined_here(context: Context, side: int) -> Definition | None:
+    """The definition whose name is this side of the line's chain."""
+    found = (d for d in context.document.definitions.of_line.get(context.line, []) if d.side == side)
+    for definition in found:
+        label = definition.key.rstrip("[]()")
+        is_stated = sp.Symbol(label) in context.settings.network.definitions
+        if not (is_stated or context.closes_circle(definition)):
+            return definition
+    return None
+
+
+def restated(context: Context, definition: Definition) -> Definition | None:
+    """An earlier definition of the same name close by, which this one should agree with."""
+    line = context.line
+    if forms.is_numeric(definition.value) or definition.proportional:
+        return None
+    earlier = (d for d in context.document.definitions.candidates(definition.key, line) if d.line.position < line.position)
+    found = next(earlier, None)
+    if found is None or found.parameters != definition.parameters or found.proportional:
+        return None
+    is_same_model = context.document.models.at[found.line].items() <= context.document.models.at[line].items()
+    return found if line.distance(found.line) is Distance.NEAR and is_same_model else None
+
+
+def are_alike(one: Node, other: Node) -> bool:
+    """Whether two formulas are so alike that one was meant as a copy of the other."""
+    first, second = ([(node.kind, node.text) for node in tree.walk()] for tree in (one, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio() >= ALIKE
+
+
+def is_in_solution(line: Line, lines: list[Line]) -> bool:
+    """Whether the line is one of a run of equations, each rearranged from the last."""
+    neighbours = lines[max(line.position - 1, 0) : line.position + 2]
+    same = [other for other in neighbours if other.chain.formula is line.chain.formula and other is not line]
+    following = [other for other in neighbours if other.position > line.position and other.passage == line.passage]
+    if line.chain.implied or any(other.chain.implied for other in following):
+        return True
+    own = _labels(line)
+    return any(
+        other.chain.relations == ["="] and len(own & _labels(other)) > 1 and (own <= _labels(other) or _labels(other) <= own)
+        for other in same
+        if line.chain.relations == ["="]
+    )
+
+
+def _labels(line: Line) -> set[str]:
+    return {forms.stem(node) for side in line.chain.sides if side.tree for node in forms.names_in(side.tree)}
+
+
+def is_equation(attempt: Attempt, opens: bool, repairable: bool) -> bool:
+    """Whether a step that is no identity was meant as none. ``opens`` says that it is the first of its chain."""
+    question, problem, line = attempt.question, attempt.problem, attempt.context.line
+    if problem is None or attempt.status is not Status.REFUTED or question.relation != "=" or question.of_laws:
+        return False
+    both = sp.Tuple(problem.left, problem.right)
+    is_zero = "0" in (question.left.text, question.right.text)
+    number = equations.is_plain_number(question.right) or equations.is_plain_number(question.left)
+    has_queries = any(forms.query_named(n) or forms.is_density(n) for s in (question.left, question.right) for n in s.walk())
+    if number and (opens or is_zero):
+        is_slope = both.has(sp.Derivative)
+        is_identity = repairable and not (is_slope or has_queries) and both.has(sp.Sum, sp.Integral)
+        return equations.varies(attempt) and not is_identity and (line.is_supposed or not both.has(sp.Integral))
+    if opens and defined_name(question.left, attempt.context.usage) and question.left.kind is not Kind.CALL:
+        label = question.left.label
+        return not (has_queries or attempt.context.is_stated(label) or attempt.context.is_stated(forms.squared(label)))
+    if not opens or has_queries or both.has(sp.Integral, Query) or not problem.symbols:
+        return False
+    if is_in_solution(line, attempt.context.document.lines):
+        return True
+    return line.is_supposed and len(line.chain.sides) == 2 and not (repairable and line.chain.formula.display)

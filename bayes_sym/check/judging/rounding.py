@@ -1,0 +1,90 @@
+"""A decimal holds to the digits shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from sympy import Rational
+
+from bayes_sym.check.judging.numbers import Gauge
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.notation.tree import TIMES, Kind, Node, factors_of
+from bayes_sym.results import Status, Verdict
+
+if TYPE_CHECKING:
+    from bayes_sym.check.judging.attempts import Attempt
+
+MOST_DECIMALS = 12
+NOTE = "decimals as rounded to the digits shown"
+
+
+def places(number: Node) -> int:
+    return len(number.text.replace(",", ".").partition(".")[2])
+
+
+def bare_number(side: Node) -> tuple[Node, int] | None:
+    """The digits and the power of ten in 0.47, −3, 2.9 × 10⁻¹⁸ or 47%."""
+    side = side.bare.parts[0] if side.bare.kind is Kind.NEGATIVE else side.bare
+    if side.kind is Kind.POSTFIX and side.text == "%" and side.parts[0].kind is Kind.NUMBER:
+        return side.parts[0], -2
+    first, *rest = (factor for factor in factors_of(side) if factor != TIMES)
+    if first.kind is not Kind.NUMBER or len(rest) > 1:
+        return None
+    if not rest:
+        return first, 0
+    power = rest[0].parts[1].label.replace("minus", "-") if rest[0].kind is Kind.POWER and rest[0].parts[0].text == "10" else ""
+    return (first, int(power)) if power.lstrip("-").isdigit() and len(power) < 5 else None
+
+
+def tolerance(question: Question) -> Fraction:
+    """Half a unit in the last place of a right side that is a decimal. After ≈, a whole number is rounded too."""
+    found = bare_number(question.right)
+    if found is None or not (places(found[0]) or question.relation == "≈") or question.relation == "∝":
+        return Fraction(0)
+    zeros = 0 if places(found[0]) else len(found[0].text) - len(found[0].text.rstrip("0") or "0")
+    return Fraction(10) ** (found[1] + zeros - places(found[0])) / 2
+
+
+def _decimals(side: Node) -> Iterator[Node]:
+    return (node for node in side.walk() if node.kind is Kind.NUMBER and places(node))
+
+
+def rounded_results(attempt: Attempt) -> set[str]:
+    new = {node.text for node in _decimals(attempt.question.right)} - {n.text for n in _decimals(attempt.question.left)}
+    return new if NOTE in attempt.notes or tolerance(attempt.question) else set()
+
+
+def _may_be_rounded(question: Question, earlier: set[str]) -> list[Node]:
+    """New decimals on the right, but for the 0.5 and 0.25 of a formula; and on either side, earlier results."""
+    on_left = {node.text for node in _decimals(question.left)}
+    is_value = forms.is_numeric(question.right) or question.relation == "≈" or bool(forms.laws_in(question.right))
+    found = [
+        node
+        for node in _decimals(question.right)
+        if node.text not in on_left and (is_value or (places(node) > 1 and node.text[-2:] not in ("25", "75")))
+    ]
+    again = [node for side in (question.left, question.right) for node in _decimals(side) if node.text in earlier]
+    return list({id(node): node for node in (*found, *again)}.values())[:MOST_DECIMALS]
+
+
+def reconsider(attempt: Attempt, earlier: set[str]) -> None:
+    """Overturn a refutation if rounding its decimals can account for the difference."""
+    counterexample, question = attempt.verdict.counterexample, attempt.question
+    numbers = _may_be_rounded(question, earlier)
+    if attempt.problem is None or counterexample is None or not numbers:
+        return
+    gauge = Gauge(counterexample)
+    if (found := gauge.sides(attempt.problem)) is None:
+        return
+    slack = Decimal(0)
+    for number in numbers:
+        half = Rational(1, 2 * 10 ** places(number))
+        moved = (gauge.sides(attempt.posed(nudges={id(number): sign * half})) for sign in (1, -1))
+        slack += max((abs(pair[0] - pair[1] - found[0] + found[1]) for pair in moved if pair), default=0)
+    if abs(found[0] - found[1]) <= slack:
+        attempt.verdict = Verdict(Status.VERIFIED, method=attempt.verdict.method)
+        attempt.notes.append(NOTE)

@@ -1,0 +1,83 @@
+"""Steps that are made of densities and expectations alone, and so may be rules that hold in any model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from sympy import Symbol
+from sympy.core.function import AppliedUndef
+
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.models import is_parameter
+from bayes_sym.check.meaning.problems import Problem
+from bayes_sym.check.meaning.queries import is_variable, variable_of
+from bayes_sym.errors import BayesSymError
+from bayes_sym.expressions.queries import Density, Query
+from bayes_sym.results import Relation, Status, Step, Verdict
+from bayes_sym.verify.abstract import Structure, judge_rule
+
+if TYPE_CHECKING:
+    from bayes_sym.check.judging.attempts import Attempt
+
+_RANDOM_LETTERS = ("x", "y", "z", "X", "Y", "Z", "U", "V", "W", "T", "epsilon")
+_WHOLE_RANGES = ((0, 1), (0, sp.oo), (-sp.oo, sp.oo))
+
+
+def _random_symbols(problem: Problem) -> set[Symbol]:
+    context, both = problem.translator.context, sp.Tuple(problem.left, problem.right)
+    found: set[Symbol] = set()
+    for query in both.atoms(Query):
+        items = (*query.given, *(query.subject if isinstance(query, Density) else ()))
+        found.update(symbol for item in items if is_variable(item) for symbol in variable_of(item).free_symbols)
+        candidates = query.subject.free_symbols
+        named = {s for s in candidates if context.is_random(s.name) or s.name.partition("_")[0] in _RANDOM_LETTERS}
+        found |= named if named or isinstance(query, Density) else {s for s in candidates if s.name == "theta" or len(candidates) == 1}
+    return found - {index for node in both.atoms(sp.Sum, sp.Product) for index in node.variables if index.name in "ij"}
+
+
+def verdict_on(problem: Problem) -> tuple[Verdict, Structure]:
+    relation = Relation.EQUAL if problem.variables is None else Relation.PROPORTIONAL
+    random = _random_symbols(problem)
+    step = Step(problem.left, relation, problem.right, variables=problem.variables or ())
+    return judge_rule(step, random, {symbol for symbol in random if is_parameter(symbol.name)})
+
+
+def attempt(attempt: Attempt) -> Attempt | None:
+    """None unless the step could be such a rule. One side may be a constant, as in ∫ p(θ) dθ = 1."""
+    sides = (attempt.question.left, attempt.question.right)
+    with_queries = [any(forms.is_density(node) or forms.query_named(node) for node in side.walk()) for side in sides]
+    if not any(with_queries) or not all(has or side.text in ("0", "1") for has, side in zip(with_queries, sides, strict=True)):
+        return None
+    try:
+        attempt.problem = problem = attempt.posed()
+    except BayesSymError:
+        return None
+    both = sp.Tuple(problem.left, problem.right)
+    ranges = [limits[1:] for node in both.atoms(sp.Integral) for limits in node.limits if limits[1:]]
+    if both.has(AppliedUndef) or problem.translator.trace.shapes and problem.translator.context.ranks and not both.has(Density):
+        return None
+    if any(ends not in _WHOLE_RANGES for ends in ranges):
+        return None
+    attempt.verdict, structure = verdict_on(problem)
+    if structure in (Structure.FLAT, Structure.INDEPENDENT):
+        attempt.verdict = Verdict(Status.INCONCLUSIVE, f"it holds only {structure.value}, and no model says so")
+    elif attempt.status is Status.INCONCLUSIVE:
+        return None
+    attempt.notes += [f"it holds {structure.value}"] * (structure is not Structure.ANY)
+    return attempt
+
+
+def has_limits(attempt: Attempt) -> bool:
+    """Whether it states the range of an integral or sum, which only a model can confirm."""
+    assert attempt.problem is not None
+    nodes = sp.Tuple(attempt.problem.left, attempt.problem.right).atoms(sp.Integral, sp.Sum)
+    return any(limits[1:] not in ((), _WHOLE_RANGES[-1]) for node in nodes for limits in node.limits)
+
+
+def decides(rule: Attempt, others: list[Attempt]) -> bool:
+    """A rule has the last word where no model and no earlier line gave its terms a value."""
+    valued = [a for a in others if a.problem and not (a.problem.left + a.problem.right).has(AppliedUndef)]
+    if rule.status is Status.VERIFIED:
+        return not any(a.status is Status.REFUTED and a.problem and not a.problem.translator.trace.facts for a in valued) or not (rule.notes or has_limits(rule))
+    return not valued

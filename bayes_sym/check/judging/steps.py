@@ -1,0 +1,99 @@
+"""The verdict on one step: from the attempts at it, the doubts about them, and the search for a repair."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef
+
+from bayes_sym.check.judging.attempts import Attempt, Comparer
+from bayes_sym.check.judging.doubts import Doubt, doubts
+from bayes_sym.check.judging.findings import Finding, given, inconclusive
+from bayes_sym.check.judging.repairs import repair
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.context import Context
+from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.translator import Source
+from bayes_sym.check.notation.tree import Kind, Node, factors_of
+from bayes_sym.results import Status
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the rest of its chain says about a step."""
+
+    seen: frozenset[Symbol] = frozenset()
+    later: frozenset[str] = frozenset()
+    patched: bool = False
+
+
+def judge(comparer: Comparer, context: Context, question: Question, around: Surroundings) -> Finding:
+    attempts = comparer.compare(context, question)
+    return concluded(attempts, around)
+
+
+def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
+    first = attempts[0]
+    if first.status is Status.VERIFIED:
+        return Finding(Status.VERIFIED, attempt=first)
+    if all(_names_something(attempt) for attempt in attempts if attempt.problem) and first.problem:
+        return _naming(first)
+    refuted = [(attempt, _doubts(attempt, around)) for attempt in attempts if attempt.status is Status.REFUTED]
+    if not refuted:
+        return inconclusive(first.verdict.reason, first)
+    attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
+    mend = repair(attempt) if all(doubt.yields_to_repair for doubt in its_doubts) else None
+    if its_doubts and mend is None:
+        firmest = min(its_doubts, key=lambda doubt: doubt.yields_to_repair)
+        waits = all(doubt.yields_to_next for doubt in its_doubts)
+        return Finding(Status.INCONCLUSIVE, firmest.reason, attempt, awaits_next=waits)
+    return Finding(Status.REFUTED, attempt.verdict.reason, attempt, mend)
+
+
+def _doubts(attempt: Attempt, around: Surroundings) -> list[Doubt]:
+    found = list(doubts(attempt, around.seen, around.later))
+    return found + [Doubt("the sides differ, but a sign may be missing between two rows")] * around.patched
+
+
+def _is_unknown(side: Expr, tree: Node) -> bool:
+    """Whether a side is no more than a name that has no meaning yet, such as p(θ | y), L(θ) or log p(y)."""
+    side = side.args[0] if isinstance(side, sp.log | sp.exp) else side
+    side = side.args[0] if isinstance(side, sp.log) else side
+    last = factors_of(tree.bare)[-1].bare
+    return isinstance(side, AppliedUndef) and last.kind is Kind.CALL
+
+
+def _names_something(attempt: Attempt) -> bool:
+    problem, question = attempt.problem, attempt.question
+    if problem is None or attempt.approach.source is Source.ANY_LAW:
+        return False
+    if _is_unknown(problem.left, question.left) or _is_unknown(problem.right, question.right):
+        return True
+    is_new = problem.right.is_Symbol and question.right.bare.kind is Kind.NAME and not problem.left.has(problem.right)
+    return is_new and problem.right not in problem.network.names and _is_label(attempt, question.right.bare)
+
+
+def _is_label(attempt: Attempt, name: Node) -> bool:
+    """Whether a lone name on the right is new, and so is being given to the left side."""
+    context = attempt.context
+    in_model = any(name.label in drawn.inputs for drawn in context.model.values()) or context.is_stated(name.label)
+    in_chain = sum(name in forms.names_in(side.tree) for side in context.line.chain.sides if side.tree)
+    return not in_model and in_chain == 1
+
+
+def _naming(attempt: Attempt) -> Finding:
+    """It is given, unless the model speaks of the same variables and yet could not be applied."""
+    context, question, problem = attempt.context, attempt.question, attempt.problem
+    assert problem is not None
+    is_left = _is_unknown(problem.left, question.left)
+    named = factors_of((question.left if is_left else question.right).bare)[-1].bare
+    if named.kind is Kind.CALL and (forms.is_density(named) or forms.query_named(named)):
+        before, after = forms.arguments(named)
+        subjects, conditions = ({label for item in part for label in context.usage.labels(item)} for part in (before, after))
+        near = {label for label, drawn in context.model.items() if not context.line.distance(drawn.line)}
+        if subjects and subjects <= near and conditions <= near | {"data"} and len(near) > 1:
+            return inconclusive("the model does not give this a value", attempt)
+        return Finding(Status.GIVEN, "no model is stated that it could be checked against", attempt)
+    return given("it names something")

@@ -1,0 +1,204 @@
+"""All that a document says around one line: the model, definitions, values, assumptions and earlier results."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Basic, Symbol
+
+from bayes_sym.check.documents.passages import Formula, Passage
+from bayes_sym.check.documents.tokens import joined
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.definitions import Definition, Definitions
+from bayes_sym.check.meaning.models import Drawn, Model, Models, reciprocal_of
+from bayes_sym.check.meaning.outline import Distance, Line, outline
+from bayes_sym.check.meaning.ranks import Ranks
+from bayes_sym.check.meaning.settings import Settings
+from bayes_sym.check.meaning.usage import Usage, trees_of
+from bayes_sym.check.notation.atoms import Unreadable, atoms
+from bayes_sym.check.notation.chains import is_condition
+from bayes_sym.check.notation.parser import parse, trimmed
+from bayes_sym.check.notation.tree import Node
+
+NEAREST_ASSUMPTIONS = 3
+REMEMBERED = 40
+_ROLES = {
+    "rate": r"rate|inverse scale|taux|tasa|taxa|tasso|ρυθμ\w+",
+    "scale": r"scale|skalen\w*|échelle|escala|scala|κλίμακ\w+",
+    "var": r"varian[cz]\w*|διασπορά|διακύμανση",
+    "precision": r"pr[eéä][cz]isi[oó]n\w*|precisão|ακρίβεια",
+    "sd": r"standard deviation|standardabweichung|écart.type|desviación \w+",
+    "mean": r"mean",
+}
+_ROLE = "|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items())
+_ROLE_BEFORE = re.compile(rf"\b(?:{_ROLE})(?:[\s-]+param\w+)?[\s(~]*$", re.IGNORECASE)
+_ROLE_AFTER = re.compile(rf"\s*(?:is|being|as|ist|est|es)\s+(?:\w+\s+){{0,2}}?(?:{_ROLE})\b", re.IGNORECASE)
+_GAMMA = re.compile(r"shape\W+(?:and\s+)?(rate|scale)\b|\b(rate|scale)\W+(?:parametri|parameteri|convention|form)", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """What an earlier line says that a density or an expectation is."""
+
+    query: Basic
+    value: Node
+    line: Line
+    head: Node
+    variables: tuple[Symbol, ...] | None = None
+    """If it is stated only up to a constant: in which variables."""
+    premise: bool = False
+    """Whether it was taken on trust, and so is part of the model."""
+    refuted: bool = False
+
+
+class Document:
+    def __init__(self, passages: Iterable[Passage], settings: Settings) -> None:
+        self.lines, formulas = outline(passages, settings)
+        self.definitions = Definitions(self.lines)
+        self.models = Models(self.lines, self.definitions)
+        self.facts: dict[Basic, list[Fact]] = {}
+        """By query, the latest last. It grows as the lines are judged."""
+        self.retired: set[Drawn] = set()
+        """Laws that a later formula has replaced."""
+        self.assumptions: dict[str, list[Line]] = defaultdict(list)
+        for line in self.lines:
+            if is_condition(line.chain) and all(side.tree for side in line.chain.sides):
+                for label in {label for tree in trees_of(line.chain) for label in line.stretch.usage.labels(tree)}:
+                    self.assumptions[label].append(line)
+        self.roles = dict(_roles(formulas))
+        self.gamma = next((m[1] or m[2] for f in formulas if (m := _GAMMA.search(f.before + " " + f.after))), "").lower()
+
+    def remember(self, fact: Fact) -> None:
+        self.facts[fact.query] = [*self.facts.pop(fact.query, [])[-3:], fact]
+        if len(self.facts) > REMEMBERED:
+            del self.facts[next((query for query, facts in self.facts.items() if not facts[0].premise), fact.query)]
+
+
+def _roles(formulas: list[Formula]) -> Iterator[tuple[tuple[int, Node], str]]:
+    """From "with rate $b$" or "$b$ is the scale": the role, by the formula that it follows and the parameter."""
+    for position, formula in enumerate(formulas):
+        found = _ROLE_BEFORE.search(formula.before[-60:]) or _ROLE_AFTER.match(formula.after[:60])
+        if found and found.lastgroup and len(joined(formula.tokens)) < 60:
+            try:
+                tree = parse(trimmed(atoms(formula.tokens)))
+            except Unreadable:
+                continue
+            tree = tree.parts[0] if tree.text in ("=", ">") else tree
+            for near in formulas[max(position - 4, 0) : position + 3]:
+                yield (id(near), tree), found.lastgroup
+
+
+class Context:
+    def __init__(self, document: Document, line: Line) -> None:
+        self.document = document
+        self.line = line
+        self.settings = line.settings
+        self._definitions: dict[str, list[Definition]] = {}
+
+    @cached_property
+    def usage(self) -> Usage:
+        return self.line.stretch.usage
+
+    @cached_property
+    def model(self) -> Model:
+        stated = self.document.models.at[self.line]
+        return {label: drawn for label, drawn in stated.items() if drawn not in self.document.retired}
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        stretch = self.line.stretch
+        lines = (self.line, *(drawn.line for drawn in self.model.values()))
+        in_use = stretch.outer or any(line.section in stretch.with_matrices for line in lines)
+        return stretch.ranks if in_use or self._has_bold_names() else {}
+
+    def _has_bold_names(self) -> bool:
+        return any(node.bold for tree in trees_of(self.line.chain) for node in tree.walk())
+
+    @cached_property
+    def listed_here(self) -> set[str]:
+        """The names that this line treats as several observations."""
+        own = Usage([(0, self.line.chain)])
+        means = {label.removesuffix("_bar") for label in own.values if label.endswith("_bar")}
+        return own.arrays | means
+
+    def is_square(self, label: str) -> bool:
+        """Whether the variable is σ², and σ only its root."""
+        if drawn := self.model.get(label):
+            subject = drawn.subjects[drawn.labels.index(label)]
+            return forms.is_square((reciprocal_of(subject) or subject).bare)
+        usages = (self.usage, *(drawn.line.stretch.usage for drawn in self.model.values()))
+        in_use = any(label in usage.squares for usage in usages) and not self.is_stated(label)
+        return in_use or self.is_stated(forms.squared(label))
+
+    def is_stated(self, label: str) -> bool:
+        """Whether the model of an option or a comment has this name."""
+        return Symbol(label) in self.settings.network.names
+
+    def is_random(self, label: str) -> bool:
+        return label in self.model or Symbol(label) in self.settings.network.variables
+
+    def definitions(self, key: str) -> list[Definition]:
+        """Those that may be meant. Of φ = g(θ) and θ = h(φ) only the earlier counts, and the later is a claim."""
+        if key not in self._definitions:
+            found = self.document.definitions.candidates(key, self.line)
+            self._definitions[key] = [definition for definition in found if not self.closes_circle(definition)]
+        return self._definitions[key]
+
+    def closes_circle(self, definition: Definition) -> bool:
+        seen, pending = set(), [definition]
+        while pending and len(seen) < 200:
+            for key in pending.pop().keys_used:
+                if key == definition.key:
+                    return True
+                found = self.document.definitions.candidates(key, self.line)[:1] if key not in seen else []
+                seen.add(key)
+                pending += [other for other in found if self._outranks(other, definition)]
+        return False
+
+    def _outranks(self, one: Definition, other: Definition) -> bool:
+        def rank(definition: Definition) -> tuple[int, int]:
+            distance = self.line.distance(definition.line)
+            return distance, definition.line.position * (1 if distance is Distance.NEAR else -1)
+
+        return rank(one) <= rank(other)
+
+    def number(self, key: str) -> Definition | None:
+        return self.document.definitions.number(key, self.line)
+
+    def assumptions(self, labels: Iterable[str]) -> list[Line]:
+        """The inequalities about these names that are stated close by, nearest first."""
+        found: dict[Line, None] = {}
+        for label in sorted(labels):
+            lines = self.document.assumptions.get(label, [])
+            cut = bisect_left(lines, self.line.position, key=lambda line: line.position)
+            after = [line for line in lines[cut : cut + NEAREST_ASSUMPTIONS] if line.passage == self.line.passage]
+            found |= dict.fromkeys([*lines[max(cut - NEAREST_ASSUMPTIONS, 0) : cut], *after])
+        near = (line for line in found if self.line.distance(line) is Distance.NEAR)
+        return sorted(near, key=lambda line: (line.passage != self.line.passage, abs(line.position - self.line.position)))
+
+    def convention(self, family: str) -> str | None:
+        """What an option or comment says, or the prose beside a law of this family in the model."""
+        if family in self.settings.conventions:
+            return self.settings.conventions[family]
+        laws = [(drawn.law, drawn.line) for drawn in self.model.values()]
+        laws += [(node, self.line) for tree in trees_of(self.line.chain) for node in tree.walk()]
+        for law, line in laws:
+            if forms.family_of(law, True) == family and law.parts and law.parts[-1].parts:
+                before, after = forms.arguments(law) if law.parts[1].text[:1] in "([\\" else ([], [])
+                for last in (after or before)[-1:]:
+                    if role := self.document.roles.get((id(line.chain.formula), last)):
+                        return role
+        return self.document.gamma or None if family == "Gamma" else None
+
+    def facts(self, query: Basic) -> list[Fact]:
+        """What earlier lines say of this query, latest first."""
+        found = reversed(self.document.facts.get(query, []))
+        return [fact for fact in found if self.line.distance(fact.line) <= Distance.ELSEWHERE]
+
+    def all_facts(self) -> Iterator[Fact]:
+        return (fact for query in reversed(self.document.facts) for fact in self.facts(query)[:1])

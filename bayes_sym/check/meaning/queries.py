@@ -1,0 +1,211 @@
+"""p(θ | y), E[θ], Var, Cov, P and their like as queries, before anything gives them a value."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
+
+from bayes_sym.check.meaning import algebra, events, forms, laws, names, resolution
+from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.notation import vocabulary as words
+from bayes_sym.check.notation.tree import Kind, Node, conditional
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.queries import (
+    HPD,
+    MGF,
+    Covariance,
+    Density,
+    Entropy,
+    Expectation,
+    Mode,
+    Probability,
+    Quantile,
+    Query,
+    Under,
+    Variance,
+)
+from bayes_sym.families.law import Divergence
+
+if TYPE_CHECKING:
+    from bayes_sym.check.meaning.translator import Translator
+
+DATA = Symbol("data")
+
+
+def is_density_of_variable(t: Translator, node: Node) -> bool:
+    """f(x) is a density where x is random, and else any function."""
+    named = [forms.variable_name(item) for item in forms.arguments(node)[0]]
+    is_random = (name is not None and t.context.is_random(names.split(t, name)[0]) for name in named)
+    return node.parts[0].is_name("f") and all(is_random)
+
+
+def query(t: Translator, node: Node) -> Expr:
+    kind = forms.query_named(node)
+    if kind == "divergence":
+        before, after = forms.arguments(node)
+        if len(before) != 1 or len(after) != 1:
+            raise Unclear("KL takes two laws")
+        return Divergence(laws.law(t, before[0]), laws.law(t, after[0]))
+    with t.scope(subject=()):
+        asked = _summary(t, node, kind) if kind else _density(t, node)
+    if not t.evaluates or isinstance(asked, Under):
+        return asked
+    resolved = {part: resolution.resolve(t, part, node) for part in _outermost(asked)}
+    return asked.xreplace(resolved)
+
+
+def _outermost(expression: Basic) -> list[Query]:
+    if isinstance(expression, Query):
+        return [expression]
+    return [found for part in expression.args for found in _outermost(part)]
+
+
+def raw_variable(t: Translator, node: Node) -> Expr | None:
+    """The variable that an item names, before any definition is put in."""
+    node = node.bare
+    if node.kind is Kind.LIST:
+        return algebra.array(t, node) if forms.listed_array(node.parts) else None
+    if (named := forms.variable_name(node)) is None:
+        return None
+    label, indices = names.split(t, named)
+    if label in words.DATA and not t.context.is_random(label):
+        return DATA
+    if indices:
+        with t.scope(kept=t.kept | {label}):
+            entry = t(node)
+        return entry if isinstance(entry, Element) else None
+    if named.parts and named.parts[0].kind is Kind.GIVEN:
+        return names.declare(t, label, [t(named.parts[0].parts[1])])
+    return names.declare(t, forms.squared(label) if forms.is_square(node) else label)
+
+
+def _item(t: Translator, node: Node, named: Expr | None = None) -> Basic:
+    """A variable, Eq(variable, value), or an event."""
+    if node.kind is Kind.RELATION:
+        variable = raw_variable(t, node.parts[0]) if node.text == "=" else None
+        if variable is None:
+            return events.event(t, node)
+        value = t(node.parts[1])
+        return variable if value == variable else Eq(variable, value, evaluate=False)
+    variable = raw_variable(t, node)
+    if named is not None and variable != named:
+        return Eq(named, t(node), evaluate=False)
+    if variable is None:
+        return t(node)
+    if isinstance(variable, Symbol):
+        if variable.name in t.bound and t.bound[variable.name] != variable:
+            return Eq(variable, t.bound[variable.name], evaluate=False)
+        if (stem := _stands_for(t, variable.name)) is not None:
+            return Eq(stem, t(node), evaluate=False)
+    return variable
+
+
+def _stands_for(t: Translator, label: str) -> Symbol | None:
+    """In p(θ′) or p(θ₀ | y), the variable is θ."""
+    stem, _, mark = label.partition("_")
+    context = t.context
+    if not mark or context.is_random(label) or stem not in forms.PARAMETER_LETTERS:
+        return None
+    is_value = mark in ("prime", "star") or (mark == "hat" and context.is_random(stem))
+    return Symbol(stem) if is_value else None
+
+
+def _ordered(items: list[Basic]) -> list[Basic]:
+    return sorted(dict.fromkeys(items), key=default_sort_key)
+
+
+def _density(t: Translator, node: Node) -> Expr:
+    before, after = forms.arguments(node)
+    subscript = node.parts[0].parts
+    lowered = conditional(subscript[0])[0] if len(subscript) == 1 else subscript
+    named = [raw_variable(t, item) for item in lowered] if len(lowered) == len(before) else [None] * len(before)
+    named = [_folded(t, variable) for variable in named]
+    subjects = [_item(t, item, name) for item, name in zip(before, named, strict=True)]
+    given = _ordered([_item(t, item) for item in after])
+    if all(is_variable(item) for item in subjects):
+        if all(isinstance(item, Expr) or is_variable(item) for item in given) and not all(map(is_variable, given)):
+            return t.unknown(node.parts[0].label, *(value_of(item) for item in (*subjects, *given)))
+        return Density(_ordered(subjects), given)
+    if any(isinstance(item, Expr) for item in subjects):
+        return t.unknown(node.parts[0].label, *(value_of(i) for i in (*subjects, *given) if isinstance(i, Expr) or is_variable(i)))
+    return Probability(sp.And(*subjects), given)
+
+
+def _folded(t: Translator, variable: Expr | None) -> Expr | None:
+    if isinstance(variable, Symbol) and not t.context.is_random(variable.name):
+        return Symbol(variable.name.lower())
+    return variable
+
+
+def is_variable(item: Basic) -> bool:
+    return isinstance(variable_of(item), Symbol | Element)
+
+
+def variable_of(item: Basic) -> Basic:
+    return item.lhs if isinstance(item, Eq) else item
+
+
+def value_of(item: Basic) -> Basic:
+    return item.rhs if isinstance(item, Eq) else item
+
+
+def _summary(t: Translator, node: Node, kind: str) -> Expr:
+    head = node.parts[0]
+    before, after = forms.arguments(node)
+    lowered = list(head.parts)
+    level = t(lowered.pop(0)) if kind in ("quantile", "region") and lowered else S.Half
+    if kind == "mgf":
+        level, (before, after) = t(before[0]), map(forms.grouped, conditional(lowered.pop(0)))
+    law, variable = _own_law(t, before, lowered)
+    if len(lowered) == 1 and lowered[0].kind is Kind.GIVEN and not after:
+        after = forms.grouped(conditional(lowered[0])[1])
+    elif lowered and law is None:
+        t.trace.guesses.append("the subscript of an expectation was passed over")
+    # What is averaged over is random in here, whatever value it has outside.
+    bound = {label: value for label, value in t.bound.items() if not t.context.is_random(label) or value.is_Symbol}
+    with t.scope(bound=bound):
+        is_law = law is not None and forms.family_of(before[0], True)
+        subjects = [variable] if is_law else [t(item) for item in before]
+    given = _ordered([_item(t, item) for item in after])
+    if len(subjects) != (2 if kind in ("covariance", "correlation") else 1) and kind not in ("entropy", "covariance"):
+        raise Unclear(f"the {kind} of a list is not evaluated")
+    asked = _asked(kind, subjects, given, level)
+    return asked if law is None else Under(asked, variable, law)
+
+
+def _own_law(t: Translator, subjects: list[Node], lowered: list[Node]) -> tuple[Basic | None, Expr]:
+    """The law in Mode(Beta(a, b)), E_{θ ~ Beta(a, b)}[θ] or ⟨y⟩_{Gamma(a, b)}, and its variable."""
+    if len(subjects) == 1 and subjects[0].kind is Kind.CALL and forms.family_of(subjects[0]) and not forms.arguments(subjects[0])[1]:
+        return laws.law(t, subjects[0]), Symbol("z")
+    for item in lowered:
+        if item.kind is Kind.RELATION and item.text == "~" and (variable := raw_variable(t, item.parts[0])):
+            return laws.law(t, item.parts[1]), variable
+        if forms.family_of(item) and (variable := raw_variable(t, subjects[0])):
+            return laws.law(t, item, None, variable), variable
+    return None, S.Zero
+
+
+def _asked(kind: str, subjects: list[Expr], given: list[Basic], level: Expr) -> Expr:
+    first = subjects[0]
+    match kind:
+        case "expectation":
+            return Expectation(first, given)
+        case "variance" | "covariance" if len(subjects) == 1:
+            return Variance(first, given)
+        case "deviation":
+            return sp.sqrt(Variance(first, given))
+        case "covariance" if len(subjects) == 2:
+            return Covariance(subjects, given)
+        case "correlation":
+            return Covariance(subjects, given) / sp.sqrt(Variance(first, given) * Variance(subjects[1], given))
+        case "mode":
+            return Mode(first, given)
+        case "mgf":
+            return MGF(level, first, given)
+        case "entropy":
+            return Entropy(subjects, given)
+        case "median" | "quantile" | "region":
+            return (HPD if kind == "region" else Quantile)(level, first, given)
+    raise Unclear(f"the {kind} of a list is not evaluated")

@@ -1,0 +1,235 @@
+"""What gives a query its value: the model, an earlier line, or Bayes' rule on densities that are stated as formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from sympy import Basic, Eq, Expr, Mul, Symbol
+from sympy.core.function import AppliedUndef
+
+from bayes_sym.check.meaning import calculus, draws, factors, forms, laws, names, queries
+from bayes_sym.check.meaning.usage import trees_of
+from bayes_sym.check.notation.tree import Node
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.expressions.queries import MGF, Density, Expectation, Probability, Query, Under, Variance
+from bayes_sym.families.composite import Kernel
+from bayes_sym.families.law import Pdf
+from bayes_sym.render.text import text
+
+if TYPE_CHECKING:
+    from bayes_sym.check.meaning.translator import Translator
+
+_MODEL_NAMES = ("m", "M", "ℳ", "H", "ℋ", "I")
+
+
+def resolve(t: Translator, asked: Query, node: Node) -> Expr:
+    asked = _with_implied_conditions(t, asked, node)
+    from_lines = factors.stated if isinstance(asked, Density) else _summary_from_lines
+    routes = (from_lines, _from_model) if t.source.name == "EARLIER_LINES" else (_from_model, from_lines)
+    last_resort = factors.by_bayes_rule if isinstance(asked, Density) else _summary_from_density
+    for route in (*routes, last_resort):
+        if (value := route(t, asked)) is not None:
+            return value
+    return unknown(t, asked)
+
+
+def unknown(t: Translator, asked: Query) -> Expr:
+    items = [item for item in (*(asked.subject if isinstance(asked, Density) else ()), *asked.given) if queries.is_variable(item)]
+    plain = asked.xreplace({item: item.lhs for item in items if isinstance(item, Eq)})
+    values = [meaning(t, item) for item in items] + list(asked.args[:-2])
+    indices = {entry: Element(entry.array, Symbol("i")) for entry in plain.atoms(Element)}
+    return t.unknown(text(plain.xreplace(indices)), *values or [sp.S.One])
+
+
+def meaning(t: Translator, item: Basic) -> Expr:
+    """The value at which a variable is read."""
+    if not isinstance(item, Symbol) or item == queries.DATA:
+        return queries.value_of(item)
+    root = next((label for label in (*t.context.usage.values, *t.context.model) if forms.squared(label) == item.name), None)
+    return names.variable(t, root) ** 2 if root else names.variable(t, item.name)
+
+
+def _replaced(asked: Query, given: Iterable[Basic]) -> Query:
+    return asked.func(*asked.args[:-1], tuple(given))
+
+
+def _variables(asked: Query) -> set[Symbol]:
+    parts = map(queries.variable_of, asked.subject) if isinstance(asked, Density) else [asked.subject]
+    return {symbol for part in parts for symbol in part.free_symbols}
+
+
+def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
+    """Writers leave out the condition: E[y] may be given θ, and E[θ] given the data."""
+    context = t.context
+    if queries.DATA in asked.given and (data := draws.observed(t)):
+        asked = _replaced(asked, [*(item for item in asked.given if item != queries.DATA), *data])
+    trees = trees_of(context.line.chain)
+    if implied := context.document.models.implied_data.get(context.line):
+        return _replaced(asked, map(Symbol, implied)) if node == trees[0] and not asked.given else asked
+    if asked.given or (isinstance(asked, Density) and node != trees[0]):
+        return asked
+    own = _variables(asked)
+    mentioned = {label for tree in trees for label in context.usage.labels(tree)}
+    parents = [s for s in sorted(draws.lineage(t, own) - own, key=str) if draws.draw_of(t, s)]
+    options: dict[str, Iterable[Basic]] = {f"{text(asked)} as written": ()}
+    if fixed := [s for s in parents if draws.label_of(t, s) in mentioned]:
+        options[f"{text(asked)} given {', '.join(map(str, fixed))}"] = fixed
+    for fact in context.all_facts():
+        if isinstance(fact.query, Density) and fact.query.given and set(fact.query.subject) <= own:
+            if not isinstance(asked, Density) and not own & set(draws.observed(t)):
+                options[f"{text(asked)} under the posterior of line {fact.line.number}"] = fact.query.given
+                t.trace.guesses.append(f"{text(asked)} may be meant under the prior or the posterior")
+                break
+    return _replaced(asked, options[t.reading.choose((id(node), asked), list(options))])
+
+
+def _from_model(t: Translator, asked: Query) -> Expr | None:
+    jacobian: Expr = sp.S.One
+    if isinstance(asked, Density):
+        subjects = []
+        for item in asked.subject:
+            if (found := _in_model(t, item)) is None:
+                return None
+            subjects.append(found)
+            if queries.variable_of(found) != queries.variable_of(item):
+                if len(asked.subject) > 1 and found in asked.subject:
+                    return None
+                jacobian /= sp.Abs(meaning(t, item).diff(found))
+        asked = Density(subjects, asked.given)
+    own = _variables(asked)
+    random = {symbol for symbol in own if draws.draw_of(t, symbol)}
+    if not random or any(_is_random_elsewhere(t, symbol) for symbol in own - random):
+        return None
+    given = _conditions(t, asked, random)
+    if given is None:
+        return None
+    fixed = {queries.variable_of(item) for item in (*asked.given, *given)}
+    if any(_is_random_elsewhere(t, s) for s in draws.lineage(t, random) - fixed if not draws.draw_of(t, s)):
+        return None
+    asked = _replaced(asked, given)
+    return jacobian * (_stated_outright(t, asked) or asked if isinstance(asked, Density) else asked)
+
+
+def _is_random_elsewhere(t: Translator, symbol: Symbol) -> bool:
+    """Whether a constant of the model has a prior that is stated as a formula, or one that this line speaks of."""
+    if t.context.facts(Density([symbol], ())):
+        return True
+    densities = (node for tree in trees_of(t.context.line.chain) for node in tree.walk() if forms.is_density(node))
+    return any(item.label == symbol.name for node in densities for item in forms.arguments(node)[0])
+
+
+def _in_model(t: Translator, item: Basic) -> Basic | None:
+    """The item itself if its variable has a law, or the one variable that it is a function of."""
+    if draws.draw_of(t, queries.variable_of(item)):
+        value = meaning(t, item)
+        return item if not isinstance(item, Symbol) or value == item else Eq(item, value, evaluate=False)
+    if not isinstance(item, Symbol):
+        return None
+    value = meaning(t, item)
+    if len(value.free_symbols) == 1 and not value.has(sp.Abs) and (draw := draws.draw_of(t, *value.free_symbols)):
+        (variable,) = value.free_symbols
+        if not draw.plates and not draw.support(variable).discrete and draw.support(variable).shape == ():
+            return variable
+    return None
+
+
+def _conditions(t: Translator, asked: Query, random: set[Symbol]) -> list[Basic] | None:
+    """What is given, less the model's constants. None if the model does not know all of it."""
+    kept: list[Basic] = []
+    constants = []
+    for item in asked.given:
+        variable = queries.variable_of(item)
+        if queries.is_variable(item) and (found := _in_model(t, item)) is not None:
+            kept.append(found)
+        elif not queries.is_variable(item):
+            if isinstance(item, Expr) or not any(draws.draw_of(t, symbol) for symbol in item.free_symbols):
+                return None
+            kept.append(item)
+        elif variable in t.trace.means or (variable.is_Symbol and variable.name.endswith("_bar")):
+            if not draws.draw_of(t, sample := Symbol(variable.name[:-4])):
+                return None
+            t.trace.guesses.append(f"{variable} was taken to say all that {sample} does")
+            kept.append(sample)
+        else:
+            constants.append(item)
+    known = draws.lineage(t, [*random, *(s for item in kept for s in item.free_symbols)]) | asked.subject.free_symbols
+    for item in constants:
+        value = meaning(t, item)
+        is_label = isinstance(item, Symbol) and item.name in _MODEL_NAMES
+        if isinstance(item, Eq) or not (is_label or {s for s in value.free_symbols if s.name not in "ij"} <= known):
+            return None
+    return kept
+
+
+def _stated_outright(t: Translator, asked: Density) -> Expr | None:
+    """A density that is a product of the model's own factors needs no integral."""
+    items = (*asked.subject, *asked.given)
+    if not all(map(queries.is_variable, items)):
+        return None
+    own = {_whole(item): draws.draw_of(t, queries.variable_of(item)) for item in asked.subject}
+    fixed = {_whole(item) for item in asked.given}
+    if len(own) < len(asked.subject) or own.keys() & (draws.lineage(t, fixed) | fixed):
+        return None
+    values = {item.lhs: item.rhs for item in items if isinstance(item, Eq)}
+    parts = []
+    for item in asked.subject:
+        draw, variable = own[_whole(item)], queries.variable_of(item)
+        assert draw is not None
+        needed = {symbol for symbol in (*draw.inputs, *draw.symbols) if draws.draw_of(t, symbol)}
+        if not needed <= own.keys() | fixed or isinstance(draw.law, Kernel):
+            return None
+        if isinstance(variable, Element):
+            if len(variable.indices) != len(draw.plates) or len(draw.symbols) > 1:
+                return None
+            indices = dict(zip((plate.symbol for plate in draw.plates), variable.indices, strict=True))
+            parts.append(Pdf(draw.law.xreplace(indices), variable))
+        elif variable == draw.symbols[0]:
+            if draw.plates and variable in values:
+                return None
+            parts.append(draw.repeated(Pdf(draw.law, *draw.values)))
+    return Mul(*parts).xreplace(values)
+
+
+def _whole(item: Basic) -> Symbol:
+    variable = queries.variable_of(item)
+    return variable.array if isinstance(variable, Element) else variable
+
+
+def _summary_from_lines(t: Translator, asked: Query) -> Expr | None:
+    for fact in factors.facts_about(t, asked):
+        return factors.value_of_fact(t, fact, {})
+    for symbol in sorted(_variables(asked), key=str):
+        for fact in t.context.facts(Density([symbol], asked.given))[:1]:
+            if fact not in t.open and (forms.family_of(fact.value, True) or "~" in fact.line.chain.relations):
+                if any(draws.draw_of(t, other) for other in _variables(asked) - {symbol, *asked.given}):
+                    return None
+                t.trace.facts[fact] = None
+                with t.scope(open=[*t.open, fact], subject=(symbol,)):
+                    density = t(fact.value) if forms.family_of(fact.value, True) else None
+                    law = density.law if isinstance(density, Pdf) else laws.law(t, fact.value)
+                return Under(_replaced(asked, ()), symbol, law)
+    return None
+
+
+def _summary_from_density(t: Translator, asked: Query) -> Expr | None:
+    """An expectation by its definition, where the density is known only as a formula."""
+    given = {queries.variable_of(item) for item in asked.given}
+    variables = [s for s in _variables(asked) - given if s.name in t.context.usage.subjects]
+    if len(variables) != 1 or asked.subject.has(Query) or not isinstance(asked, Expectation | Variance | Probability | MGF):
+        return None
+    wanted = Density(variables, asked.given)
+    density = factors.stated(t, wanted) or factors.by_bayes_rule(t, wanted)
+    if density is None or density.has(AppliedUndef) or t.shape(variables[0]):
+        return None
+
+    def mean(function: Expr) -> Expr:
+        return calculus.over_all_values(t, function * density, variables[0])
+
+    if isinstance(asked, Variance):
+        return mean(asked.subject**2) - mean(asked.subject) ** 2
+    if isinstance(asked, MGF):
+        return mean(sp.exp(asked.args[0] * asked.subject))
+    return mean(Indicator(asked.subject) if isinstance(asked, Probability) else asked.subject)

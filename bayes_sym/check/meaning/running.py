@@ -1,0 +1,171 @@
+"""Operations that run over an index: ∑, ∏, min and max, and the same written with dots."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from sympy import Add, Expr, Mul, S, Symbol
+
+from bayes_sym.check.meaning import algebra, calculus, forms, names, products
+from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.usage import RUNNING, index_of
+from bayes_sym.check.notation.tree import DOTS, Kind, Node, factors_of, name, number
+from bayes_sym.expressions.arrays import Element, Greatest, Least
+
+if TYPE_CHECKING:
+    from bayes_sym.check.meaning.translator import Translator
+
+
+def uses(node: Node, letter: str) -> bool:
+    """Whether an index occurs outside any sum of its own."""
+    if node.kind is Kind.NAME and node.text == letter:
+        return True
+    for part in node.parts:
+        if node.kind is Kind.PRODUCT and part.kind is Kind.PREFIX and part.text in RUNNING:
+            own = index_of(part)
+            if own.text == letter if own else letter in forms.FREE_INDICES:
+                return False
+        if uses(part, letter):
+            return True
+    return False
+
+
+def index(t: Translator, prefix: Node, body: Sequence[Node]) -> str | None:
+    """The index that is written under the sign, or else the one that is left free in the body."""
+    if written := index_of(prefix):
+        return written.label
+    subscripts = (part for factor in body for node in forms.names_in(factor) for part in node.parts)
+    return next((part.text for part in subscripts if part.is_name(*"ijkt") and part.text not in t.ranges), None)
+
+
+def _limits(t: Translator, prefix: Node, body: Sequence[Node], letter: str) -> tuple[Expr, Expr] | None:
+    """None where the index is a variable that runs over all its values."""
+    below, above = prefix.parts
+    indexed = [n for factor in body for n in forms.names_in(factor) if any(uses(part, letter) for part in n.parts)]
+    lo = t.plain(below) if below and below.kind is Kind.NUMBER else S.One
+    if below.kind is Kind.LIST or (below.kind is Kind.RELATION and below.text not in ("=", "≥", "≤ ≤", "∈")):
+        raise Unclear(f"the range of a {prefix.text} cannot be understood")
+    if below.kind is Kind.RELATION and below.text == "≤ ≤":
+        return t.plain(below.parts[0]), t.plain(below.parts[2])
+    if below.kind is Kind.RELATION and below.text == "∈" and indexed:
+        raise Unclear(f"a {prefix.text} runs over a set")
+    if below.kind is Kind.RELATION and below.text != "∈":
+        if below.parts[1].kind is Kind.GIVEN:
+            raise Unclear(f"the range of a {prefix.text} cannot be understood")
+        lo = t.plain(below.parts[1])
+        if not above and not indexed:
+            return lo, S.Infinity
+    if above:
+        return lo, t.plain(above)
+    if not indexed:
+        return None if letter not in forms.FREE_INDICES else (lo, names.size_of(t, "", 0, letter))
+    label, indices = t.context.usage.split(indexed[0], {letter})
+    axis = next((k for k, part in enumerate(indices) if uses(part, letter)), 0)
+    return lo, names.size_of(t, label, axis, letter)
+
+
+def repeated(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
+    kind = sp.Sum if prefix.text == "∑" else sp.Product
+    letter = index(t, prefix, body)
+    if letter is None:
+        return _without_index(t, kind, prefix, body)
+    symbol, limits = Symbol(letter), _limits(t, prefix, body, letter)
+    ranges = {**t.ranges, letter: limits[1]} if limits else t.ranges
+    with t.scope(bound={**t.bound, letter: symbol}, ranges=ranges):
+        term = products.product(t, body)
+    if limits is None:
+        if kind is sp.Product:
+            raise Unclear("a ∏ has no range")
+        return calculus.over_all_values(t, term, symbol, discrete=True)
+    if term.has(Element) and limits[0] == 0:
+        raise Unclear("entries are counted from 0")
+    whole = kind(term, (symbol, *limits))
+    # Inside a series, a product of growing length is evaluated as the rising factorials that it is.
+    in_series = any(t.ranges.get(end.name) is S.Infinity for end in limits[1].free_symbols)
+    return whole.doit() if in_series and t.evaluates and kind is sp.Product and _is_short_ratio(term, symbol) else whole
+
+
+def _is_short_ratio(term: Expr, index: Symbol) -> bool:
+    factors = [factor.as_base_exp() for factor in Mul.make_args(term)]
+    return len(factors) < 6 and all(power in (1, -1) and base.diff(index) in (0, 1, -1) for base, power in factors)
+
+
+def _without_index(t: Translator, kind: type, prefix: Node, body: Sequence[Node]) -> Expr:
+    """∑ x is ∑ xᵢ, and ∑ y₁ is a sum of equal terms."""
+    labels = [node.text for factor in body for node in forms.names_in(factor) if node.text in ("x", "y", "X", "Y")]
+    if not labels and not prefix.parts[1]:
+        raise Unclear(f"a {prefix.text} has no index")
+    size, i = t.plain(prefix.parts[1]) if prefix.parts[1] else names.size_of(t, labels[0]), Symbol("i")
+    bare = {node.text for factor in body for node in forms.names_in(factor) if node.is_name(*labels or ["x"])}
+    entries = {label: Element(names.declare(t, label, [size]), i) for label in bare}
+    with t.scope(bound={**t.bound, **entries}):
+        return kind(products.product(t, body), (i, 1, size))
+
+
+def extreme(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
+    over_index, of_some = (Least, sp.Min) if prefix.text == "min" else (Greatest, sp.Max)
+    items = forms.grouped(body[0].bare.items) if len(body) == 1 else []
+    letter = index(t, prefix, body)
+    if len(items) > 1 and not prefix.parts[0]:
+        return of_some(*(_extreme_of(t, prefix, item) for item in items), evaluate=False)
+    if letter is None or (limits := _limits(t, prefix, body, letter)) is None:
+        if prefix.parts[0] or not items or (named := forms.variable_name(items[0])) is None:
+            raise Unclear(f"a {prefix.text} over a continuous variable is not evaluated")
+        size = t.trace.shapes[algebra.array(t, items[0])][0] if DOTS in items[0].parts else names.size_of(t, named.label)
+        return over_index(Element(names.declare(t, named.label, [size]), Symbol("i")), (Symbol("i"), 1, size))
+    with t.scope(bound={**t.bound, letter: Symbol(letter)}, ranges={**t.ranges, letter: limits[1]}):
+        return over_index(products.product(t, body), (Symbol(letter), *limits))
+
+
+def _extreme_of(t: Translator, prefix: Node, item: Node) -> Expr:
+    several = item.kind is Kind.LIST or (item.kind is Kind.NAME and index(t, prefix, [item]))
+    return extreme(t, prefix, [item]) if several else t(item)
+
+
+def with_dots(t: Translator, parts: list[Node], kind: type) -> Expr:
+    """x₁ + … + xₙ by the subscript that changes; a(a + 1)…(a + k − 1) by the step from one to the next."""
+    gap, join = parts.index(DOTS), Add if kind is sp.Sum else Mul
+    before, after = parts[:gap], parts[gap + 1 :]
+    if not before or not after or DOTS in after:
+        raise Unclear("dots stand for terms that cannot be guessed")
+    for width in (1, 2, 3) if kind is sp.Product else (1,):
+        for shown in (3, 2, 1):
+            start = len(before) - shown * width
+            first, last = (Node(Kind.PRODUCT, "", tuple(run)) for run in (before[start:][:width], after[:width]))
+            ends: list[Node] = []
+            if start >= 0 and (pattern := _pattern(first, last, ends)) and len(set(ends)) == 1:
+                series = Node(Kind.PREFIX, "∑" if kind is sp.Sum else "∏", (number(1), ends[0]))
+                letter = next(letter for letter in "ijk" if letter not in t.ranges)
+                term = _filled(pattern, name(letter))
+                lower = Node(Kind.RELATION, "=", (name(letter), number(1)))
+                run = repeated(t, series.having(lower, ends[0]), factors_of(term))
+                return join(*map(t, before[:start]), run, *map(t, after[width:]))
+    values, last_value = [t(part) for part in before], t(after[0])
+    step = values[-1] - values[-2] if len(values) > 1 else S.Zero
+    if not (step.is_Integer and step != 0):
+        raise Unclear("dots stand for terms that cannot be guessed")
+    k = sp.Dummy("k")
+    count = sp.expand((last_value - values[-2]) / step)
+    return join(*values[:-2], kind(values[-2] + step * k, (k, 0, count)), *map(t, after[1:]))
+
+
+_HOLE = name("?")
+
+
+def _pattern(first: Node, last: Node, ends: list[Node], lowered: bool = False) -> Node | None:
+    """What two terms have in common, with a hole for each subscript that is 1 in the first."""
+    if first == last:
+        return first
+    if lowered and first.text == "1":
+        ends.append(last)
+        return _HOLE
+    if (first.kind, first.text, len(first.parts)) != (last.kind, last.text, len(last.parts)):
+        return None
+    parts = [_pattern(a, b, ends, first.kind is Kind.NAME) for a, b in zip(first.parts, last.parts, strict=True)]
+    return None if None in parts else first.having(*(part for part in parts if part is not None))
+
+
+def _filled(pattern: Node, letter: Node) -> Node:
+    return letter if pattern is _HOLE else pattern.having(*(_filled(part, letter) for part in pattern.parts))

@@ -1,0 +1,120 @@
+"""What the user states once, in an option or a comment: the model, assumptions, values and conventions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from sympy import Symbol, Tuple
+
+from bayes_sym.check.documents.passages import Directive
+from bayes_sym.check.notation.vocabulary import family_named
+from bayes_sym.errors import InputError, did_you_mean
+from bayes_sym.expressions.conditions import Conditions, conjuncts
+from bayes_sym.expressions.exact import Point
+from bayes_sym.families import families
+from bayes_sym.model.network import Draw, Network, Plate
+from bayes_sym.model.read import read_expression, read_model
+from bayes_sym.model.values import read_value
+from bayes_sym.render.names import parts
+from bayes_sym.render.notation import Notation
+
+KEYWORDS = ("model", "assume", "at", "convention", "on", "off")
+SPELLINGS = {"variance": "var", "covariance": "cov", "standard deviation": "sd", "standard-deviation": "sd"}
+_ACCENTS = ("bar", "hat", "tilde", "prime", "star")
+
+
+@dataclass(frozen=True)
+class Settings:
+    stated: Network = field(default_factory=Network)
+    """The model, with the user's own names."""
+    assumed: Conditions = ()
+    values: Point = field(default_factory=dict)
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    """By family, the keyword of the parameter on which books disagree."""
+    epoch: int = 0
+
+    def after(self, directive: Directive) -> Settings:
+        place = f"{directive.token.source.path}:{directive.token.line}"
+        try:
+            if directive.keyword == "model":
+                return Settings(read_model(directive.text, "the comment"), (), {}, self.conventions, self.epoch + 1)
+            if directive.keyword == "assume":
+                return self.assuming(directive.text)
+            if directive.keyword == "at":
+                pairs = (item.partition("=") for item in _listed(directive.text))
+                return replace(self, values={Symbol(n.strip()): read_value(v, n.strip()) for n, _, v in pairs})
+            if directive.keyword == "convention":
+                return self.with_convention(directive.text)
+            raise InputError(
+                f"{directive.keyword[:40]!r} is none of {', '.join(KEYWORDS)}.{did_you_mean(directive.keyword, KEYWORDS)}"
+            )
+        except InputError as error:
+            raise InputError(f"{place}: {error.cause}", error.place) from None
+
+    def assuming(self, text: str) -> Settings:
+        found = [read_expression(item, self.stated, "the assumption") for item in _listed(text)]
+        if not all(condition.is_Boolean or condition.is_Relational or not hasattr(condition, "is_real") for condition in found):
+            raise InputError(f"An assumption is a condition such as k > 1, and {text[:60]!r} is none.")
+        return replace(self, assumed=conjuncts((*self.assumed, *found)))
+
+    def with_convention(self, text: str) -> Settings:
+        conventions = dict(self.conventions)
+        for item in _listed(text):
+            word, _, spelling = re.sub(r"\s*[=:]\s*|\s+", " ", item.strip()).partition(" ")
+            if (family := family_named(word)) is None:
+                raise InputError(f"{word[:40]!r} is no family.{did_you_mean(word, families())}")
+            choices = [c for p in families()[family].parameters if p.spellings for c in p.choices]
+            choices += ["start 0", "start 1"] * (family == "Geometric")
+            if (spelling := SPELLINGS.get(spelling, spelling)) not in choices:
+                options = " or ".join(f"'{family} {choice}'" for choice in choices)
+                raise InputError(f"Write {options}." if choices else f"{family} has no conventions to choose from.")
+            conventions[family] = spelling
+        return replace(self, conventions=conventions)
+
+    @cached_property
+    def squares(self) -> frozenset[str]:
+        return Notation().of(self.stated).squares
+
+    def label(self, symbol: Symbol) -> Symbol:
+        """A name of the model language as a document's formula has it: θ1 is ``theta_1``."""
+        first, *rest = parts(symbol.name)
+        if symbol.name.partition("_")[0] in self.squares:
+            first += rest.pop(0)
+        return Symbol("_".join([first, *sorted(rest, key=lambda word: word not in _ACCENTS)]))
+
+    def labelled(self, *expressions: object) -> Tuple:
+        whole = Tuple(*expressions)
+        return whole.xreplace({symbol: self.label(symbol) for symbol in whole.atoms(Symbol)})
+
+    @cached_property
+    def network(self) -> Network:
+        stated = self.stated
+        draws = (
+            Draw(tuple(self.labelled(*d.symbols)), self.labelled(d.law)[0], tuple(Plate(*p) for p in self.labelled(*d.plates)))
+            for d in stated.draws
+        )
+        shapes = {self.label(symbol): tuple(self.labelled(*shape)) for symbol, shape in stated.shapes.items()}
+        definitions = dict(tuple(pair) for pair in self.labelled(*stated.definitions.items()))
+        return Network(tuple(draws), definitions, tuple(self.labelled(*stated.conditions)), shapes)
+
+    def capitals(self, found: dict[str, str]) -> dict[str, str]:
+        """Which letters to read as which: the model's own stand, and its variables may be written in either case."""
+        names = {symbol.name.partition("_")[0] for symbol in self.network.names}
+        variables = {symbol.name for symbol in self.network.variables if symbol.name in tuple("xyzXYZ")}
+        folds = {big: small for big, small in found.items() if big not in names and (small not in names or small in variables)}
+        return folds | {letter.swapcase(): letter for letter in variables if letter.swapcase() not in names}
+
+
+def _listed(text: str) -> list[str]:
+    """Split at the commas and semicolons that are outside brackets."""
+    items, depth = [""], 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character in ",;\n" and depth == 0:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item for item in items if item.strip()]

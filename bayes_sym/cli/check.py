@@ -1,0 +1,90 @@
+"""The command that checks documents. What is slow to import is imported when it is used."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option, echo
+
+from bayes_sym.cli.options import At, file_text, model_source, values
+from bayes_sym.cli.terminal import COLOURS, EXIT, REFUSED, say
+from bayes_sym.errors import InputError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from bayes_sym.check.meaning.settings import Settings
+    from bayes_sym.reports import FileReport
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    HTML = "html"
+
+
+def check(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="FILE|DIR ...", help="LaTeX, Markdown, .Rmd, .qmd or .ipynb; - is standard input."),
+    ] = None,
+    claim: Annotated[
+        str | None, Option("--claim", "-c", metavar="FORMULA", help="One claim, in LaTeX or the model language.")
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", "-m", metavar="MODEL", help="The model's text or file, in place of the document's.")
+    ] = None,
+    assume: Annotated[list[str] | None, Option(metavar="CONDITION", help="Such as 'k > 1'.")] = None,
+    convention: Annotated[list[str] | None, Option(metavar="TEXT", help="Such as 'Gamma rate' or 'Normal sd'.")] = None,
+    at: At = None,
+    format: Annotated[ReportFormat, Option("--format", "-f", help="How to write the report.")] = ReportFormat.TEXT,
+    every_step: Annotated[bool, Option("--all", "-a", help="Show verified and given steps too.")] = False,
+) -> None:
+    """Check the steps of derivations done by hand, and point at the lines that are wrong."""
+    from bayes_sym.api.checking import Report, settings_from
+    from bayes_sym.check.checker import check_document, check_formula
+    from bayes_sym.model.read import read_model
+    from bayes_sym.render.report import lines
+
+    if not paths and claim is None:
+        raise InputError("Name a file or a folder to check, or give one formula with --claim.")
+    network = None if model is None else read_model(*model_source(model))
+    settings = settings_from(network, assume or (), convention or (), values(at))
+    files = [] if claim is None else [check_formula(claim, settings)]
+    if "-" in (paths or ()):
+        files.append(check_document(file_text("-"), "stdin", settings))
+    report = Report((*files, *_checked([path for path in paths or () if path != "-"], settings)))
+    if format is ReportFormat.TEXT:
+        for line, status in lines(report.files, every_step or claim is not None):
+            say(line, COLOURS.get(status or ""))
+    else:
+        echo(report.json() if format is ReportFormat.JSON else report.html())
+    errors = [file.error for file in report.files if file.error]
+    for error in errors:
+        say(f"error: {error}", "red", error=True)
+    raise Exit(REFUSED if errors and not report.refuted else EXIT[report.status])
+
+
+def _check_one(settings: Settings, document: tuple[Path, Path]) -> FileReport:
+    from bayes_sym.check.checker import check_path
+
+    return check_path(*document, settings)
+
+
+def _checked(paths: list[str], settings: Settings) -> list[FileReport]:
+    """Several files are checked on all cores, longest first, and one that cannot be read does not stop the others."""
+    from bayes_sym.check.documents.files import documents_in
+    from bayes_sym.reports import FileReport
+    from bayes_sym.workers import Failure, run_all
+
+    documents = documents_in(paths)
+    if len(documents) <= 1:
+        return [_check_one(settings, document) for document in documents]
+    queue = sorted(documents, key=lambda document: -document[0].stat().st_size)
+    reports = {}
+    for position, outcome in run_all(partial(_check_one, settings), queue):
+        path = queue[position][0]
+        reports[path] = FileReport(str(path), error=outcome.message) if isinstance(outcome, Failure) else outcome
+    return [reports[path] for path, _ in documents]

@@ -1,0 +1,61 @@
+"""The report of a check as HTML. Formulas are MathML made from our own printing, so a page needs no script or network."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
+
+from bayes_sym.render.report import comparison, totals
+from bayes_sym.reports import FileReport, Written, counted
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_ATTRIBUTES = frozenset(
+    "stretchy fence form lspace rspace width linethickness mathvariant accent separator columnalign minsize maxsize "
+    "displaystyle scriptlevel".split()
+)
+
+
+def _markup(element: Element) -> str:
+    """The converter leaves character references and raw text mixed in one string, so it is escaped afresh here."""
+    kept = "".join(f' {name}="{html.escape(value)}"' for name, value in element.attrib.items() if name in _ATTRIBUTES)
+    inside = html.escape(html.unescape(element.text or "")) + "".join(map(_markup, element))
+    return f"<{element.tag}{kept}>{inside}</{element.tag}>"
+
+
+def typeset(formula: Written) -> str:
+    from latex2mathml.converter import convert_to_element
+
+    if not formula.latex:
+        return f"<code>{html.escape(formula.text)}</code>"
+    parts = "".join(map(_markup, convert_to_element(formula.latex, display="block")))
+    return f'<math displaystyle="true" aria-label="{html.escape(formula.text)}">{parts}</math>'
+
+
+@cache
+def _environment() -> Environment:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from markupsafe import Markup
+
+    loader = PackageLoader("bayes_sym.render")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters.update(typeset=lambda formula: Markup(typeset(formula)), totals=totals, comparison=comparison)
+    return environment
+
+
+def _rendered(template: str, files: Sequence[FileReport]) -> str:
+    counts = counted(step for file in files for step in file.steps)
+    return _environment().get_template(template).render(files=files, counts=counts)
+
+
+def fragment(files: Sequence[FileReport]) -> str:
+    """For Jupyter."""
+    return _rendered("report.html", files)
+
+
+def page(files: Sequence[FileReport]) -> str:
+    return _rendered("report_page.html", files)
