@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from sympy import Basic, Expr, Pow, S, Symbol, Tuple
+from sympy import Basic, Expr, Pow, S, Symbol, Tuple, gamma
 
-from bayes_sym.expressions.arrays import Binder, Element, Least, Vector
+from bayes_sym.expressions.arrays import Binder, Det, Element, Least, Vector
 from bayes_sym.expressions.conditions import Property
+from bayes_sym.expressions.queries import Density
 from bayes_sym.render.breaking import TIMES, width
 from bayes_sym.render.names import braced, name_latex
 from bayes_sym.render.notation import Notation
@@ -179,7 +180,7 @@ class AlgebraPrinter(Printer):
 
     def _print_log(self, node: Expr) -> Printed:
         (argument,) = node.args
-        if argument.is_Symbol or argument.is_Integer or isinstance(argument, Element):
+        if argument.is_Symbol or argument.is_Integer or isinstance(argument, Element | Density | Det | gamma):
             return Printed(rf"\log {self(argument)}", Binding.OPEN)
         return Printed(called(r"\log", self(argument)), Binding.POWER)
 

@@ -50,4 +50,5 @@ def _character(character: str) -> str:
     letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
-    return f"(U+{ord(character):04X})"
+    plainer = unicodedata.normalize("NFKC", character)
+    return escaped(plainer) if plainer != character else f"(U+{ord(character):04X})"

@@ -90,7 +90,7 @@ class LatexPrinter(AlgebraPrinter):
             parts = (
                 self.component(part, self.bound(self._density(part.law, at), Binding.OPEN)) for part in law.components
             )
-            return Printed(" + ".join(parts), Binding.SUM)
+            return Printed(" + ".join(parts), Binding.SUM if len(law.components) > 1 else Binding.OPEN)
         return Printed(called(self.notation.density, at + self(law)))
 
     def _print_Kernel(self, law: Kernel) -> Printed:

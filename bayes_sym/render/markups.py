@@ -30,13 +30,13 @@ class LatexPage(Page):
 
     def heading(self, level: int, text: str) -> None:
         title = self.prose(text)
-        section = rf"\section*{{{title}}}\addcontentsline{{toc}}{{section}}{{{title}}}"
-        self.blocks.append(self.unchecked(section if level == 1 else rf"\paragraph*{{{title}.}}\leavevmode"))
+        section = rf"\section*{{\boldmath {title}}}\addcontentsline{{toc}}{{section}}{{{title}}}"
+        self.blocks.append(self.unchecked(section if level == 1 else rf"\paragraph*{{\boldmath {title}.}}\leavevmode"))
 
     def figure(self, path: str, caption: str) -> None:
         picture = rf"\includegraphics[width=0.72\linewidth]{{{path}.pdf}}"
         below = rf"\\*{{\small {self.prose(caption)}\par}}" if caption else ""
-        self.blocks.append(self.unchecked(f"\\begin{{center}}\n{picture}{below}\n\\end{{center}}"))
+        self.blocks.append(self.unchecked(f"\\medskip\n\\begin{{center}}\n{picture}{below}\n\\end{{center}}"))
 
     def __str__(self) -> str:
         # A heading runs into its paragraph, and a display that began a paragraph would have an empty line above it.

@@ -153,7 +153,8 @@ class Order:
                 return (self.level(symbol), 0, stem)
             return (self.level(symbol), 0 if stem in _SHAPES else 2 if stem in GREEK else 1, symbol.name)
 
-        return sorted(map(key, node.atoms(Symbol)))
+        indices = {index for entry in node.atoms(Element) for index in entry.indices}
+        return sorted(map(key, node.atoms(Symbol) - indices))
 
     def terms(self, total: Expr) -> list[Expr]:
         """The terms of a sum: p + x − 1, but 1 − θ and 1 + x²."""

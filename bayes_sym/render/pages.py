@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Basic, preorder_traversal
 
+from bayes_sym.expressions.exact import Value, as_expression
 from bayes_sym.families.law import Family
 from bayes_sym.model.network import Network
 from bayes_sym.render import summary
@@ -18,11 +19,12 @@ from bayes_sym.render.latex import LatexPrinter, parameter_name
 from bayes_sym.render.models import model_rows, model_text
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.prose import pieces
-from bayes_sym.render.text import TextPrinter
+from bayes_sym.render.text import TextPrinter, text
 from bayes_sym.results import Answer, Claim, Status, Step
 
 COLUMN = 34.0
 """The width, in ems, of LaTeX's standard article, and about that of a notebook's cell."""
+_LONGEST_COMMENTED = 200
 _LETTER = 0.37
 """The mean width of a letter in a reason."""
 
@@ -40,6 +42,10 @@ def result_formula(answer: Answer, notation: Notation, room: float = COLUMN) -> 
     names = equations(summary.definitions(answer.claim, steps), write)
     names[:1] = [replace(first, left=rf"\text{{where }} {first.left}") for first in names[:1]]
     return formula(written + names, room)
+
+
+def _is_short(value: Value) -> bool:
+    return not isinstance(value, tuple) or (len(value) <= _LONGEST_COMMENTED and all(map(_is_short, value)))
 
 
 def _said(step: Step) -> tuple[Basic, ...]:
@@ -121,8 +127,9 @@ class Page:
         beside = len(row.reason) * _LETTER + 1 <= row.spare
         return beside, textwrap.wrap(row.reason, int(room / _LETTER / 1.3), break_on_hyphens=False)
 
-    def model(self, network: Network, lead: str = "Model:") -> None:
-        rows = [Equation(*row) for row in model_rows(network, printer_for(network, self.notation, self.room))]
+    def model(self, network: Network, lead: str = "Model:", keywords: bool = False) -> None:
+        write = printer_for(network, replace(self.notation, keywords=keywords), self.room)
+        rows = [Equation(*row) for row in model_rows(network, write)]
         inline = "; ".join(f"${row.inline}$" for row in rows)
         if rows and sum(width(row.inline) for row in rows) < 0.85 * self.room and r"\frac" not in inline:
             self.blocks.append(self.unchecked(f"{lead} {inline}."))
@@ -166,9 +173,8 @@ class Page:
         steps = [replace(step, conditions=()) for step in first.derivation.steps]
         self.blocks.append("\n".join([*self._context(first), *self._displays(equations(steps, write))]))
         for answer in answers:
-            self.model(
-                answer.derivation.network, "Each step was tried on the model" if answer is first else "and on the model"
-            )
+            lead = "Each step was tried on this model:" if answer is first else "And on this one:"
+            self.model(answer.derivation.network, lead, keywords=True)
             self.verdict(answer)
 
     def _context(self, answer: Answer) -> list[str]:
@@ -184,9 +190,9 @@ class Page:
             return self._displays(equations(steps + [step for step in result if _said(step) not in said], write))
         # A last step that is the result itself is shown once, in the box.
         *_, last = summary.chains(steps) or [[]]
-        is_result = len(last) == 1 and _said(last[0]) in map(_said, result)
+        is_result = bool(last) and _said(replace(last[-1], left=last[0].left)) in map(_said, result)
         lines = self._displays(equations(steps[:-1] if is_result else steps, write))
-        return [*lines, self._box(result, write, last[0].reason if is_result else "")]
+        return [*lines, self._box(result, write, last[-1].reason if is_result else "")]
 
     def _box(self, steps: list[Step], write: LatexPrinter, reason: str = "") -> str:
         content = formula(equations(steps, write), self.room - 1.5)
@@ -198,8 +204,12 @@ class Page:
             return []
         given = ", ".join(f"${equation.inline}$" for equation in equations(summary.given_values(answer), write))
         names = summary.definitions(answer.claim, steps)
+        exact = ", ".join(
+            f"{text(name)} = {text(as_expression(value))}" for name, value in answer.point.items() if _is_short(value)
+        )
         lines = [
-            f"At {given}:",
+            self.comment(f"bayes-sym at: {exact}"),
+            self.unchecked(f"At {given}:"),
             *([self._box(steps, write, steps[0].reason)] if boxed else self._displays(equations(steps, write))),
         ]
         return lines + (["where", *self._displays(equations(names, write))] if names else [])
@@ -219,7 +229,7 @@ class Page:
         entries = []
         for family in sorted(used - self._explained, key=lambda family: family.name):
             parameters = [parameter for parameter in family.parameters if parameter.name not in ("dim", "start")]
-            if len(parameters) > 2 or any(parameter.needs_keyword for parameter in parameters):
+            if any(p.needs_keyword or (len(parameters) > 2 and len(p.name) > 1) for p in parameters):
                 names = r",\, ".join(parameter_name(parameter.name) for parameter in parameters)
                 entries.append(f"${write.family_name(family)}({names})$")
         self._explained |= used

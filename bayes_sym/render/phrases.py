@@ -86,6 +86,7 @@ def phrases(conditions: Iterable[Boolean]) -> list[Basic]:
         else:
             merged.append(chain(condition) if isinstance(condition, Relational) else condition)
     merged = list(dict.fromkeys(merged))
+    _drop_weaker(merged)
     for condition in parts:
         if isinstance(condition, IsInteger):
             _bound_whole(merged, condition)
@@ -99,13 +100,28 @@ def _inequalities(merged: list[Basic]) -> list[tuple[Basic, Chain]]:
     return [(phrase, rising) for phrase, rising in chains if rising.operators[0] in ("<", "<=")]
 
 
+def _drop_weaker(merged: list[Basic]) -> None:
+    """Beside p > 1, p > 0 says nothing."""
+    bounds: dict[tuple[Expr, int], list[tuple[Expr, Basic]]] = {}
+    for phrase, rising in _inequalities(merged):
+        for sign, (bound, subject) in ((1, rising.operands), (-1, rising.operands[::-1])):
+            if bound.is_Number and not subject.is_Number:
+                bounds.setdefault((subject, sign), []).append((sign * bound, phrase))
+    for rivals in bounds.values():
+        tightest = max(bound for bound, _ in rivals)
+        for phrase in (phrase for bound, phrase in rivals if bound < tightest):
+            merged.remove(phrase)
+
+
 def _bound_whole(merged: list[Basic], integer: IsInteger) -> None:
     """Take the bounds of a whole number into one phrase. In x ≤ n it is x that is bounded, and not n."""
+    whole = {phrase.args[0] for phrase in merged if isinstance(phrase, IsInteger | Whole)}
     bounds: dict[int, tuple[Basic, Expr]] = {}
     for phrase, rising in _inequalities(merged):
         strict = rising.operators == ["<"]
         for side, (bound, subject) in enumerate((rising.operands, rising.operands[::-1])):
-            if subject == integer.subject and (bound.is_Integer or (side and not strict and not bound.is_number)):
+            counted = not bound.is_number and (not strict or bound in whole)
+            if subject == integer.subject and (bound.is_Integer or (side and counted)):
                 bounds.setdefault(side, (phrase, bound + strict * (1 - 2 * side)))
     if 0 in bounds:
         hi = bounds[1][1] if 1 in bounds else S.Infinity

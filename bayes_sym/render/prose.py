@@ -66,6 +66,7 @@ def pieces(text: str, notation: Notation) -> Iterator[tuple[bool, str]]:
         else:
             beside = (depth > 0 or before is _Sort.OPERATOR) and not ending.startswith("-")
             beside = beside or (after is _Sort.OPERATOR and not ending)
+            beside = beside or (bool(re.fullmatch("d[a-z]", word)) and bool(marked) and marked[-1][0])
             is_formula = sort is _Sort.FORMULA or (sort is _Sort.EITHER and (beside or (word == "a" and bool(ending))))
         depth = max(0, depth + sum(map(word.count, "([{")) - sum(map(word.count, ")]}"))) if is_formula else 0
         runs_on = is_formula and after is not _Sort.TEXT and (not ending or (depth > 0 and ending in (",", ";")))
@@ -120,8 +121,10 @@ def _can_be_set(token: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    """ȳ is one character, where x̄ is two."""
-    return [match[0] for match in _TOKEN.finditer(re.sub("[ȳŷỹẑ]", lambda m: unicodedata.normalize("NFD", m[0]), text))]
+    """ȳ is one character where x̄ is two, and ″ is two primes."""
+    return [
+        match[0] for match in _TOKEN.finditer(re.sub("[ȳŷỹẑ″‴]", lambda m: unicodedata.normalize("NFKD", m[0]), text))
+    ]
 
 
 def _sort(word: str) -> _Sort:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context
@@ -166,7 +167,8 @@ def verdict_sentence(verdict: Verdict) -> str:
         return f"{verdict.status.capitalize()}: {verdict.reason.rstrip('.') or 'not verified'}."
     count = len(verdict.comparisons)
     points = f" at {count} point{'s' * (count > 1)}" if count else ""
-    method = f" ({verdict.method})" if verdict.method else ""
+    methods = ", ".join(dict.fromkeys(re.split("[,;] ", verdict.method)))
+    method = f" ({methods})" if methods else ""
     return f"Verified to {verdict.digits} digits{points}{method}."
 
 

@@ -88,6 +88,8 @@ def test_a_query_is_written_as_it_is_asked(query):
         (["integer(x)", "0 <= x", "x <= n", "integer(n)", "n >= 1"], ["x in {0, ..., n}", "n in {1, 2, ...}"]),
         (["integer(k)", "k > 0"], ["k in {1, 2, ...}"]),
         (["integer(k)", "k > 1/2"], ["integer(k)", "k > 1/2"]),
+        (["p > 0", "p > 1", "p < 3", "p <= 2"], ["1 < p <= 2"]),
+        (["integer(x)", "integer(n)", "0 < x", "x < n"], ["x in {1, ..., n - 1}", "integer(n)"]),
         (["0 < nu - 2"], ["nu > 2"]),
         (["x < a", "b < y", "a < b"], ["x < a < b < y"]),
         (["a > 0", "b < 0"], ["a > 0", "b < 0"]),
