@@ -11,7 +11,8 @@ PRIORS = {
     "many": ("K components", "sum(w[j]*Beta(p[j], q[j]) for j in 1..K)"),
     "kernels": (
         "A sum of kernels",
-        "Kernel(sum(theta^(p[j] - 1)*(1 - theta)^(q[j] - 1) for j in 1..K), 0, 1); assume p[j] > 0, q[j] > 0 for j in 1..K",
+        "Kernel(sum(theta^(p[j] - 1)*(1 - theta)^(q[j] - 1) for j in 1..K), 0, 1);"
+        "assume p[j] > 0, q[j] > 0 for j in 1..K",
     ),
 }
 

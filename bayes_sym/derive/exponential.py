@@ -17,11 +17,11 @@ from bayes_sym.expressions.facts import Facts
 
 
 class NoExponentialFamily(DoesNotExist):
-    """``obstacle`` is the condition of the support, or the term of the log density, that ties x to θ."""
+    """``obstacles`` tie x to θ: they are conditions of the support, or else one term of the log density."""
 
-    def __init__(self, obstacle: sp.Basic) -> None:
+    def __init__(self, *obstacles: sp.Basic) -> None:
         super().__init__("This is no exponential family.")
-        self.obstacle = obstacle
+        self.obstacles = obstacles
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,9 @@ class Factorisation:
 
 def factorise(density: Expr, support: Conditions, x: Symbol, unknown: Sequence[Symbol], facts: Facts) -> Factorisation:
     facts = facts.also(support)
-    term = _in_factors(term_of(density, facts), x, unknown, facts)
-    for bound in (*support, *term.bounds):
-        if bound.has(x) and bound.has(*unknown):
-            raise NoExponentialFamily(bound)
+    term = _in_factors(term_of(density, facts), unknown, facts)
+    if moving := [bound for bound in (*support, *term.bounds) if bound.has(x) and bound.has(*unknown)]:
+        raise NoExponentialFamily(*moving)
     sorter = _Sorter(x, unknown, facts)
     sorter.h *= Term(term.coefficient, bounds=term.bounds)
     for base, power in term.powers.items():
@@ -46,10 +45,10 @@ def factorise(density: Expr, support: Conditions, x: Symbol, unknown: Sequence[S
     return sorter.factorisation()
 
 
-def _in_factors(term: Term, x: Symbol, unknown: Sequence[Symbol], facts: Facts) -> Term:
-    """With any sum that holds both x and θ factored, as θx + θ may still separate."""
-    mixed = [base for base in term.powers if base.is_Add and base.has(x) and base.has(*unknown)]
-    return product((power_term(factored(b, facts), term.powers[b], facts) for b in mixed), term.without(*mixed))
+def _in_factors(term: Term, unknown: Sequence[Symbol], facts: Facts) -> Term:
+    """With the sums that hold θ factored, as θx + θ may still separate."""
+    sums = [base for base in term.powers if base.is_Add and base.has(*unknown)]
+    return product((power_term(factored(b, facts), term.powers[b], facts) for b in sums), term.without(*sums))
 
 
 class _Sorter:
@@ -72,6 +71,8 @@ class _Sorter:
         elif not base.has(*self.unknown) and not power.has(self.x):
             # x^(α − 1) stays whole, as books have it.
             self._pair(power, sp.log(base))
+        elif self._mixed(base):
+            raise NoExponentialFamily(power * sp.log(base))
         else:
             self.exponent(power * sp.log(base))
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations_with_replacement
 
 import sympy as sp
 from sympy import Add, Dummy, Expr, Matrix, Mul, Product, S, Sum, Symbol
@@ -18,15 +17,17 @@ from bayes_sym.derive.matching import domain_of, matched
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.scope import Declined
 from bayes_sym.derive.terms import exponential, logarithm, power_term, product
+from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element, Vector, fresh
-from bayes_sym.expressions.conditions import Conditions, below, conjuncts
+from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density, Expectation, Mode
 from bayes_sym.expressions.supports import SIZES, Interval, Range
 from bayes_sym.families.composite import Kernel, over
 from bayes_sym.families.law import Family
 from bayes_sym.model.assemble import assemble
+from bayes_sym.model.domains import well_defined
 from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.results import Claim, Definition, Derivation, ExponentialFamily, Relation, Step
 
@@ -40,6 +41,10 @@ def analyse(single: Network, unknown: Sequence[Symbol]) -> ExponentialFamily:
 
 def _dot(first: Iterable[Expr], second: Iterable[Expr]) -> Expr:
     return Add(*(a * b for a, b in zip(first, second, strict=True)))
+
+
+def _as_array(matrix: Matrix) -> Expr:
+    return Vector(*(Vector(*row) for row in matrix.tolist())) if len(matrix) > 1 else matrix[0]
 
 
 class _Analysis:
@@ -70,7 +75,13 @@ class _Analysis:
             return single, self.law.density(self.x)
         claim = derive(single, Density([self.x], [])).claim
         conditions = conjuncts((*single.conditions, *map(claim.expand, claim.conditions)))
-        return replace(single, conditions=conditions), claim.expand(claim.expression)
+        facts, u = Facts((*conditions, *self.support)), self._name("uvw")
+        # Inside its own integral, the constant must not seem to depend on x.
+        density = claim.expand(claim.expression).replace(
+            lambda node: isinstance(node, sp.Integral | Sum), lambda node: node.xreplace({self.x: u})
+        )
+        met = {switch: S.One for switch in density.atoms(Indicator) if facts.holds(switch.args[0])}
+        return replace(single, conditions=conditions), tidied(density.xreplace(met), facts)
 
     def _name(self, stems: Iterable[str]) -> Symbol:
         self.taken.add(name := fresh(stems, self.taken))
@@ -98,7 +109,7 @@ class _Analysis:
         starts = [left, *(right for right, _ in rows)]
         steps = [Step(a, Relation.EQUAL, b, why) for a, (b, why) in zip(starts, rows, strict=False) if a != b]
         is_density = isinstance(left, Density)
-        free = network.free(left) - ({self.x} if is_density else set())
+        free = (network.free(left) | network.constants) - ({self.x} if is_density else set())
         claim = Claim(
             left,
             starts[-1],
@@ -137,8 +148,8 @@ class _Analysis:
         )
         return product((*powers, *rest)).formula
 
-    def _on_parameters(self, kernel: Expr) -> Draw:
-        limits = ((p, domain.lo, domain.hi) for p, domain in zip(self.unknown, self.domains, strict=True))
+    def _on_parameters(self, kernel: Expr, domains: Sequence[Range]) -> Draw:
+        limits = ((p, domain.lo, domain.hi) for p, domain in zip(self.unknown, domains, strict=True))
         return Draw(self.unknown, Kernel(kernel, *limits))
 
     def _known(self, conditions: Conditions) -> Conditions:
@@ -155,7 +166,9 @@ class _Analysis:
 
         # Only a prior that the engine can name comes with the conditions under which it is proper.
         with suppress(Declined, DoesNotExist):
-            network = assemble([self._on_parameters(prior)], assumptions=self._known(self.single.conditions))
+            network = assemble(
+                [self._on_parameters(prior, self.domains)], assumptions=self._known(self.single.conditions)
+            )
             found = derive(network, Density(self.unknown, []))
             if found.claim.law is not None and found.claim.closed_form:
                 yield "Conjugate prior", found
@@ -166,7 +179,7 @@ class _Analysis:
 
     @cached_property
     def means(self) -> list[Expr]:
-        """E t. As the score has mean 0, Σ ∇cₖ E tₖ = ∇A; with more statistics than parameters, the engine finds them."""
+        """E t. As the score has mean 0, Σ ∇cₖ E tₖ = ∇A; where that does not settle them, the engine does."""
         slopes = Matrix(self.form.c).jacobian(self.unknown).T
         if slopes.is_square and not is_zero(determinant := self._simplified(slopes.det(method="berkowitz"))):
             gradient = Matrix([self.log_partition.diff(parameter) for parameter in self.unknown])
@@ -191,17 +204,18 @@ class _Analysis:
         return power_term(determinant, S.Half, self.facts).formula
 
     def _curvatures(self) -> Iterator[Titled]:
-        size, log_density = len(self.unknown), sp.log(Density([self.x], []))
-        asked = sp.zeros(size)
-        for row, column in combinations_with_replacement(range(size), 2):
-            first, second = self.unknown[row], self.unknown[column]
-            asked[row, column] = asked[column, row] = Expectation(-sp.Derivative(log_density, first, second), [])
-            title = "Fisher information" + f" (`{first}`, `{second}`)" * (size > 1)
-            rows = [(self.information[row, column], "the second derivative of A − c·t, at the mean of t")]
-            yield title, self._claimed(self.single, asked[row, column], rows)
+        """The verifier is asked for the mean curvature of the density itself, which owes nothing to its factors."""
+        log_density, size = logarithm(self.density, self.facts), len(self.unknown)
+
+        def asked(row: int, column: int) -> Expr:
+            return Expectation(self._simplified(-log_density.diff(self.unknown[row], self.unknown[column])), [])
+
+        curvature = Matrix(size, size, asked)
+        rows = [(_as_array(self.information), "the mean of minus the second derivative of the log density")]
+        yield "Fisher information", self._claimed(self.single, _as_array(curvature), rows)
         if self.jeffreys != 0:
             rows = [(self.jeffreys, "the root of the information" + "'s determinant" * (size > 1))]
-            yield "Jeffreys prior", self._claimed(self.single, sp.sqrt(asked.det(method="berkowitz")), rows)
+            yield "Jeffreys prior", self._claimed(self.single, sp.sqrt(curvature.det(method="berkowitz")), rows)
 
     @cached_property
     def mle(self) -> dict[Symbol, Expr] | None:
@@ -222,18 +236,38 @@ class _Analysis:
     def _sample_facts(self) -> Facts:
         return Facts((*self._known(self.sample.conditions), *self.sample.draws[0].membership()))
 
+    def _under_flat_prior(self, domains: Sequence[Range]) -> Network:
+        draws = (self._on_parameters(S.One, domains), *self.sample.draws)
+        return replace(self.sample, draws=draws, conditions=self._known(self.sample.conditions))
+
+    def _proper_domains(self) -> Sequence[Range]:
+        """An improper posterior has no mode, so where it may be one, the flat prior ends at ±L."""
+        flat = self._under_flat_prior(self.domains)
+        with suppress(Declined, DoesNotExist):
+            claim = derive(flat, Density(self.unknown, [self.x])).claim
+            if claim.law is not None and all(map(self._sample_facts.holds, claim.conditions)):
+                return self.domains
+        far = self._name("LMR")
+        ends = {S.Infinity: far, S.NegativeInfinity: -far}
+        return [Interval(ends.get(domain.lo, domain.lo), ends.get(domain.hi, domain.hi)) for domain in self.domains]
+
     def _estimate(self) -> Iterator[Titled]:
         if not self.mle:
             return
-        draws = (self._on_parameters(S.One), *self.sample.draws)
-        flat = replace(self.sample, draws=draws, conditions=self._known(self.sample.conditions))
-        pairs = zip(self.domains, self.mle.values(), strict=True)
-        inside = [below(len(self.unknown), self.n, strict=False)]
-        inside += (c for domain, value in pairs for c in Interval(domain.lo, domain.hi).contains(value))
-        facts = self._sample_facts
-        assumed = conjuncts(reduced(condition, facts) for condition in inside if not truth(condition, facts))
+        # A joint mode is sought without the posterior's constant.
+        domains, facts = self.domains if self.unknown[1:] else self._proper_domains(), self._sample_facts
+        signed = (sign * total for t, total in zip(self.form.t, self.sums, strict=True) if (sign := self.facts.sign(t)))
+        inside = [below(len(self.unknown), self.n, strict=False), *(below(0, total) for total in signed)]
+        for domain, value in zip(domains, self.mle.values(), strict=True):
+            inside += (*well_defined(value), *Interval(domain.lo, domain.hi).contains(value))
+        assumed: Conditions = ()
+        for condition in inside:
+            known = facts.also(assumed)
+            if not truth(condition, known):
+                assumed = conjuncts((*assumed, reduced(condition, known)))
         names, values = (Vector(*parts) if parts[1:] else parts[0] for parts in (self.unknown, [*self.mle.values()]))
-        rows = [(values, "the score vanishes here; under a flat prior the mode is the maximum of the likelihood")]
+        rows = [(values, "the score vanishes here, and under a flat prior the mode maximises the likelihood")]
+        flat = self._under_flat_prior(domains)
         yield "Maximum likelihood", self._claimed(flat, Mode(names, [self.x]), rows, assumed=assumed)
 
     def whole(self) -> ExponentialFamily:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from sympy import Expr, S, Symbol, sqrt
+from sympy import Expr, Pow, S, Symbol
 
 from bayes_sym.derive.algebra import fraction, simplest
 from bayes_sym.derive.inversion import invert, undefined
 from bayes_sym.derive.ranges import range_of, truth
-from bayes_sym.derive.terms import polynomial
+from bayes_sym.derive.terms import polynomial, power_term
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import REALS, Range
 
@@ -21,15 +22,15 @@ Root = Callable[[Expr, Expr, Symbol, Facts], Expr | None]
 
 
 def closed_root(expression: Expr, value: Expr, unknown: Symbol, facts: Facts) -> Expr | None:
-    """Where the expression has the value. Of a quadratic's roots, the positive one, if only that one can be meant."""
-    if (root := invert(expression, value, unknown, facts)) is not None:
-        return root
-    coefficients = polynomial(fraction(expression - value)[0], unknown, facts)
-    if not coefficients or len(coefficients) != 3 or not facts.positive(unknown):
-        return None
-    # u² − 2hu − r = 0 has roots of opposite signs when r > 0.
+    """Where the expression has the value, unless the facts leave a choice between two roots."""
+    coefficients = polynomial(fraction(expression - value)[0], unknown, facts) or []
+    if len(coefficients) != 3:
+        squared = (power.base for power in expression.atoms(Pow) if power.exp.is_even and power.has(unknown))
+        return invert(expression, value, unknown, facts) if all(map(facts.nonnegative, squared)) else None
+    # The roots of u² − 2hu − r lie on either side of h, and have opposite signs when r > 0.
     h, r = (simplest(-part / coefficients[2], facts) for part in (coefficients[1] / 2, coefficients[0]))
-    return h + sqrt(h**2 + r) if truth(below(0, r), facts) else None
+    side = facts.sign(unknown - h) or (1 if facts.positive(unknown) and truth(below(0, r), facts) else None)
+    return side and h + side * power_term(simplest(h**2 + r, facts), S.Half, facts).formula
 
 
 def matched(
@@ -38,13 +39,16 @@ def matched(
     """Solve one equation for one unknown and go on with the rest, in whichever order succeeds."""
     if not unknowns:
         return {}
-    for equation, unknown in product(equations, unknowns):
+    easiest_first = sorted(equations, key=lambda equation: len(equation[0].free_symbols.intersection(unknowns)))
+    for equation, unknown in product(easiest_first, unknowns):
         value = root(*equation, unknown, facts) if equation[0].has(unknown) else None
         if value is None or undefined(value):
             continue
+        others = [other for other in unknowns if other != unknown]
+        known = facts.also(substitute(c, {unknown: value}) for c in facts.conditions if others and c.has(*others))
         left = [other for other in equations if other is not equation]
         rest = [(tidied(side.xreplace({unknown: value}), facts), goal) for side, goal in left]
-        if (found := matched(rest, [other for other in unknowns if other != unknown], facts, root)) is not None:
+        if (found := matched(rest, others, known, root)) is not None:
             found[unknown] = tidied(value.xreplace(found), facts)
             return {name: found[name] for name in unknowns}
     return None
