@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from sympy import Add, Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple
+from sympy import Add, Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, pi
+from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts, for_all
-from bayes_sym.expressions.supports import Integers, Interval, Range, Support
+from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
 from bayes_sym.families.law import Law
 
 
 def over(body: Expr, variable: Expr, support: Range) -> Expr:
     """The sum or integral over a support, left unevaluated."""
     return (Sum if support.discrete else Integral)(body, (variable, support.lo, support.hi))
+
+
+def _is_not_empty(support: Range) -> Boolean:
+    if support.lo is S.Infinity or support.hi is S.NegativeInfinity:
+        return S.false
+    return below(support.lo, support.hi, strict=not support.discrete)
 
 
 class Component(Basic):
@@ -44,6 +51,19 @@ class Component(Basic):
         return Sum(term, *self.limits) if self.limits else term
 
 
+def _hull(supports: Sequence[Support], indices: set[Symbol]) -> Support:
+    """A support that holds them all, at every value of the indices."""
+    first, ranges = supports[0], [support for support in supports if isinstance(support, Range)]
+    if not isinstance(first, Range):
+        return first
+    if isinstance(first, Circle):
+        return Circle(-pi, pi) if first.lo.free_symbols & indices else first
+    lo, hi = Min(*(support.lo for support in ranges)), Max(*(support.hi for support in ranges))
+    lo = S.NegativeInfinity if lo.free_symbols & indices else lo
+    hi = S.Infinity if hi.free_symbols & indices else hi
+    return replace(first, lo=lo, hi=hi)
+
+
 class Mixture(Law):
     """``Mixture(component, ...)``, with weights that sum to 1."""
 
@@ -57,17 +77,10 @@ class Mixture(Law):
         return Add(*(part.summed(part.weight * of(part.law)) for part in self.components))
 
     def support(self) -> Support | tuple[Support, ...]:
-        first, *others = dict.fromkeys(part.law.support() for part in self.components)
-        ranges = [support for support in (first, *others) if isinstance(support, Range)]
-        if not isinstance(first, Range):
-            return first
         indices = {limit[0] for part in self.components for limit in part.limits}
-        lo, hi = Min(*(support.lo for support in ranges)), Max(*(support.hi for support in ranges))
-        return replace(
-            first,
-            lo=S.NegativeInfinity if lo.free_symbols & indices else lo,
-            hi=S.Infinity if hi.free_symbols & indices else hi,
-        )
+        by_variable = zip(*(part.law.supports for part in self.components), strict=True)
+        hulls = tuple(_hull(list(dict.fromkeys(supports)), indices) for supports in by_variable)
+        return hulls if len(hulls) > 1 else hulls[0]
 
     def density(self, *values: Expr) -> Expr:
         whole = self.support()
@@ -131,7 +144,7 @@ class Kernel(Law):
         return total
 
     def requirements(self) -> Conditions:
-        return conjuncts(below(lo, hi) for _, lo, hi in self.limits)
+        return conjuncts(_is_not_empty(support) for support in self.supports if isinstance(support, Range))
 
 
 class DiscreteKernel(Kernel):
@@ -163,9 +176,11 @@ class Truncated(Law):
     def density(self, *values: Expr) -> Expr:
         return self.law.density(*values) / self.mass()
 
+    def keeps_some(self) -> Boolean:
+        return _is_not_empty(self.support())
+
     def requirements(self) -> Conditions:
-        kept = self.support()
-        return conjuncts((*self.law.requirements(), below(kept.lo, kept.hi, strict=not kept.discrete)))
+        return conjuncts((*self.law.requirements(), self.keeps_some()))
 
 
 class Shifted(Law):

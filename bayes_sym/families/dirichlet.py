@@ -1,10 +1,12 @@
 from typing import Any
 
-from sympy import Expr, Product, Sum, gamma
+from sympy import Expr, Product, Sum, gamma, oo
 
 from bayes_sym.expressions.arrays import Element, fresh_index
-from bayes_sym.expressions.supports import POSITIVE, SIZES, Simplex, Support, Vectors
-from bayes_sym.families.law import Family, Parameter
+from bayes_sym.expressions.supports import POSITIVE, SIZES, Interval, Simplex, Support, Vectors
+from bayes_sym.families.beta import Beta
+from bayes_sym.families.law import Family, Law, Parameter, Summary
+from bayes_sym.families.shares import covariance_of_shares, each, total
 
 
 class Dirichlet(Family):
@@ -25,6 +27,26 @@ class Dirichlet(Family):
         j = fresh_index(self, x)
         entry = Element(a, j)
         return gamma(Sum(entry, (j, 1, size))) * Product(Element(x, j) ** (entry - 1) / gamma(entry), (j, 1, size))
+
+    def entry(self, *indices: Expr) -> Law:
+        a, _ = self.values
+        return Beta(Element(a, *indices), total(a, self) - Element(a, *indices))
+
+    def _share(self, j: Expr) -> Expr:
+        a, _ = self.values
+        return Element(a, j) / total(a, self)
+
+    def mean(self) -> Summary:
+        return each(self._share, self), ()
+
+    def covariance(self) -> Summary:
+        a, _ = self.values
+        return covariance_of_shares(1 / (total(a, self) + 1), self._share, self), ()
+
+    def mode(self) -> Summary:
+        a, size = self.values
+        above_one = Vectors(size, Interval(1, oo)).contains(a)
+        return each(lambda j: (Element(a, j) - 1) / (total(a, self) - size), self), above_one
 
     def scipy(self, stats: Any, a: Any, size: Any) -> Any:
         return stats.dirichlet(a)

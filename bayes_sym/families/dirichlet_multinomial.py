@@ -4,7 +4,9 @@ from sympy import Expr, Product, Sum, factorial, gamma
 
 from bayes_sym.expressions.arrays import Element, fresh_index
 from bayes_sym.expressions.supports import NATURALS, POSITIVE, SIZES, Counts, Support, Vectors
-from bayes_sym.families.law import Family, Parameter
+from bayes_sym.families.beta_binomial import BetaBinomial
+from bayes_sym.families.law import Family, Law, Parameter, Summary
+from bayes_sym.families.shares import covariance_of_shares, each, total
 
 
 class DirichletMultinomial(Family):
@@ -25,9 +27,25 @@ class DirichletMultinomial(Family):
         n, a, size = self.values
         j = fresh_index(self, x)
         entry, count = Element(a, j), Element(x, j)
-        total = Sum(entry, (j, 1, size))
+        whole = Sum(entry, (j, 1, size))
         cells = Product(gamma(entry + count) / (gamma(entry) * factorial(count)), (j, 1, size))
-        return factorial(n) * gamma(total) / gamma(n + total) * cells
+        return factorial(n) * gamma(whole) / gamma(n + whole) * cells
+
+    def entry(self, *indices: Expr) -> Law:
+        n, a, _ = self.values
+        return BetaBinomial(n, Element(a, *indices), total(a, self) - Element(a, *indices))
+
+    def _share(self, j: Expr) -> Expr:
+        _, a, _ = self.values
+        return Element(a, j) / total(a, self)
+
+    def mean(self) -> Summary:
+        n, _, _ = self.values
+        return each(lambda j: n * self._share(j), self), ()
+
+    def covariance(self) -> Summary:
+        n, a, _ = self.values
+        return covariance_of_shares(n * (n + total(a, self)) / (1 + total(a, self)), self._share, self), ()
 
     def scipy(self, stats: Any, n: Any, a: Any, size: Any) -> Any:
         return stats.dirichlet_multinomial(a, int(n))

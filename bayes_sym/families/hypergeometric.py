@@ -3,7 +3,7 @@ from typing import Any
 from sympy import Expr, Max, Min, binomial
 
 from bayes_sym.expressions.conditions import Conditions, below
-from bayes_sym.expressions.supports import NATURALS, SIZES, Integers, Support
+from bayes_sym.expressions.supports import NATURALS, Integers, Support
 from bayes_sym.families.law import Family, Parameter
 
 
@@ -11,7 +11,7 @@ class Hypergeometric(Family):
     """C(M, x) C(N − M, n − x)/C(N, n): the successes in n draws from a population of N that holds M."""
 
     parameters = (
-        Parameter("population", SIZES),
+        Parameter("population", NATURALS),
         Parameter("successes", NATURALS),
         Parameter("draws", NATURALS),
     )

@@ -1,11 +1,13 @@
 from typing import Any
 
-from sympy import Expr, exp, multigamma
+from sympy import Expr, exp
 
-from bayes_sym.expressions.arrays import Det, Dot, Inverted, Trace
+from bayes_sym.expressions.arrays import Det, Dot, Element, Inverted, Trace
 from bayes_sym.expressions.conditions import Conditions, below
+from bayes_sym.expressions.special import multigamma
 from bayes_sym.expressions.supports import POSITIVE, SIZES, PositiveDefinite, Support
-from bayes_sym.families.law import Family, Parameter
+from bayes_sym.families.inverse_gamma import InverseGamma
+from bayes_sym.families.law import Family, Law, Parameter, Summary
 
 
 class InverseWishart(Family):
@@ -29,8 +31,21 @@ class InverseWishart(Family):
 
     def density(self, x: Expr) -> Expr:
         nu, scale, d = self.values
-        constant = Det(scale) ** (nu / 2) / (2 ** (nu * d / 2) * multigamma(nu / 2, d, evaluate=False))
+        constant = Det(scale) ** (nu / 2) / (2 ** (nu * d / 2) * multigamma(nu / 2, d))
         return constant * Det(x) ** (-(nu + d + 1) / 2) * exp(-Trace(Dot(scale, Inverted(x))) / 2)
+
+    def entry(self, *indices: Expr) -> Law | None:
+        """Off the diagonal, it is of no family here."""
+        (nu, scale, d), (row, column) = self.values, indices
+        return InverseGamma((nu - d + 1) / 2, Element(scale, row, row) / 2) if row == column else None
+
+    def mean(self) -> Summary:
+        nu, scale, d = self.values
+        return scale / (nu - d - 1), (below(d + 1, nu),)
+
+    def mode(self) -> Summary:
+        nu, scale, d = self.values
+        return scale / (nu + d + 1), ()
 
     def scipy(self, stats: Any, nu: Any, scale: Any, d: Any) -> Any:
         return stats.invwishart(nu, scale)

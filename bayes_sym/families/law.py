@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partialmethod
+from functools import partial, partialmethod
+from importlib import import_module
 from typing import Any, ClassVar
 
-from sympy import Basic, Expr, Tuple, sqrt, sympify
+from sympy import Basic, Expr, Float, Rational, Tuple, sqrt, sympify
 from sympy.core.symbol import Str
 
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.expressions.conditions import Conditions, conjuncts, indicator
 from bayes_sym.expressions.exact import guarded
 from bayes_sym.expressions.supports import Support
+
+Summary = tuple[Expr, Conditions]
+"""A mean, covariance or mode, and the conditions under which it is that."""
 
 
 class Law(Basic):
@@ -34,6 +38,20 @@ class Law(Basic):
     def requirements(self) -> Conditions:
         """What the parameters must satisfy."""
         return ()
+
+    def entry(self, *indices: Expr) -> Law | None:
+        """Of a law of arrays, the law of one entry."""
+        return None
+
+    def mean(self) -> Summary | None:
+        """Of a law of arrays. Those of numbers need none of these three, which are derived from their density."""
+        return None
+
+    def covariance(self) -> Summary | None:
+        return None
+
+    def mode(self) -> Summary | None:
+        return None
 
     @property
     def supports(self) -> tuple[Support, ...]:
@@ -88,11 +106,33 @@ def _guarded_method(law: Law, method: Callable[..., Expr | None], *values: Expr)
     return guarded(method, law, *(sympify(value, strict=True) for value in values))
 
 
+def _exactly(method: Callable[..., Any], *arguments: Basic) -> Expr | None:
+    """A user's formula may be a plain number, and a decimal in it is exact, as in a model."""
+    if (formula := method(*arguments)) is None:
+        return None
+    formula = sympify(formula, strict=True)
+    return formula.xreplace({number: Rational(str(number)) for number in formula.atoms(Float)})
+
+
 DECLARED: dict[str, type[Family]] = {}
+RESERVED = (
+    *("Kernel", "DiscreteKernel", "Truncated", "Shifted", "Mixture", "Phi", "KL"),
+    *("E", "Var", "SD", "Cov", "Corr", "P", "Pr", "Entropy", "MGF", "Mode", "Median", "Quantile", "HPD"),
+)
+"""The words of the model language that begin with a capital."""
+
+
+def _revived(module: str, name: str, arguments: tuple[Basic, ...]) -> Family:
+    """Pickle would look for the class in its module, and one that is declared in a script or function has none."""
+    if name not in DECLARED:
+        import_module(module)
+    return DECLARED[name](*arguments)
 
 
 class Family(Law):
     """A named family. Subclass it, and models can use it by the subclass's name.
+
+    A subclass states its ``parameters``, its ``support`` and its ``density``. It is refused unless the mass is 1.
 
     ``Gamma(a, b)`` takes the parameters as declared, and ``Gamma(a, s, spelled="scale")`` takes another spelling of
     the one that has several. The last parameter of a family of arrays is its dimension, named ``dim``.
@@ -110,8 +150,16 @@ class Family(Law):
         super().__init_subclass__()
         cls.name = cls.__name__
         cls.notation = cls.__dict__.get("notation", cls.name)
-        for method in {"density", "cdf"} & cls.__dict__.keys():
-            setattr(cls, method, partialmethod(_guarded_method, cls.__dict__[method]))
+        cls.aliases = cls.__dict__.get("aliases", ())
+        is_ours = cls.__module__.startswith(f"{__package__}.")
+        for name in {"density", "cdf"} & cls.__dict__.keys():
+            method = cls.__dict__[name] if is_ours else partial(_exactly, cls.__dict__[name])
+            setattr(cls, name, partialmethod(_guarded_method, method))
+        if not is_ours:
+            # Ours are checked by the tests, and this module would slow every start.
+            from bayes_sym.families.declaring import check_declaration
+
+            check_declaration(cls)
         DECLARED[cls.name] = cls
 
     def __new__(cls, *values: Basic | int, spelled: str = "") -> Family:
@@ -121,6 +169,9 @@ class Family(Law):
             raise TypeError(f"{cls.name} takes {len(cls.parameters)} parameters")
         other = any(spelled in parameter.spellings for parameter in cls.parameters)
         return super().__new__(cls, Str(spelled if other else ""), *(sympify(v, strict=True) for v in values))
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., Family], tuple[object, ...]]:
+        return _revived, (type(self).__module__, self.name, self.args)
 
     @property
     def spelled(self) -> str:

@@ -4,7 +4,9 @@ from sympy import Expr, Product, factorial
 
 from bayes_sym.expressions.arrays import Element, fresh_index
 from bayes_sym.expressions.supports import NATURALS, SIZES, Counts, Simplex, Support
-from bayes_sym.families.law import Family, Parameter
+from bayes_sym.families.binomial import Binomial
+from bayes_sym.families.law import Family, Law, Parameter, Summary
+from bayes_sym.families.shares import covariance_of_shares, each
 
 
 class Multinomial(Family):
@@ -25,6 +27,18 @@ class Multinomial(Family):
         n, p, size = self.values
         j = fresh_index(self, x)
         return factorial(n) * Product(Element(p, j) ** Element(x, j) / factorial(Element(x, j)), (j, 1, size))
+
+    def entry(self, *indices: Expr) -> Law:
+        n, p, _ = self.values
+        return Binomial(n, Element(p, *indices))
+
+    def mean(self) -> Summary:
+        n, p, _ = self.values
+        return each(lambda j: n * Element(p, j), self), ()
+
+    def covariance(self) -> Summary:
+        n, p, _ = self.values
+        return covariance_of_shares(n, lambda j: Element(p, j), self), ()
 
     def scipy(self, stats: Any, n: Any, p: Any, size: Any) -> Any:
         return stats.multinomial(int(n), p)

@@ -2,9 +2,10 @@ from typing import Any
 
 from sympy import Expr, S, exp, pi
 
-from bayes_sym.expressions.arrays import Det, Inverted, quadratic_form
+from bayes_sym.expressions.arrays import Det, Element, Inverted, quadratic_form
 from bayes_sym.expressions.supports import REALS, SIZES, PositiveDefinite, Support, Vectors
-from bayes_sym.families.law import MATRIX_INVERSE, Family, Parameter
+from bayes_sym.families.law import MATRIX_INVERSE, Family, Law, Parameter, Summary
+from bayes_sym.families.normal import Normal
 
 
 class MultivariateNormal(Family):
@@ -25,6 +26,19 @@ class MultivariateNormal(Family):
     def density(self, x: Expr) -> Expr:
         m, cov, d = self.values
         return (2 * pi) ** (-d / 2) * Det(cov) ** -S.Half * exp(-quadratic_form(x - m, Inverted(cov)) / 2)
+
+    def entry(self, *indices: Expr) -> Law:
+        m, cov, _ = self.values
+        return Normal(Element(m, *indices), Element(cov, *indices, *indices))
+
+    def mean(self) -> Summary:
+        return self.values[0], ()
+
+    def covariance(self) -> Summary:
+        return self.values[1], ()
+
+    def mode(self) -> Summary:
+        return self.mean()
 
     def scipy(self, stats: Any, m: Any, cov: Any, d: Any) -> Any:
         return stats.multivariate_normal(m, cov)

@@ -2,9 +2,11 @@ from typing import Any
 
 from sympy import Expr, gamma, pi, sqrt
 
-from bayes_sym.expressions.arrays import Det, Inverted, quadratic_form
+from bayes_sym.expressions.arrays import Det, Element, Inverted, quadratic_form
+from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.supports import POSITIVE, REALS, SIZES, PositiveDefinite, Support, Vectors
-from bayes_sym.families.law import MATRIX_INVERSE, Family, Parameter
+from bayes_sym.families.law import MATRIX_INVERSE, Family, Law, Parameter, Summary
+from bayes_sym.families.student_t import StudentT
 
 
 class MultivariateT(Family):
@@ -27,6 +29,21 @@ class MultivariateT(Family):
         nu, loc, scale, d = self.values
         constant = gamma((nu + d) / 2) / (gamma(nu / 2) * (nu * pi) ** (d / 2) * sqrt(Det(scale)))
         return constant * (1 + quadratic_form(x - loc, Inverted(scale)) / nu) ** (-(nu + d) / 2)
+
+    def entry(self, *indices: Expr) -> Law:
+        nu, loc, scale, _ = self.values
+        return StudentT(nu, Element(loc, *indices), Element(scale, *indices, *indices))
+
+    def mean(self) -> Summary:
+        nu, loc, _, _ = self.values
+        return loc, (below(1, nu),)
+
+    def covariance(self) -> Summary:
+        nu, _, scale, _ = self.values
+        return nu / (nu - 2) * scale, (below(2, nu),)
+
+    def mode(self) -> Summary:
+        return self.values[1], ()
 
     def scipy(self, stats: Any, nu: Any, loc: Any, scale: Any, d: Any) -> Any:
         return stats.multivariate_t(loc, scale, df=nu)

@@ -1,11 +1,13 @@
 from typing import Any
 
-from sympy import Expr, exp, multigamma
+from sympy import Expr, exp
 
-from bayes_sym.expressions.arrays import Det, Dot, Inverted, Trace
+from bayes_sym.expressions.arrays import Det, Dot, Element, Inverted, Trace
 from bayes_sym.expressions.conditions import Conditions, below
+from bayes_sym.expressions.special import multigamma
 from bayes_sym.expressions.supports import POSITIVE, SIZES, PositiveDefinite, Support
-from bayes_sym.families.law import MATRIX_INVERSE, Family, Parameter
+from bayes_sym.families.gamma import Gamma
+from bayes_sym.families.law import MATRIX_INVERSE, Family, Law, Parameter, Summary
 
 
 class Wishart(Family):
@@ -28,8 +30,21 @@ class Wishart(Family):
 
     def density(self, x: Expr) -> Expr:
         nu, scale, d = self.values
-        constant = 2 ** (nu * d / 2) * Det(scale) ** (nu / 2) * multigamma(nu / 2, d, evaluate=False)
+        constant = 2 ** (nu * d / 2) * Det(scale) ** (nu / 2) * multigamma(nu / 2, d)
         return Det(x) ** ((nu - d - 1) / 2) * exp(-Trace(Dot(Inverted(scale), x)) / 2) / constant
+
+    def entry(self, *indices: Expr) -> Law | None:
+        """Off the diagonal, it is of no family here."""
+        (nu, scale, _), (row, column) = self.values, indices
+        return Gamma(nu / 2, 2 * Element(scale, row, row), spelled="scale") if row == column else None
+
+    def mean(self) -> Summary:
+        nu, scale, _ = self.values
+        return nu * scale, ()
+
+    def mode(self) -> Summary:
+        nu, scale, d = self.values
+        return (nu - d - 1) * scale, (below(d + 1, nu),)
 
     def scipy(self, stats: Any, nu: Any, scale: Any, d: Any) -> Any:
         return stats.wishart(nu, scale)

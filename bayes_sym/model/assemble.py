@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
 
-import sympy as sp
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Basic, Dummy, Expr, S, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import InputError, Place
-from bayes_sym.expressions.arrays import Element, fresh
-from bayes_sym.expressions.conditions import IsSimplex, below, conjuncts, for_all
-from bayes_sym.expressions.supports import SIZES, Shape, Simplex
-from bayes_sym.families.composite import Kernel, Mixture
-from bayes_sym.families.law import Family, Law
-from bayes_sym.model.domains import Domains, Unsatisfiable, well_defined
+from bayes_sym.expressions.arrays import Each, Element, fresh, fresh_index
+from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.supports import POSITIVE, SIZES, Shape, Simplex, Vectors
+from bayes_sym.families.law import Family
+from bayes_sym.model.arithmetic import Arithmetic
+from bayes_sym.model.domains import Domains, Unsatisfiable
+from bayes_sym.model.limits import LARGEST_MODEL, Gauge
 from bayes_sym.model.network import Draw, Network, Plate
-from bayes_sym.model.shapes import Inference, shape_of
+from bayes_sym.model.requirements import Demands, Requirement
+from bayes_sym.model.shapes import Inference, entry_of, with_sizes
+from bayes_sym.model.validity import Validity
+from bayes_sym.model.wording import Misuse, placed, quoted
 
-MOST_VARIABLES = 500
-LARGEST_DEFINITION = 20_000
+Places = Mapping[Symbol | Boolean, Place]
 
 
 def assemble(
@@ -29,173 +32,166 @@ def assemble(
     definitions: Mapping[Symbol, Expr] | None = None,
     assumptions: Iterable[Boolean] = (),
     shapes: Mapping[Symbol, Shape] | None = None,
-    places: Mapping[Symbol | Boolean, Place] | None = None,
+    places: Places | None = None,
 ) -> Network:
     """``places`` says where each name or assumption was stated, for the errors."""
-    if len(draws) + len(definitions or {}) > MOST_VARIABLES:
-        raise InputError(f"The model is too large: the limit is {MOST_VARIABLES} statements. Use a plate.")
-    builder = _Assembly(places or {})
-    builder.order(draws, definitions or {})
-    builder.infer_shapes(shapes or {})
-    return builder.with_domains(assumptions)
+    assembly = _Assembly(places or {})
+    assembly.put_in_definitions(draws, definitions or {}, assumptions, shapes or {})
+    assembly.infer_shapes()
+    return assembly.with_domains()
+
+
+def _parents_first(inputs: Mapping[Symbol, Iterable[Symbol]], places: Places) -> Iterator[Symbol]:
+    """And otherwise as written."""
+    position = {symbol: k for k, symbol in enumerate(inputs)}
+    sorter = TopologicalSorter({s: sorted((u for u in used if u in inputs), key=str) for s, used in inputs.items()})
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        cycle = error.args[1]
+        hint = " For a chain, give each step a name and a statement: x_1, x_2." if len(cycle) == 2 else ""
+        cause = f"A variable cannot depend on itself: {' → '.join(map(str, cycle))}.{hint}"
+        raise InputError(cause, places.get(cycle[0])) from None
+    ready: list[tuple[int, Symbol]] = []
+    while sorter.is_active():
+        for symbol in sorter.get_ready():
+            heappush(ready, (position[symbol], symbol))
+        _, first = heappop(ready)
+        yield first
+        sorter.done(first)
 
 
 class _Assembly:
-    def __init__(self, places: Mapping[Symbol | Boolean, Place]) -> None:
-        self.places = places
+    def __init__(self, places: Places) -> None:
+        self.places = dict(places)
         self.draws: list[Draw] = []
         self.definitions: dict[Symbol, Expr] = {}
+        self.assumptions: list[tuple[Boolean, Place | None]] = []
         self.shapes: dict[Symbol, Shape] = {}
+        self._arithmetic, self._gauge, self._size = Arithmetic(), Gauge(), 0
 
-    @contextmanager
-    def at(self, statement: Symbol | Boolean) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(error.cause, error.place or self.places.get(statement)) from None
+    def at(self, statement: Symbol) -> AbstractContextManager[None]:
+        return placed(self.places.get(statement))
 
-    def order(self, draws: Sequence[Draw], definitions: Mapping[Symbol, Expr]) -> None:
+    def _expanded(self, node: Basic) -> Basic:
+        node = self._arithmetic.put(node, self.definitions)
+        self._size += self._gauge.extent(node).size
+        if self._size > LARGEST_MODEL:
+            raise InputError(f"The model is too large: the limit is {LARGEST_MODEL:,} symbols and operations.")
+        return node
+
+    def put_in_definitions(
+        self,
+        draws: Sequence[Draw],
+        definitions: Mapping[Symbol, Expr],
+        assumptions: Iterable[Boolean],
+        shapes: Mapping[Symbol, Shape],
+    ) -> None:
         draw_of = {symbol: draw for draw in draws for symbol in draw.symbols}
         inputs = {s: draw.inputs for s, draw in draw_of.items()} | {s: v.free_symbols for s, v in definitions.items()}
-        sorter = TopologicalSorter({s: sorted(used & inputs.keys(), key=str) for s, used in inputs.items()})
-        try:
-            order = list(sorter.static_order())
-        except CycleError as error:
-            cycle = error.args[1]
-            cause = f"A variable cannot depend on itself: {' → '.join(map(str, cycle))}."
-            raise InputError(cause, self.places.get(cycle[0])) from None
-        written = list(inputs)
-        done: set[Symbol] = set()
+        for symbol in _parents_first(inputs, self.places):
+            with self.at(symbol):
+                if symbol in definitions:
+                    self.definitions[symbol] = self._expanded(definitions[symbol])
+                elif symbol == (draw := draw_of[symbol]).symbols[0]:
+                    plates = tuple(plate._replace(size=self._expanded(plate.size)) for plate in draw.plates)
+                    self.draws.append(Draw(draw.symbols, self._expanded(draw.law), plates))
+        for assumption in assumptions:
+            with placed(place := self.places.get(assumption)):
+                self.assumptions.append((self._expanded(assumption), place))
+        self.shapes = {symbol: tuple(map(self._expanded, shape)) for symbol, shape in shapes.items()}
 
-        def add(symbol: Symbol) -> None:
-            if symbol in definitions:
-                self.definitions[symbol] = value = definitions[symbol].xreplace(self.definitions)
-                if any(count > LARGEST_DEFINITION for count, _ in enumerate(sp.preorder_traversal(value))):
-                    raise InputError(f"The definition of {symbol} is too large.", self.places.get(symbol))
-                done.add(symbol)
-            else:
-                self.draws.append(_rewritten(draw_of[symbol], self.definitions))
-                done.update(draw_of[symbol].symbols)
-
-        # Parents first, and otherwise as written.
-        while len(done) < len(order):
-            add(next(s for s in written if s not in done and inputs[s] & inputs.keys() <= done))
-
-    def infer_shapes(self, declared: Mapping[Symbol, Shape]) -> None:
-        inference = Inference(declared)
+    def infer_shapes(self) -> None:
+        inference = Inference(self.shapes)
         for draw in self.draws:
             with self.at(draw.symbols[0]):
-                inference.over(draw.plates, [_outside(draw.law)])
-                for symbol, support in zip(draw.symbols, draw.law.supports, strict=True):
-                    inference.expect(symbol, (*(plate.size for plate in draw.plates), *support.shape))
-                    inference.serve_as_index(symbol, support)
+                inference.over(draw.plates, [draw.law])
+                inference.introduce(draw)
         for symbol, value in self.definitions.items():
             with self.at(symbol):
                 inference.any_shape(value)
-        taken = set(inference.shapes) | set(self.definitions) | {p.symbol for d in self.draws for p in d.plates}
-        named: dict[Expr, Expr] = {}
-        simplices = {
-            inference.size(domain.size)
-            for draw in self.draws
-            for family in draw.law.atoms(Family)
-            for domain in (*family.supports, *(domain for _, domain in family.domains()))
-            if isinstance(domain, Simplex)
-        }
-        for size in map(inference.size, (size for shape in inference.shapes.values() for size in shape)):
-            if isinstance(size, Dummy) and size not in named:
-                named[size] = fresh("KJL" if size in simplices else "dpnmq", taken)
-                taken.add(named[size])
-        sizes = inference.resolved(named)
+        for assumption, place in self.assumptions:
+            with placed(place):
+                inference.expect(assumption, ())
+        sizes = inference.resolved(self._size_names(inference))
         self.shapes = {
-            s: tuple(size.xreplace(sizes) for size in shape) for s, shape in inference.shapes.items() if shape
+            symbol: tuple(size.xreplace(sizes) for size in shape)
+            for symbol, shape in inference.shapes.items()
+            if shape and symbol not in self.definitions
         }
-        self.draws = [_rewritten(draw, sizes) for draw in self.draws]
+        self.draws = [self._sized(draw, sizes) for draw in self.draws]
+        self.definitions = {name: with_sizes(value, sizes) for name, value in self.definitions.items()}
+        self.assumptions = [(with_sizes(assumption, sizes), place) for assumption, place in self.assumptions]
 
-    def with_domains(self, assumptions: Iterable[Boolean]) -> Network:
+    def _size_names(self, inference: Inference) -> dict[Expr, Expr]:
+        """K for the length of a probability vector, and d for any other that the model does not name."""
+        whole = Tuple(*(draw.law for draw in self.draws), *self.definitions.values())
+        unknown = [size for shape in inference.shapes.values() for size in shape]
+        unknown += sorted(whole.atoms(Dummy), key=lambda size: size.dummy_index)
+        unknown = [size for size in dict.fromkeys(map(inference.size, unknown)) if isinstance(size, Dummy)]
+        if not unknown:
+            return {}
+        sets = (s for law in whole.atoms(Family) for s in (*law.supports, *(domain for _, domain in law.domains())))
+        simplices = {inference.size(simplex.size) for simplex in sets if isinstance(simplex, Simplex)}
+        taken = whole.atoms(Symbol).union(inference.shapes, self.definitions)
+        taken |= {plate.symbol for draw in self.draws for plate in draw.plates}
+        named = {}
+        for size in unknown:
+            named[size] = fresh("KJL" if size in simplices else "dpnmq", taken)
+            taken.add(named[size])
+        return named
+
+    def _sized(self, draw: Draw, sizes: Mapping[Expr, Expr]) -> Draw:
+        """With its sizes, and with a multiple of a vector written entry by entry wherever its entries are used."""
+        law = with_sizes(draw.law, sizes)
+        multiples = {e: entry_of(e.array, e.indices, self.shapes) for e in law.atoms(Element) if e.array.is_Mul}
+        for value, domain in (pair for family in law.atoms(Family) for pair in family.domains()):
+            if isinstance(domain, Vectors) and domain.entries == POSITIVE and value.has(*self.shapes) and value.args:
+                index = fresh_index(law, *(plate.symbol for plate in draw.plates))
+                if value.is_Mul or value.is_Add:
+                    multiples[value] = Each(entry_of(value, (index,), self.shapes), (index, 1, domain.size))
+        plates = tuple(plate._replace(size=plate.size.xreplace(sizes)) for plate in draw.plates)
+        return Draw(draw.symbols, law.xreplace(multiples), plates)
+
+    def with_domains(self) -> Network:
         domains = Domains(self.draws, self.shapes)
-        variables = {symbol for draw in self.draws for symbol in draw.symbols}
-        for assumption in assumptions:
-            with self.at(assumption):
-                if random := sorted(map(str, assumption.xreplace(self.definitions).free_symbols & variables)):
-                    raise InputError(
-                        f"'assume' is for constants, and {random[0]} is random. "
-                        "Put the event after '|' in the query, or use Truncated(...)."
-                    )
-                for condition in conjuncts([assumption.xreplace(self.definitions)]):
-                    domains.assume(condition)
-        for size in dict.fromkeys(size for shape in self.shapes.values() for size in shape):
-            owner = next(symbol for symbol, shape in self.shapes.items() if size in shape)
-            with self.at(owner):
-                if size.free_symbols & variables:
-                    raise InputError(f"The size of {owner} cannot be random.")
-                plates = next((draw.plates for draw in self.draws if owner in draw.symbols), ())
-                self._demand(
-                    domains, SIZES.contains(size), plates, f"The size of {owner} must be a whole number from 1."
-                )
+        for assumption, place in self.assumptions:
+            with placed(place):
+                _assume(assumption, domains)
+        validity = Validity(domains)
+        plates = {plate.size: draw.plates for draw in self.draws for plate in draw.plates}
+        for symbol, shape in self.shapes.items():
+            with self.at(symbol):
+                for size in shape:
+                    for requirement in _of_size(symbol, size, plates.get(size, ()), domains):
+                        validity.meet(requirement, self.places.get(symbol))
         for draw in self.draws:
             with self.at(draw.symbols[0]):
-                self._constrain(domains, draw)
-        return Network(tuple(self.draws), self.definitions, domains.conditions(), self.shapes)
-
-    def _demand(self, domains: Domains, requirements: Iterable[Boolean], plates: Iterable[Plate], cause: str) -> None:
-        try:
-            for requirement in requirements:
-                domains.require(for_all(requirement, plates))
-        except Unsatisfiable:
-            raise InputError(cause) from None
-
-    def _constrain(self, domains: Domains, draw: Draw) -> None:
-        law = draw.law
-        if isinstance(law, Family):
-            for (value, domain), name in zip(law.domains(), law.arguments, strict=True):
-                cause = f"The parameter {name} of {law.name} must be {domain.in_words()}, and {value} is not."
-                cause = cause[:-1] + " always." if value.free_symbols else cause
-                self._demand(domains, domain.contains(value), draw.plates, cause)
-            for constraint in law.constraints():
-                # Where random parameters break it, as in Uniform(a, b) with a > b, the support is just empty.
-                with suppress(*([InputError] if any(constraint.has(*d.symbols) for d in self.draws) else [])):
-                    self._demand(
-                        domains,
-                        [constraint],
-                        draw.plates,
-                        f"{law.name} needs {constraint}."
-                        if constraint is not S.false
-                        else f"The parameters of {law.name} are in the wrong order.",
-                    )
-        else:
-            cause = f"A weight, bound or parameter in this {law.name} is outside its range."
-            self._demand(domains, law.requirements(), draw.plates, cause)
-        if isinstance(law, Mixture):
-            self._weights(domains, draw, law)
-        if isinstance(law, Kernel):
-            formula = law.density(*draw.values)
-            cause = "This Kernel is undefined or negative on part of its range."
-            self._demand(domains, (*well_defined(formula), below(0, formula, strict=False)), draw.plates, cause)
-
-    def _weights(self, domains: Domains, draw: Draw, law: Mixture) -> None:
-        first = law.components[0]
-        if len(law.components) == 1 and first.limits and isinstance(first.weight, Element):
-            requirement = IsSimplex(first.weight.array)
-            if len(shape_of(first.weight.array, self.shapes)) == 1 and first.limits[0][1] == 1:
-                return self._demand(domains, [requirement], draw.plates, "The weights of a mixture must sum to 1.")
-        total = sp.cancel(law.average(lambda _: S.One).replace(lambda s: isinstance(s, sp.Sum), _constant_sum))
-        random = any(total.has(*other.symbols) for other in self.draws)
-        if total != 1 and (total.is_number or (random and not total.has(Element))):
-            shown = sp.N(total, 6).round(6) if total.is_number else total
-            raise InputError(f"The weights of a mixture must sum to 1, and these sum to {str(shown).rstrip('0')}.")
-        return domains.require(for_all(sp.Eq(total, 1), draw.plates))
+                for requirement in Demands(draw, domains).all():
+                    validity.meet(requirement, self.places.get(draw.symbols[0]), draw)
+        validity.settle_doubts()
+        conditions = domains.conditions()
+        return Network(tuple(self.draws), self.definitions, conditions, self.shapes, frozenset(validity.partial))
 
 
-def _constant_sum(total: sp.Sum) -> Expr:
-    (index, lo, hi), *others = total.limits
-    return total if others or total.function.has(index) else (hi - lo + 1) * total.function
+def _assume(assumption: Boolean, domains: Domains) -> None:
+    if variables := sorted(assumption.free_symbols & domains.draw_of.keys(), key=str):
+        raise Misuse(
+            f"'assume' is for constants, and {variables[0]} is random. "
+            "Put the event after '|' in the query, or use Truncated(...).",
+            variables[0],
+        )
+    try:
+        for condition in conjuncts([assumption]):
+            domains.assume(condition)
+    except Unsatisfiable:
+        raise InputError("This assumption cannot hold, given the definitions and the other assumptions.") from None
 
 
-def _outside(law: Law) -> sp.Basic:
-    """The law as the shapes see it: a kernel's own variables are numbers inside it, whatever they are outside."""
-    return law.xreplace({variable: Dummy() for variable in law.variables}) if isinstance(law, Kernel) else law
-
-
-def _rewritten(draw: Draw, values: Mapping[Expr, Expr]) -> Draw:
-    plates = tuple(plate._replace(size=plate.size.xreplace(values)) for plate in draw.plates)
-    return Draw(draw.symbols, draw.law.xreplace(values), plates)
+def _of_size(array: Symbol, size: Expr, plates: tuple[Plate, ...], domains: Domains) -> Iterator[Requirement]:
+    if domains.is_random(size):
+        raise InputError(f"The size of {array} cannot be random, and {quoted(size)} is. Make it a constant.")
+    if size.has(S.Infinity, S.NegativeInfinity):
+        raise InputError(f"The size of {array} must be finite.")
+    for condition in SIZES.contains(size):
+        yield Requirement(condition, plates, f"The size of {array} must be a whole number from 1", size)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from fractions import Fraction
+from functools import cached_property
 
 import sympy as sp
 from lark import Token, Tree
-from sympy import Basic, Expr, Rational, S, Symbol
+from sympy import Basic, Dummy, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import InputError, did_you_mean
-from bayes_sym.expressions.arrays import Dot, Each, Element, Greatest, Least, Transposed, Vector
+from bayes_sym.expressions.arrays import Dot, Each, Element, Greatest, Least, Transposed, Vector, fresh
 from bayes_sym.expressions.conditions import ForAll, Indicator
-from bayes_sym.expressions.exact import call, too_large
-from bayes_sym.model.functions import FUNCTIONS
-from bayes_sym.model.syntax import Node, Source, is_tree, parts
+from bayes_sym.model.arithmetic import Arithmetic, exact_number
+from bayes_sym.model.functions import ELSEWHERE, FUNCTIONS
+from bayes_sym.model.limits import MOST_ARGUMENTS
+from bayes_sym.model.names import CONSTANTS, symbol_named
+from bayes_sym.model.syntax import Node, Source, parts
 
-LONGEST_NUMBER = 1000
+Limits = tuple[Symbol, Expr, Expr]
 
 _RELATIONS = {
     **dict.fromkeys(("=", "=="), sp.Eq),
@@ -28,55 +30,46 @@ _RELATIONS = {
     "<": sp.Lt,
     ">": sp.Gt,
 }
-_OVER_AN_INDEX = {
-    "sum": sp.Sum,
-    "prod": sp.Product,
-    "integral": sp.Integral,
-    "min": Least,
-    "max": Greatest,
-    "all": ForAll,
-}
-_CONSTANTS = {"pi": sp.pi, "π": sp.pi, "oo": S.Infinity, "∞": S.Infinity}
 
 
-def symbol_named(name: str) -> Symbol:
-    """μ₀ is μ_0, and the micro sign is μ."""
-    return Symbol(unicodedata.normalize("NFKC", re.sub(r"(?<![_₀-₉])[₀-₉]+", r"_\g<0>", name)))
+def _mean(body: Expr, limits: Limits) -> Expr:
+    _, lo, hi = limits
+    return sp.Sum(body, limits) / (hi - lo + 1)
 
 
-def exact_number(text: str) -> Rational:
-    """A decimal, exactly. Raises ValueError past the limit on its size."""
-    mantissa, _, exponent = text.lower().partition("e")
-    if len(text) > LONGEST_NUMBER or (exponent and abs(int(exponent)) + len(mantissa) > LONGEST_NUMBER):
-        raise ValueError(f"This number is too large or too long: the limit is {LONGEST_NUMBER:,} digits.")
-    return Rational(*Fraction(text).as_integer_ratio())
+_OF_A_VECTOR = {"sum": sp.Sum, "mean": _mean, "prod": sp.Product, "min": Least, "max": Greatest}
+_OVER_AN_INDEX = {**_OF_A_VECTOR, "integral": sp.Integral, "all": ForAll}
 
 
 class Formulas:
-    """Builds the formulas of one text."""
+    """Builds the formulas of one text. A rule of the grammar is built by the method of its name."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.arithmetic = Arithmetic()
+        self.apply = self.arithmetic.apply
 
     def error(self, cause: str, at: Node) -> InputError:
         return self.source.error(cause, at)
 
+    @cached_property
+    def taken(self) -> set[Symbol]:
+        """The names that an index of our own making must avoid."""
+        return set(map(symbol_named, set(re.findall(r"\w+", self.source.text))))
+
     def any(self, node: Node) -> Basic:
         """A formula or an event."""
-        if isinstance(node, Token):
-            return self._leaf(node)
         try:
-            return getattr(self, f"_{node.data}")(*node.children)
-        except (TypeError, ValueError, ZeroDivisionError) as error:
-            # SymPy refuses things like max(sqrt(-1), 0) in its own words.
-            raise self.error(f"This has no value: {error}", node) from None
+            return self._leaf(node) if isinstance(node, Token) else getattr(self, f"_{node.data}")(*node.children)
+        except InputError as error:
+            if error.place:
+                raise
+            raise self.error(error.cause, node) from None
 
     def value(self, node: Node) -> Expr:
         built = self.any(node)
         if not isinstance(built, Expr):
             raise self.error("Expected a formula here, not a condition. For 1 or 0, write indicator(...).", node)
-        if any(part in (S.ComplexInfinity, S.NaN, S.ImaginaryUnit) for part in (built, *built.args)):
-            raise self.error("This is undefined, or no real number.", node)
         return built
 
     def event(self, node: Node) -> Boolean:
@@ -86,14 +79,21 @@ class Formulas:
         return built
 
     def name(self, node: Node) -> Symbol:
-        built = self.any(node)
-        if not isinstance(built, Symbol):
-            raise self.error("Expected a name here. Only pi and oo are reserved.", node)
-        return built
+        if isinstance(node, Token) and node in CONSTANTS:
+            raise self.error(f"{node} is a number, and cannot be a name. Choose another, such as pi_0.", node)
+        if not (isinstance(node, Token) and node.type == "NAME"):
+            raise self.error("Expected a name here.", node)
+        return self.value(node)
 
-    def loops(self, node: Tree) -> list[tuple[Symbol, Expr, Expr]]:
+    def loops(self, node: Tree) -> list[Limits]:
         """``for i in lo..hi``, outermost first."""
-        return [(self.name(name), self.value(lo), self.value(hi)) for name, lo, hi in map(parts, parts(node))]
+        found: list[Limits] = []
+        for name, *ends in map(parts, parts(node)):
+            index, (lo, hi) = self.name(name), map(self.value, ends)
+            if index in lo.free_symbols | hi.free_symbols or any(index == other for other, _, _ in found):
+                raise self.error(f"{index} is already in use here. Give this range an index of its own.", name)
+            found.append((index, lo, hi))
+        return found
 
     def listed(self, conditional: Node) -> list[Node]:
         """The items in brackets, where no ``|`` may stand."""
@@ -103,14 +103,14 @@ class Formulas:
         return parts(items)
 
     def _leaf(self, token: Token) -> Expr:
-        if token in _CONSTANTS:
-            return _CONSTANTS[token]
-        if token.type == "NAME":
-            return symbol_named(str(token))
-        try:
+        if token in CONSTANTS:
+            return CONSTANTS[token]
+        if token.type == "NUMBER":
             return exact_number(token)
-        except ValueError as error:
-            raise self.error(str(error), token) from None
+        symbol = symbol_named(str(token))
+        if not symbol.name.isidentifier():
+            raise InputError(f"Cannot read {token[:40]!r}. Write numbers in plain digits, as in 1/2.")
+        return symbol
 
     def _item(self, *events: Node) -> Boolean:
         return sp.Or(*map(self.event, events))
@@ -119,7 +119,8 @@ class Formulas:
         return sp.And(*map(self.event, events))
 
     def _negation(self, _: Token, event: Node) -> Boolean:
-        return sp.Not(self.event(event))
+        condition = self.event(event)
+        return condition.negated if condition.is_Relational else sp.Not(condition)
 
     def _comparison(self, *chain: Token) -> Boolean:
         sides, relations = [self.value(side) for side in chain[::2]], []
@@ -130,8 +131,7 @@ class Formulas:
         return sp.And(*relations) if len(relations) > 1 else relations[0]
 
     def _sum(self, first: Node, *rest: Node) -> Expr:
-        terms = (self._signed(sign, term) for sign, term in zip(rest[::2], rest[1::2], strict=True))
-        return sp.Add(self.value(first), *terms)
+        return self.apply(sp.Add, self.value(first), *map(self._signed, rest[::2], rest[1::2]))
 
     def _signed(self, sign: Node, operand: Node) -> Expr:
         return -self.value(operand) if sign == "-" else self.value(operand)
@@ -141,30 +141,26 @@ class Formulas:
         for operator, node in zip(rest[::2], rest[1::2], strict=True):
             factor = self.value(node)
             if operator == "@":
-                factors[-1] = Dot(factors[-1], factor)
+                factors[-1] = self.apply(Dot, factors[-1], factor)
             elif operator == "/" and factor is S.Zero:
                 raise self.error("This divides by zero.", operator)
             else:
                 factors.append(factor if operator == "*" else 1 / factor)
-        return sp.Mul(*factors)
+        return self.apply(sp.Mul, *factors)
 
     def _power(self, base: Node, exponent: Node) -> Expr:
-        arguments = [self.value(base), self.value(exponent)]
-        if too_large(sp.Pow, arguments):
-            raise self.error("This power is too large.", base)
-        if arguments[0].is_Number and arguments[0].is_negative and arguments[1].is_integer is False:
-            raise self.error("This is no real number.", base)
-        return sp.Pow(*arguments)
+        return self.apply(sp.Pow, self.value(base), self.value(exponent))
 
     def _postfix(self, operand: Node, mark: Token) -> Expr:
         value = self.value(operand)
-        if mark in "²³":
-            return call(sp.Pow, value, sp.Integer(unicodedata.digit(mark)))
-        return call(sp.factorial, value) if mark == "!" else Transposed(value)
+        if mark in ("!", "'", "ᵀ"):
+            return self.apply(sp.factorial if mark == "!" else Transposed, value)
+        exponent = int(unicodedata.normalize("NFKC", mark).replace("−", "-"))
+        return self.apply(sp.Pow, value, sp.Integer(exponent))
 
     def _group(self, items: Tree) -> Basic:
         if len(items.children) > 1:
-            raise self.error("A comma cannot stand here. Write a vector as [a, b], and a decimal as 0.5.", items)
+            raise InputError("A comma cannot stand here. Write a vector as [a, b], and a decimal as 0.5.")
         return self.any(items.children[0])
 
     def _vector(self, items: Tree, loops: Tree) -> Expr:
@@ -172,43 +168,64 @@ class Formulas:
         if not limits:
             return Vector(*entries)
         if len(entries) > 1 or len(limits) > 1 or limits[0][1] != 1:
-            raise self.error("Write a vector as [formula for j in 1..K].", items)
+            raise InputError("Write a vector as [formula for j in 1..K].")
         return Each(entries[0], limits[0])
 
     def _subscript(self, array: Node, conditional: Tree) -> Expr:
         base, indices = self.value(array), [self.value(index) for index in self.listed(conditional)]
-        if any(index.is_Number and not (index.is_Integer and index > 0) for index in indices):
+        if any(index.is_number and not (index.is_Integer and index > 0) for index in indices):
             raise self.error("An index is a whole number, counted from 1.", conditional)
-        return Element(base, *indices)
+        return self.apply(Element, base, *indices)
 
     def _call(self, function: Node, conditional: Tree, loops: Tree) -> Basic:
         if not isinstance(function, Token) or function.type != "NAME":
             raise self.error("Write a product with *.", conditional)
         name, items = str(function), self.listed(conditional)
-        if limits := self.loops(loops):
-            if name not in _OVER_AN_INDEX or len(items) > 1:
-                raise self.error(f"A 'for' follows one formula, in one of {', '.join(_OVER_AN_INDEX)}.", function)
-            body = self.event(items[0]) if name == "all" else self.value(items[0])
-            for limit in reversed(limits):
-                body = _OVER_AN_INDEX[name](body, limit)
-            return body
+        if loops.children:
+            return self._over_an_index(name, items, self.loops(loops))
         if name == "indicator" and len(items) == 1:
             return Indicator(self.event(items[0]))
-        if name in _OVER_AN_INDEX and (name not in FUNCTIONS or len(items) == 1):
-            raise self.error(f"Give the range, as in {name}(x[i] for i in 1..n).", function)
-        if name not in FUNCTIONS:
-            hint = did_you_mean(name, FUNCTIONS) if len(name) > 1 else ""
-            raise self.error(f"{name} is no function.{hint} For a product, write {name}*(...).", function)
-        count, build = FUNCTIONS[name]
-        if count not in (None, len(items)):
-            raise self.error(f"{name} takes {count} argument{'' if count == 1 else 's'}.", function)
-        return build(*map(self.value, items))
+        if name in _OF_A_VECTOR and len(items) == 1:
+            return self._of_a_vector(name, self.value(items[0]))
+        if name in FUNCTIONS:
+            return self._function(name, items)
+        if name in _OVER_AN_INDEX:
+            raise InputError(f"Give one formula and its range, as in {name}(x[i] for i in 1..n).")
+        hint = did_you_mean(name, [*FUNCTIONS, *_OVER_AN_INDEX]) if len(name) > 1 else ""
+        hint = f" Did you mean {ELSEWHERE[name]}?" if name in ELSEWHERE else hint
+        raise InputError(f"{name} is no function.{hint} For a product, write {name}*(...).")
 
+    def _function(self, name: str, items: list[Node]) -> Basic:
+        arity, build = FUNCTIONS[name]
+        if arity not in (None, len(items)):
+            raise InputError(f"{name} takes {arity} argument{'' if arity == 1 else 's'}.")
+        if len(items) > MOST_ARGUMENTS:
+            raise InputError(f"{name} has too many arguments: the limit is {MOST_ARGUMENTS}. Use an index.")
+        arguments = [self.value(item) for item in items]
+        if name in ("diff", "limit"):
+            variables = arguments[1:] if name == "diff" else arguments[1:2]
+            if not variables or not all(isinstance(variable, Symbol | Element) for variable in variables):
+                raise InputError("Write diff(f, x) or limit(f, x, oo), where x is a name.")
+        return self.apply(build, *arguments)
 
-def keyword_of(item: Node) -> tuple[Token, Node] | None:
-    """``name=value`` as its two parts."""
-    if is_tree(item, "comparison") and len(parts(item)) == 3:
-        name, sign, value = parts(item)
-        if sign == "=" and isinstance(name, Token) and name.type == "NAME":
-            return name, value
-    return None
+    def _over_an_index(self, name: str, items: list[Node], loops: list[Limits]) -> Basic:
+        if name not in _OVER_AN_INDEX or len(items) > 1:
+            raise InputError(f"A 'for' follows one formula, in one of {', '.join(_OVER_AN_INDEX)}.")
+        body = self.event(items[0]) if name == "all" else self.value(items[0])
+        for limits in reversed(loops):
+            if name != "integral" and any(
+                end.is_number and end.is_integer is False and end.is_finite for end in limits
+            ):
+                raise InputError("An index runs between whole numbers.")
+            body = self.arithmetic.checked(_OVER_AN_INDEX[name](body, limits))
+        return body
+
+    def _of_a_vector(self, name: str, vector: Expr) -> Expr:
+        """``sum(x)``. Its length is found later, with the shapes."""
+        if isinstance(vector, Each):
+            return _OF_A_VECTOR[name](vector.body, vector.limits)
+        if not isinstance(vector, Symbol | Element | Vector):
+            raise InputError(f"{name}(x) takes a vector by name. For a formula, write {name}(x[i]^2 for i in 1..n).")
+        index = fresh("ijklh", self.taken)
+        size = S(len(vector.args)) if isinstance(vector, Vector) else Dummy("size")
+        return _OF_A_VECTOR[name](Element(vector, index), (index, S.One, size))

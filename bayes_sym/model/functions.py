@@ -3,54 +3,79 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 import sympy as sp
-from sympy import Basic
+from sympy import Basic, Expr, S
 
 from bayes_sym.expressions.arrays import Det, Each, Identity, Inverted, Trace, Transposed, fresh_index
 from bayes_sym.expressions.conditions import IsInteger, IsPositiveDefinite, IsSimplex
 from bayes_sym.expressions.exact import call
-from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
+from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma, multigamma
 
 
-def _of(count: int, function: type) -> tuple[int, Callable[..., Basic]]:
-    return count, partial(call, function)
+class Function(NamedTuple):
+    arity: int | None
+    """None for any number of arguments."""
+    build: Callable[..., Basic]
 
 
-FUNCTIONS: dict[str, tuple[int | None, Callable[..., Basic]]] = {
-    **{name: _of(1, getattr(sp, name)) for name in ("exp", "log", "sign", "floor", "erf", "erfc")},
-    **{name: _of(1, getattr(sp, name)) for name in ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
-    **{name: _of(1, getattr(sp, name)) for name in ("gamma", "loggamma", "factorial")},
-    **{name: _of(2, getattr(sp, name)) for name in ("beta", "binomial", "polygamma", "besseli", "besselk")},
-    "atan2": _of(2, sp.atan2),
-    "diff": (None, lambda f, *variables: sp.Derivative(f, *variables)),
-    "limit": (3, sp.Limit),
-    "ln": _of(1, sp.log),
-    "sqrt": (1, sp.sqrt),
-    "abs": _of(1, sp.Abs),
-    "ceil": _of(1, sp.ceiling),
-    "min": (None, sp.Min),
-    "max": (None, sp.Max),
-    "digamma": (1, partial(call, sp.polygamma, sp.S.Zero)),
-    "rising": _of(2, sp.RisingFactorial),
-    "multigamma": (2, partial(sp.multigamma, evaluate=False)),
-    "Phi": _of(1, NormalCdf),
-    "betainc": _of(3, RegularizedBeta),
-    "gammainc": _of(2, RegularizedGamma),
-    "hyp1f1": (3, lambda a, b, z: sp.hyper([a], [b], z)),
-    "hyp2f1": (4, lambda a, b, c, z: sp.hyper([a, b], [c], z)),
-    "logit": (1, lambda p: sp.log(p / (1 - p))),
-    "expit": (1, lambda z: 1 / (1 + sp.exp(-z))),
-    "integer": (1, IsInteger),
-    "simplex": (1, IsSimplex),
-    "positive_definite": (1, IsPositiveDefinite),
-    "inv": (1, Inverted),
-    "det": (1, Det),
-    "tr": (1, Trace),
-    "transpose": (1, Transposed),
-    "eye": (1, Identity),
-    "ones": (1, lambda size: Each(1, (fresh_index(size), 1, size))),
-    "zeros": (1, lambda size: sp.S.Zero),
+def _filled(entry: int, size: Expr) -> Expr:
+    return Each(entry, (fresh_index(size), 1, size))
+
+
+_OF_ONE = {
+    **{name: getattr(sp, name) for name in ("exp", "log", "sqrt", "sign", "floor", "erf", "erfc", "gamma")},
+    **{name: getattr(sp, name) for name in ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
+    "factorial": sp.factorial,
+    "loggamma": sp.loggamma,
+    "digamma": lambda x: call(sp.polygamma, S.Zero, x),
+    "ln": sp.log,
+    "abs": sp.Abs,
+    "ceil": sp.ceiling,
+    "Phi": NormalCdf,
+    "logit": lambda p: sp.log(p / (1 - p)),
+    "expit": lambda z: 1 / (1 + sp.exp(-z)),
+    "integer": IsInteger,
+    "simplex": IsSimplex,
+    "positive_definite": IsPositiveDefinite,
+    "inv": Inverted,
+    "det": Det,
+    "tr": Trace,
+    "transpose": Transposed,
+    "eye": Identity,
+    "ones": lambda size: _filled(1, size),
+    "zeros": lambda size: _filled(0, size),
 }
-"""By name: the number of arguments (None for any), and the function."""
+_OF_TWO = {
+    **{name: getattr(sp, name) for name in ("beta", "binomial", "polygamma", "besseli", "besselk", "atan2")},
+    "rising": sp.RisingFactorial,
+    "multigamma": multigamma,
+    "gammainc": RegularizedGamma,
+}
+FUNCTIONS = {
+    **{name: Function(1, build) for name, build in _OF_ONE.items()},
+    **{name: Function(2, build) for name, build in _OF_TWO.items()},
+    "betainc": Function(3, RegularizedBeta),
+    "hyp1f1": Function(3, lambda a, b, z: sp.hyper([a], [b], z)),
+    "hyp2f1": Function(4, lambda a, b, c, z: sp.hyper([a, b], [c], z)),
+    "limit": Function(3, sp.Limit),
+    "diff": Function(None, sp.Derivative),
+    "min": Function(None, sp.Min),
+    "max": Function(None, sp.Max),
+}
+
+ELSEWHERE = {
+    **dict.fromkeys(("inv_logit", "ilogit", "invlogit", "plogis", "logistic", "sigmoid"), "expit(z)"),
+    **dict.fromkeys(("pnorm", "phi", "Φ"), "Phi(z)"),
+    **dict.fromkeys(("choose", "C"), "binomial(n, k)"),
+    **dict.fromkeys(("Gamma", "Γ", "tgamma"), "gamma(x)"),
+    **dict.fromkeys(("Beta", "B"), "beta(a, b)"),
+    **dict.fromkeys(("pow", "square"), "x^k"),
+    **dict.fromkeys(("inverse", "solve"), "inv(A)"),
+    **dict.fromkeys(("inprod", "dot_product", "dot"), "u' @ v"),
+    **dict.fromkeys(("I", "step", "ifelse"), "indicator(x > 0)"),
+    "lgamma": "loggamma(x)",
+    "c": "[1, 0, 2]",
+}
+"""What other languages call a function, and how it is written here."""

@@ -5,29 +5,67 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lark import Token, Tree
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Dummy, Expr, Mul, Pow, S, Symbol
 
 from bayes_sym.errors import did_you_mean
-from bayes_sym.expressions.arrays import Vector
-from bayes_sym.expressions.supports import Range
+from bayes_sym.expressions.arrays import Element, Vector
+from bayes_sym.expressions.supports import Circle, Range
 from bayes_sym.families import families
 from bayes_sym.families.composite import Component, DiscreteKernel, Kernel, Mixture, Shifted, Truncated
-from bayes_sym.families.law import Family, Law, Parameter
-from bayes_sym.model.formulas import Formulas, keyword_of
-from bayes_sym.model.functions import FUNCTIONS
-from bayes_sym.model.syntax import Node, called, is_tree, parts
+from bayes_sym.families.law import RESERVED, Family, Law, Parameter
+from bayes_sym.model.formulas import Formulas
+from bayes_sym.model.syntax import Node, called, equation, is_tree, parts
+from bayes_sym.model.wording import quoted
 
-OPERATORS = ("E", "Var", "Cov", "P", "Pr", "Entropy", "MGF", "Mode", "Median", "Quantile", "HPD", "KL")
 _KERNELS = {"Kernel": Kernel, "DiscreteKernel": DiscreteKernel}
-_WRAPPERS = {"Truncated": (Truncated, "lo, hi"), "Shifted": (Shifted, "shift, scale")}
+_WRAPPERS = {"Truncated": (Truncated, ("lo", "hi")), "Shifted": (Shifted, ("shift", "scale"))}
+_COMPOSED = {
+    **dict.fromkeys(("flat", "dflat", "improper"), "Kernel(1, -oo, oo)"),
+    **dict.fromkeys(("truncatednormal", "truncnormal", "truncnorm"), "Truncated(Normal(m, var=v), lo, hi)"),
+    **dict.fromkeys(("halft", "halfstudentt"), "Truncated(StudentT(nu, 0, scale=s), 0, oo)"),
+    **dict.fromkeys(("doubleexponential", "ddexp"), "Laplace(loc, scale=s)"),
+    "halfcauchy": "Truncated(Cauchy(0, s), 0, oo)",
+    "mixture": "w*Beta(a, b) + (1 - w)*Beta(c, d)",
+    "multinormal": "MultivariateNormal(mean, cov= or precision=)",
+}
+"""Laws that other languages have under a name of their own."""
 
 
 def names_a_law(node: Node) -> bool:
     """Whether the node holds a law: a call of a name that has a capital and is no function or query."""
     name = called(node)
     if name and name != "sum":
-        return name[0].isupper() and name not in (*FUNCTIONS, *OPERATORS)
-    return isinstance(node, Tree) and node.data != "subscript" and any(map(names_a_law, node.children))
+        return name[0].isupper() and (name in (*_KERNELS, *_WRAPPERS) or name not in RESERVED)
+    if not isinstance(node, Tree) or node.data == "subscript":
+        return False
+    return any(map(names_a_law, node.children))
+
+
+def usage(family: type[Family]) -> str:
+    """How a family is written, such as ``Gamma(shape, rate= or scale=)``."""
+    written = (_choices(p) if p.needs_keyword else p.name for p in family.parameters if p.name != "dim")
+    return f"{family.name}({', '.join(written)})"
+
+
+def _choices(parameter: Parameter, value: str = "") -> str:
+    return " or ".join(f"{choice}={value}" for choice in parameter.choices)
+
+
+def _nearest_family(name: str) -> str:
+    """A sentence for ``dnorm``, ``student_t`` or ``Betta``."""
+    plain = name.replace("_", "").lower()
+    if plain in _COMPOSED:
+        return f" Write {_COMPOSED[plain]}."
+    for spelling in (plain, plain.removeprefix("d")):
+        for family in sorted(families().values(), key=lambda family: len(family.parameters)):
+            if spelling in (other.lower() for other in (family.name, family.notation, *family.aliases)):
+                return f" Did you mean {usage(family)}?"
+    return did_you_mean(name, [*families(), *_KERNELS, *_WRAPPERS]) or " 'bayes-sym families' lists them."
+
+
+def _kind(law: Law) -> tuple[tuple[bool, bool, int], ...]:
+    """Densities can be added only if they are over the same measure."""
+    return tuple((support.discrete, isinstance(support, Circle), len(support.shape)) for support in law.supports)
 
 
 class Laws:
@@ -39,130 +77,179 @@ class Laws:
         self.values = values
 
     def law(self, node: Node) -> Law:
+        """With as many variables as there are values."""
+        law = self.of_any_variables(node)
+        if len(law.supports) == 1 < len(self.values):
+            raise self.error(f"{law.name} is a law of one variable. Give each its own statement.", node)
+        if len(law.supports) != len(self.values):
+            raise self.error(f"{law.name} is a law of {len(law.supports)} variables, as in (a, b) ~ ...", node)
+        return law
+
+    def of_any_variables(self, node: Node) -> Law:
         components = self._components(node)
         if len(components) == 1 and components[0].weight == 1 and not components[0].limits:
             return components[0].law
-        kinds = {tuple((s.discrete, len(s.shape)) for s in part.law.supports) for part in components}
-        if len(kinds) > 1:
+        if len({_kind(part.law) for part in components}) > 1:
             raise self.error("The components of a mixture must be all discrete or all continuous, of one shape.", node)
         if any(isinstance(part.law, Kernel) for part in components):
-            raise self.error(
-                "A Kernel has no fixed mass, so it takes no weight. Put the whole sum in one Kernel.", node
-            )
+            raise self.error("A Kernel has no fixed mass, so it takes no weight. Put the sum in one Kernel.", node)
         return Mixture(*components)
 
     def _components(self, node: Node) -> list[Component]:
-        if is_tree(node, "group") and len(parts(parts(node)[0])) == 1:
-            return self._components(parts(parts(node)[0])[0])
+        if is_tree(node, "group") and len(inside := parts(parts(node)[0])) == 1:
+            return self._components(inside[0])
         if is_tree(node, "sum"):
-            if "-" in parts(node)[1::2]:
-                raise self.error("The weights of a mixture cannot be negative.", node)
-            return [component for term in parts(node)[::2] for component in self._components(term)]
+            return self._added(node)
         if is_tree(node, "product"):
             return self._weighted(node)
         if called(node) == "sum" and parts(parts(node)[2]):
-            limits = self.formulas.loops(parts(node)[2])[::-1]
-            inner = (part for item in self.formulas.listed(parts(node)[1]) for part in self._components(item))
+            _, terms, loops = parts(node)
+            limits = self.formulas.loops(loops)[::-1]
+            inner = (part for term in self.formulas.listed(terms) for part in self._components(term))
             return [Component(*part.args, *limits) for part in inner]
         return [Component(S.One, self._single(node))]
 
+    def _added(self, node: Node) -> list[Component]:
+        terms, signs = parts(node)[::2], parts(node)[1::2]
+        if (plain := next((term for term in terms if not names_a_law(term)), None)) and names_a_law(node):
+            raise self.error(
+                "Each term of a mixture is weight*distribution; a point mass at 0 is DiscreteUniform(0, 0). "
+                "To add a number to a variable, write Shifted(distribution, shift, 1).",
+                plain,
+            )
+        if "-" in signs and names_a_law(node):
+            raise self.error("The weights of a mixture cannot be negative.", signs[signs.index("-")])
+        return [component for term in terms for component in self._components(term)]
+
     def _weighted(self, node: Node) -> list[Component]:
-        weight, found = S.One, []
+        weights: list[Expr] = []
+        found: list[Component] = []
         for operator, factor in zip(["*", *parts(node)[1::2]], parts(node)[::2], strict=True):
-            if names_a_law(factor) and operator == "*" and not found:
-                found = self._components(factor)
+            if not names_a_law(factor):
+                weight = self.formulas.value(factor)
+                weights.append(self.formulas.apply(Pow, weight, S.NegativeOne) if operator == "/" else weight)
+            elif found or operator != "*":
+                raise self.error("Distributions cannot be multiplied. For a product of densities, use Kernel.", factor)
             else:
-                weight *= self.formulas.value(factor) ** (-1 if operator == "/" else 1)
+                found = self._components(factor)
         if not found:
             raise self.error("Expected a distribution here. For a density of your own, use Kernel(f, lo, hi).", node)
-        return [Component(weight * part.weight, *part.args[1:]) for part in found]
+        return [Component(self.formulas.apply(Mul, *weights, part.weight), *part.args[1:]) for part in found]
 
     def _single(self, node: Node) -> Law:
         name = called(node)
         if name is None:
             raise self.error("Expected a distribution here, such as Beta(a, b) or Kernel(f, lo, hi).", node)
-        if parts(parts(node)[2]):
-            raise self.error("Put the 'for' after the closing bracket.", parts(node)[2])
-        items = self.formulas.listed(parts(node)[1])
+        _, arguments, loops = parts(node)
+        if parts(loops):
+            raise self.error("Put the 'for' after the closing bracket.", loops)
+        items = self.formulas.listed(arguments)
         if name in _KERNELS:
             return self._kernel(_KERNELS[name], node, items)
         if name in _WRAPPERS:
-            wrapper, usage = _WRAPPERS[name]
-            inner = self.law(items[0]) if len(items) == 3 else None
-            if inner is None or isinstance(inner, Kernel) or not isinstance(inner.support(), Range):
-                raise self.error(f"Write {name}(distribution, {usage}), for a family of one number.", node)
-            law = wrapper(inner, *map(self.formulas.value, items[1:]))
-            if wrapper is Shifted and (law.args[2] == 0 or (inner.supports[0].discrete and abs(law.args[2]) != 1)):
-                raise self.error("The scale cannot be 0, and for counts it is 1 or -1.", items[2])
-            return law
+            return self._wrapped(name, node, items)
         if name not in families():
-            meant = [family.name for family in families().values() if name in (family.notation, *family.aliases)]
-            hint = did_you_mean(meant[0] if meant else name, [*families(), *_KERNELS, *_WRAPPERS])
-            raise self.error(f"{name} is no known family.{hint}", node)
+            raise self.error(f"{name} is no known family.{_nearest_family(name)}", node)
         return self._family(families()[name], node, items)
 
+    def _in_order(self, items: Sequence[Node], keywords: Sequence[str]) -> list[Expr]:
+        """Arguments by position, each of which may also carry its keyword."""
+        stated = (equation(item) for item in items)
+        return [
+            self.formulas.value(sides[2] if sides and sides[0] == keywords[position % len(keywords)] else item)
+            for position, (item, sides) in enumerate(zip(items, stated, strict=True))
+        ]
+
+    def _wrapped(self, name: str, node: Node, items: list[Node]) -> Law:
+        wrapper, keywords = _WRAPPERS[name]
+        inner = self.of_any_variables(items[0]) if len(items) == 3 else None
+        if inner is None or isinstance(inner, Kernel) or not isinstance(inner.support(), Range):
+            raise self.error(f"Write {name}(distribution, {', '.join(keywords)}), for a family of one number.", node)
+        first, second = self._in_order(items[1:], keywords)
+        if wrapper is Shifted and inner.supports[0].discrete and second not in (1, -1):
+            raise self.error("For counts, the scale is 1 or -1.", items[2])
+        return wrapper(inner, first, second)
+
     def _kernel(self, kind: type[Kernel], node: Node, items: list[Node]) -> Kernel:
-        formula, *bounds = map(self.formulas.value, items)
+        formula, bounds = self.formulas.value(items[0]), self._in_order(items[1:], ("lo", "hi"))
         ranges = [bound.args for bound in bounds] if all(isinstance(b, Vector) for b in bounds) else [tuple(bounds)]
         if len(ranges) != len(self.values) or any(len(ends) != 2 for ends in ranges):
             raise self.error("Write Kernel(f, lo, hi), or for two variables Kernel(f, [lo, hi], [lo, hi]).", node)
         # In a plate, the kernel of x[i] is written in a bound x.
-        bound = {value: value if isinstance(value, Symbol) else value.args[0] for value in self.values}
-        limits = [
-            (variable, *(end.xreplace(bound) for end in ends))
-            for variable, ends in zip(bound.values(), ranges, strict=True)
-        ]
+        variables = [value.array if isinstance(value, Element) else value for value in self.values]
+        bound = dict(zip(self.values, variables, strict=True))
+        limits = [(v, *(end.xreplace(bound) for end in ends)) for v, ends in zip(variables, ranges, strict=True)]
         for position, (_, lo, hi) in enumerate(limits):
-            if lo.has(*list(bound.values())[position:]) or hi.has(*list(bound.values())[position:]):
+            if (lo.free_symbols | hi.free_symbols).intersection(variables[position:]):
                 raise self.error("A variable's bounds may use only the variables before it.", node)
-        return kind(formula.xreplace(bound), *limits)
+        kernel = kind(formula.xreplace(bound), *limits)
+        self._check_formula(kernel, items[0])
+        return kernel
+
+    def _check_formula(self, kernel: Kernel, node: Node) -> None:
+        formula, own = kernel.formula, quoted(self.values[0])
+        if formula.is_zero:
+            raise self.error("A Kernel cannot be zero everywhere. For a flat density, write Kernel(1, lo, hi).", node)
+        if any(entry.array in kernel.variables for entry in formula.atoms(Element)):
+            raise self.error(f"The Kernel of {own} cannot use another entry of the same variable.", node)
+        in_limits: set[Symbol] = set().union(*(limits.free_symbols for limits in kernel.limits))
+        if formula.args and formula.free_symbols and not formula.free_symbols & in_limits:
+            raise self.error(f"This formula does not use {own}. For a flat density, write Kernel(1, lo, hi).", node)
 
     def _family(self, family: type[Family], node: Node, items: list[Node]) -> Family:
         values: dict[str, Expr] = {}
-        spelled, keywords = "", False
+        keywords: list[str] = []
+        positional = [parameter for parameter in family.parameters if parameter.name != "dim"]
         for position, item in enumerate(items):
-            if keyword := keyword_of(item):
-                parameter, keywords = self._named(family, keyword[0]), True
-                spelled = str(keyword[0]) if keyword[0] in parameter.spellings else spelled
-                value = self.formulas.value(keyword[1])
-            elif keywords or position >= len(family.parameters):
-                raise self.error(f"This argument has no place in {usage(family)}.", item)
+            if (sides := equation(item)) and isinstance(keyword := sides[0], Token):
+                parameter, value = self._named(family, keyword), self.formulas.value(sides[2])
+                keywords.append(str(keyword))
+            elif keywords or position >= len(positional):
+                hint = " Write a vector as [1, 2, 3]." if len(positional) < len(family.parameters) else ""
+                raise self.error(f"This argument has no place in {usage(family)}.{hint}", item)
             else:
-                parameter, value = family.parameters[position], self.formulas.value(item)
+                parameter, value = positional[position], self.formulas.value(item)
                 self._refuse_ambiguity(family, parameter, value, item)
             if parameter.name in values:
                 raise self.error(f"{family.name} is given {' or '.join(parameter.choices)} twice.", item)
             values[parameter.name] = value
-        for parameter in family.parameters:
-            if parameter.name == "dim":
-                values.setdefault("dim", Dummy("dim"))
-            elif parameter.name not in values:
-                if parameter.default is None:
-                    raise self.error(f"{family.name} lacks its {parameter.name}: write {usage(family)}.", node)
-                values[parameter.name] = S(parameter.default)
-        return family(*(values[parameter.name] for parameter in family.parameters), spelled=spelled)
+        spelled = next((word for word in keywords if word not in values), "")
+        arguments = (values[p.name] if p.name in values else self._default(family, p, node) for p in family.parameters)
+        return family(*arguments, spelled=spelled)
+
+    def _default(self, family: type[Family], parameter: Parameter, node: Node) -> Expr:
+        if parameter.name == "dim":
+            return Dummy("dim")
+        if parameter.default is None:
+            raise self.error(
+                f"{family.name} lacks its {parameter.name}: write {usage(family)}.{_values(parameter)}", node
+            )
+        return S(parameter.default)
 
     def _named(self, family: type[Family], keyword: Token) -> Parameter:
         for parameter in family.parameters:
             if keyword in parameter.choices:
                 return parameter
         hint = did_you_mean(keyword, (choice for parameter in family.parameters for choice in parameter.choices))
+        of_vectors = families().get(f"Multivariate{family.name}")
+        if of_vectors and any(keyword == parameter.name for parameter in of_vectors.parameters):
+            hint = f" For a vector, use {of_vectors.name}."
         raise self.error(f"{family.name} has no parameter {keyword}.{hint} Write {usage(family)}.", keyword)
 
     def _refuse_ambiguity(self, family: type[Family], parameter: Parameter, value: Expr, item: Node) -> None:
-        readings = {value, *(spelling.to_canonical(value) for spelling in parameter.spellings.values())}
-        agreed = len(readings) == 1 and (parameter.spellings or value == 1) and parameter.name != "start"
+        """A scale, a rate and a variance of 1 are all the same. A choice between conventions is always named."""
+        if parameter.spellings:
+            agreed = value.is_Rational and all(s.to_canonical(value) == value for s in parameter.spellings.values())
+        else:
+            agreed = value == 1 and not _values(parameter)
         if parameter.needs_keyword and not agreed:
-            raise self.error(f"Books disagree on this parameter of {family.name}. Name it: {usage(family)}.", item)
+            written = _choices(parameter, quoted(value))
+            raise self.error(f"Books disagree on this parameter of {family.name}. Name it: {written}.", item)
 
 
-def usage(family: type[Family]) -> str:
-    """How a family is written, such as ``Gamma(shape, rate= or scale=)``."""
-    return "{}({})".format(
-        family.name,
-        ", ".join(
-            " or ".join(f"{choice}=" for choice in parameter.choices) if parameter.needs_keyword else parameter.name
-            for parameter in family.parameters
-            if parameter.name != "dim"
-        ),
-    )
+def _values(parameter: Parameter) -> str:
+    """A sentence on a parameter that chooses between two conventions, or nothing."""
+    domain = parameter.domain
+    if isinstance(domain, Range) and domain.discrete and domain.hi - domain.lo == 1:
+        return f" It is {domain.lo} or {domain.hi}."
+    return ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -66,6 +66,11 @@ class Network:
     """On the constants: those inferred from their use, and those assumed."""
     shapes: Mapping[Symbol, Shape] = field(default_factory=dict)
     """Of every array, plates first. A symbol that is not here is a number."""
+    partial: frozenset[Symbol] = frozenset()
+    """Variables whose support is empty for some values of their parents, as that of Uniform(a, b) is where a > b.
+
+    Observing one rules those values out.
+    """
 
     @cached_property
     def draw_of(self) -> dict[Symbol, Draw]:
@@ -121,11 +126,11 @@ class Network:
         """The symbols that need a value before the expression has one, those that its queries depend on included."""
         if isinstance(expression, Under) or not expression.has(Query):
             return frozenset(expression.free_symbols)
-        inner = frozenset().union(*map(self.free, expression.args))
         if isinstance(expression, Sum | Product | Integral):
-            return inner - set(expression.variables)
+            return self._free_outside(expression.function, expression.limits)
         if isinstance(expression, Binder):
-            return inner - {expression.limits[0]}
+            return self._free_outside(expression.body, [expression.limits])
+        inner = frozenset().union(*map(self.free, expression.args))
         if not isinstance(expression, Query):
             return inner
         items = (*expression.given, *(expression.subject if isinstance(expression, Density) else ()))
@@ -137,6 +142,13 @@ class Network:
         used = used.union(*(draw.inputs for draw in self.ancestry(used)))
         used = used.union(*(size.free_symbols for symbol in used for size in self.shapes.get(symbol, ())))
         return frozenset((used - self.variables) | read)
+
+    def _free_outside(self, body: Basic, limits: Iterable[Sequence[Expr]]) -> frozenset[Symbol]:
+        """Limits come innermost first. A variable is bound in the body, and not in its own limits."""
+        free = self.free(body)
+        for variable, *ends in limits:
+            free = (free - {variable}).union(*map(self.free, ends))
+        return free
 
     def conditions_on(self, symbols: Iterable[Symbol]) -> Conditions:
         """What the model demands of these symbols: of constants, and of variables as far as they alone can tell."""

@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
-from lark import Token, Tree
-from sympy import And, Basic, Eq, Expr, S, Symbol
+from collections.abc import Sequence
+from functools import cached_property
 
-from bayes_sym.errors import did_you_mean
+from lark import Token, Tree
+from sympy import And, Basic, Eq, Expr, S, Symbol, sqrt
+
+from bayes_sym.errors import InputError, did_you_mean
 from bayes_sym.expressions import queries
 from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.conditions import conjuncts
-from bayes_sym.expressions.queries import Density, Under
-from bayes_sym.families.law import Divergence, Pdf
+from bayes_sym.expressions.queries import Density, Query, Under
+from bayes_sym.families.law import Divergence, Law, Pdf
+from bayes_sym.model.fitting import fitted
 from bayes_sym.model.formulas import Formulas
 from bayes_sym.model.laws import Laws
+from bayes_sym.model.names import suggestion
 from bayes_sym.model.network import Network
-from bayes_sym.model.syntax import Node, Source, called, is_tree, parts
+from bayes_sym.model.syntax import Node, Source, called, parse, parts, ungrouped
+from bayes_sym.model.wording import placed, quoted
 
-_PLAIN = ("E", "Var", "Cov", "P", "Pr", "Entropy", "MGF", "Mode", "Median")
-_WITH_ARGUMENT = ("MGF", "Quantile", "HPD")
+_PLAIN = ("E", "Var", "SD", "Cov", "Corr", "P", "Pr", "Entropy", "MGF", "Mode", "Median")
+_WITH_LEVEL = ("Quantile", "HPD")
+_ELSEWHERE = {"mean": "E", "expectation": "E", "map": "Mode", "hdi": "HPD", "ci": "HPD", "prob": "P", "v": "Var"}
+
+
+def _subject(item: Basic) -> Basic:
+    """x, of ``x`` or of ``x = 3``."""
+    return item.lhs if isinstance(item, Eq) else item
 
 
 class Questions(Formulas):
@@ -27,133 +39,189 @@ class Questions(Formulas):
         super().__init__(source)
         self.network = network
 
+    @cached_property
+    def taken(self) -> set[Symbol]:
+        return super().taken | (self.network.names - self.network.indices)
+
+    def parsed(self) -> tuple[Tree, Token | None, Node]:
+        """The left side, and any ``~`` or ``∝`` with its right side."""
+        conditional, sign, right = parts(parse(self.source, "claim"))
+        return conditional, sign, right
+
+    def single(self) -> Node:
+        conditional, sign, _ = self.parsed()
+        first, *others = self.listed(conditional)
+        if sign is not None or others:
+            raise self.error("Expected one formula.", sign or others[0])
+        return first
+
+    def fitted(self, built: Basic) -> Basic:
+        with placed(self.source.place(0)):
+            return fitted(built, self.network)
+
+    def law(self, node: Node, values: Sequence[Expr]) -> Law:
+        with placed(self.source.place(node)):
+            return Laws(self, values).law(node)
+
     def whole(self, conditional: Node) -> Expr:
         """A query standing alone, where ``theta | x`` asks for the density."""
         items, given = parts(conditional)
-        if given is None and len(parts(items)) == 1:
-            built = self.any(parts(items)[0])
-            if isinstance(built, Expr) and built.has(queries.Query, Divergence, Pdf):
+        if len(nodes := ungrouped(items)) == 1:
+            built = self.any(nodes[0])
+            if isinstance(built, Expr) and built.has(Query, Divergence, Pdf):
+                if given is not None:
+                    raise self.error("Put what is given inside the brackets, as in E[theta | x].", given)
                 return built
         return self.density(conditional)
 
     def density(self, conditional: Node) -> Density:
-        items, given = parts(conditional)
-        nodes = parts(items)
-        if len(nodes) == 1 and is_tree(nodes[0], "group"):
-            nodes = parts(parts(nodes[0])[0])
-        return Density(self._targets(nodes, given), self._given(given))
+        items, given_items = parts(conditional)
+        given = self._given(given_items)
+        return Density(self._targets(ungrouped(items), given), given)
 
-    def _targets(self, nodes: list[Node], given: Node | None) -> list[Basic]:
-        targets: dict[Expr, Basic] = {}
+    def _targets(self, nodes: list[Node], given: list[Basic]) -> list[Basic]:
+        targets, seen = [], set(map(_subject, given))
         for node in nodes:
-            target = self.any(node)
-            variable = self._variable(target.lhs if isinstance(target, Eq) else target, node)
-            observed = [item.lhs if isinstance(item, Eq) else item for item in self._given(given)]
-            if (
-                variable in targets
-                or variable in observed
-                or (isinstance(variable, Element) and variable.array in observed)
-            ):
-                raise self.error(f"{variable} appears twice in this query.", node)
-            targets[variable] = target
-        return list(targets.values())
+            targets.append(self.any(node))
+            variable = self._variable(_subject(targets[-1]), node)
+            if variable in seen or (isinstance(variable, Element) and variable.array in seen):
+                raise self.error(f"{quoted(variable)} appears twice in this query.", node)
+            seen.add(variable)
+        return targets
+
+    def _is_random(self, built: Basic) -> bool:
+        return any(self.network.expand(name).free_symbols & self.network.variables for name in built.free_symbols)
+
+    def _needs_a_variable(self, built: Basic, node: Node) -> None:
+        if not self._is_random(built):
+            name = min(map(quoted, built.free_symbols), default=quoted(built))
+            hint = suggestion(name, (*self.network.draw_of, *filter(self._is_random, self.network.definitions)))
+            raise self.error(f"{name} is no random variable of the model.{hint}", node)
 
     def _variable(self, built: Basic, node: Node) -> Expr:
         if not isinstance(built, Expr):
             raise self.error("For the probability of an event, write P[...].", node)
         self._needs_a_variable(built, node)
-        if not isinstance(built, Symbol | Element):
+        if not isinstance(built.array if isinstance(built, Element) else built, Symbol):
             raise self.error("Name this in the model (u = ...), and ask for u. For a product, write *.", node)
         return built
 
-    def _needs_a_variable(self, built: Basic, node: Node) -> None:
-        if not self.network.expand(built).free_symbols & self.network.variables:
-            known = [symbol.name for symbol in (*self.network.draw_of, *self.network.definitions)]
-            name = min(map(str, built.free_symbols), default=str(built))
-            hint = did_you_mean(name, known) or f" The model has {', '.join(known) or 'none'}."
-            raise self.error(f"{name} is no random variable of the model.{hint}", node)
-
     def _given(self, items: Node | None) -> list[Basic]:
-        given: list[Basic] = []
-        for node in parts(items) if items else ():
-            for item in conjuncts([self.any(node)]):
-                if isinstance(item, Symbol) and item in self.network.constants:
-                    continue
-                if isinstance(item, Eq) and item.lhs in self.network.constants and item.rhs.is_number:
-                    raise self.error(f"{item.lhs} is a constant. Give its value with --at, or at=.", node)
-                self._needs_a_variable(item, node)
-                if isinstance(item, Expr):
-                    self._variable(item, node)
-                elif isinstance(item, Eq) and not self.network.expand(item.lhs).free_symbols & self.network.variables:
-                    item = Eq(item.rhs, item.lhs, evaluate=False)
-                given.append(item)
+        """Textbooks list constants after the bar too, which changes nothing."""
+        stated = [(item, node) for node in (parts(items) if items else ()) for item in conjuncts([self.any(node)])]
+        given = (self._observation(item, node) for item, node in stated if not self._is_constant(item))
         return list(dict.fromkeys(given))
 
+    def _is_constant(self, item: Basic) -> bool:
+        return item in self.network.names and not self._is_random(item)
+
+    def _observation(self, item: Basic, node: Node) -> Basic:
+        if isinstance(item, Expr):
+            return self._variable(item, node)
+        if isinstance(item, Eq) and self._is_constant(item.lhs) and not self._is_random(item):
+            raise self.error(f"{item.lhs} is a constant. Give its value with --at, or at=.", node)
+        self._needs_a_variable(item, node)
+        is_reversed = isinstance(item, Eq) and not self._is_random(item.lhs)
+        return Eq(item.rhs, item.lhs, evaluate=False) if is_reversed else item
+
+    def _is_array(self, name: Token) -> bool:
+        return Symbol(name) in self.network.shapes or Symbol(name) in self.network.definitions
+
     def _subscript(self, array: Node, conditional: Tree) -> Expr:
-        if isinstance(array, Token) and array in _PLAIN and Symbol(array) not in self.network.shapes:
-            return self._query(array, None, conditional)
-        if called(array) in _WITH_ARGUMENT and len(listed := self.listed(parts(array)[1])) == 1:
+        if called(array) in (*_WITH_LEVEL, "MGF") and len(listed := self.listed(parts(array)[1])) == 1:
             return self._query(parts(array)[0], listed[0], conditional)
-        if isinstance(array, Token) and array in _WITH_ARGUMENT:
-            raise self.error(f"Give the level, as in {array}(0.9)[...].", array)
-        if isinstance(array, Token) and Symbol(array) not in self.network.names:
-            inside = [self.any(node).free_symbols for node in parts(parts(conditional)[0])]
-            if parts(conditional)[1] is not None or (len(array) > 1 and self.network.variables.intersection(*inside)):
-                known = (*_PLAIN, *_WITH_ARGUMENT[1:])
-                hint = did_you_mean(array, known) or f" There are {', '.join(known)}."
-                raise self.error(f"{array} is no query.{hint}", array)
+        if not isinstance(array, Token) or self._is_array(array):
+            return super()._subscript(array, conditional)
+        if array in (*_PLAIN, *_WITH_LEVEL):
+            return self._query(array, None, conditional)
+        items, given = parts(conditional)
+        may_be_a_query = Symbol(array) not in self.network.names and (len(array) > 1 or array.isupper())
+        if given is not None or (may_be_a_query and any(self._is_random(self.any(item)) for item in parts(items))):
+            known = (*_PLAIN, *_WITH_LEVEL)
+            hint = did_you_mean(_ELSEWHERE.get(array.lower(), array), known) or f" There are {', '.join(known)}."
+            raise InputError(f"{array} is no query.{hint}")
         return super()._subscript(array, conditional)
 
     def _call(self, function: Node, conditional: Tree, loops: Tree) -> Basic:
+        if called(function) in (*_WITH_LEVEL, "MGF"):
+            return self._subscript(function, conditional)
         if not isinstance(function, Token) or loops.children:
             return super()._call(function, conditional, loops)
         if function == "p":
             return self.density(conditional)
-        if function in _PLAIN:
+        if function in (*_PLAIN, *_WITH_LEVEL):
             return self._query(function, None, conditional)
-        if function not in ("pdf", "KL", "under"):
-            return super()._call(function, conditional, loops)
-        items = self.listed(conditional)
-        if function == "pdf" and len(items) > 1:
+        if function in ("pdf", "KL", "under"):
+            return self._of_laws(function, self.listed(conditional))
+        if parts(conditional)[1] is not None:
+            return self._subscript(function, conditional)
+        return super()._call(function, conditional, loops)
+
+    def _of_laws(self, name: str, items: list[Node]) -> Expr:
+        x = Symbol("x")
+        if name == "pdf" and len(items) > 1:
             values = [self.value(item) for item in items[1:]]
-            bound = [value if isinstance(value, Symbol) else Symbol("x") for value in values]
-            law = Laws(self, bound).law(items[0])
-            if len(law.supports) == len(values):
-                return Pdf(law, *values)
-        if function == "KL" and len(items) == 2:
-            return Divergence(*(Laws(self, [Symbol("x")]).law(item) for item in items))
-        if function == "under" and len(items) == 3:
+            return Pdf(self.law(items[0], [value if value.is_Symbol else x for value in values]), *values)
+        if name == "KL" and len(items) == 2:
+            return Divergence(*(Laws(self, [x]).of_any_variables(item) for item in items))
+        if name == "under" and len(items) == 3:
             variable = self.name(items[1])
-            return Under(self.value(items[0]), variable, Laws(self, [variable]).law(items[2]))
-        raise self.error("Write pdf(law, value), KL(law, law) or under(query, variable, law).", function)
+            return Under(self.value(items[0]), variable, self.law(items[2], [variable]))
+        raise InputError("Write pdf(law, value), KL(law, law) or under(query, variable, law).")
 
     def _query(self, name: Token, argument: Node | None, conditional: Tree) -> Expr:
+        if name in _WITH_LEVEL and argument is None:
+            raise InputError(f"Give the level first, as in {name}(0.9)[theta | x].")
         items, given_items = parts(conditional)
         nodes, given = parts(items), self._given(given_items)
         if name == "Entropy":
-            return queries.Entropy(self._targets(nodes, given_items), given)
+            return queries.Entropy(self._targets(nodes, given), given)
         if name in ("P", "Pr"):
-            event = And(*map(self.event, nodes))
-            self._needs_a_variable(event, items)
-            return queries.Probability(event, given)
-        if len(nodes) != (2 if name == "Cov" else 1):
-            raise self.error(f"{name} takes {'two formulas' if name == 'Cov' else 'one formula'}.", name)
+            return queries.Probability(self._event_of(nodes), given)
+        wanted = 2 if name in ("Cov", "Corr") else 1
+        if len(nodes) != wanted:
+            raise InputError(f"{name} takes {'two formulas' if wanted == 2 else 'one formula'}.")
         subjects = [self.value(node) for node in nodes]
         for subject, node in zip(subjects, nodes, strict=True):
             self._needs_a_variable(subject, node)
-        if name == "Cov":
-            return queries.Covariance(subjects, given)
-        if name in ("E", "Var"):
-            return (queries.Expectation if name == "E" else queries.Variance)(subjects[0], given)
         if name == "MGF":
-            if argument is None and Symbol("t") in self.network.names:
-                other = fresh("suw", self.network.names)
-                raise self.error(f"The model uses t. Name another variable: MGF({other})[...].", name)
-            return queries.MGF(Symbol("t") if argument is None else self.value(argument), subjects[0], given)
-        variable = self._variable(subjects[0], nodes[0])
+            return queries.MGF(self._mgf_variable(argument), subjects[0], given)
+        if name in ("Mode", "Median", *_WITH_LEVEL):
+            return self._estimate(name, argument, self._variable(subjects[0], nodes[0]), given)
+        return _moment(name, subjects, given)
+
+    def _event_of(self, nodes: list[Node]) -> Basic:
+        events = [self.any(node) for node in nodes]
+        if any(isinstance(event, Expr) for event in events):
+            raise self.error("P[...] takes an event, such as x > 0. For a density, write p(theta | x).", nodes[0])
+        self._needs_a_variable(event := And(*events), nodes[0])
+        return event
+
+    def _mgf_variable(self, argument: Node | None) -> Expr:
+        if argument is not None:
+            if self._is_random(variable := self.value(argument)):
+                raise self.error("The variable of an MGF cannot be random. Choose another name.", argument)
+            return variable
+        if Symbol("t") in self.network.names:
+            raise InputError(f"The model uses t. Name another variable: MGF({fresh('suw', self.network.names)})[...].")
+        return Symbol("t")
+
+    def _estimate(self, name: str, argument: Node | None, variable: Expr, given: list[Basic]) -> Expr:
         if name == "Mode":
             return queries.Mode(variable, given)
-        level = S.Half if argument is None else self.value(argument)
-        if level.is_number and not 0 < level < 1:
-            raise self.error("The level is a probability between 0 and 1, such as 0.95.", argument or name)
+        if argument is None:
+            return queries.Quantile(S.Half, variable, given)
+        level = self.value(argument)
+        if self._is_random(level) or (level.is_Number and not 0 < level < 1):
+            raise self.error("The level is a probability between 0 and 1, such as 0.95.", argument)
         return (queries.HPD if name == "HPD" else queries.Quantile)(level, variable, given)
+
+
+def _moment(name: str, subjects: list[Expr], given: list[Basic]) -> Expr:
+    if name == "E":
+        return queries.Expectation(*subjects, given)
+    variances = [queries.Variance(subject, given) for subject in subjects]
+    if name in ("Var", "SD"):
+        return variances[0] if name == "Var" else sqrt(variances[0])
+    covariance = queries.Covariance(subjects, given)
+    return covariance if name == "Cov" else covariance / sqrt(variances[0] * variances[1])

@@ -7,23 +7,17 @@ from collections.abc import Iterable, Mapping
 from sympy import Basic, Dummy, Expr, Integral, Mul, Product, S, Sum, Symbol, Tuple
 
 from bayes_sym.errors import InputError
-from bayes_sym.expressions.arrays import (
-    Binder,
-    Det,
-    Dot,
-    Each,
-    Element,
-    Identity,
-    Inverted,
-    Trace,
-    Transposed,
-    Vector,
-)
+from bayes_sym.expressions.arrays import Binder, Det, Dot, Each, Element, Identity, Inverted, Trace, Transposed, Vector
 from bayes_sym.expressions.conditions import IsPositiveDefinite, IsSimplex
 from bayes_sym.expressions.queries import Density, Entropy, Expectation, Mode, Query, Under, Variance
 from bayes_sym.expressions.supports import Range, Shape
-from bayes_sym.families.composite import Component
+from bayes_sym.families.composite import Component, Kernel
 from bayes_sym.families.law import Family, Pdf
+from bayes_sym.model.network import Draw
+from bayes_sym.model.wording import Misuse, quoted
+
+_AS_A_NUMBER = " Give it an index, or take its sum(...)."
+_AS_AN_ARRAY = " For arrays there are +, @, ' for the transpose and inv(...), and [f for j in 1..K] for the entries."
 
 
 def shape_of(expression: Basic, shapes: Mapping[Symbol, Shape]) -> Shape:
@@ -56,6 +50,7 @@ def shape_of(expression: Basic, shapes: Mapping[Symbol, Shape]) -> Shape:
 
 
 def _padded(shape: Shape) -> Shape:
+    """Rows and columns. A vector is one column."""
     return (*shape, S.One, S.One)[:2]
 
 
@@ -63,8 +58,34 @@ def _trimmed(rows: Expr, columns: Expr) -> Shape:
     return (rows, columns) if columns != 1 else (rows,) if rows != 1 else ()
 
 
+def entry_of(array: Expr, indices: tuple[Expr, ...], shapes: Mapping[Symbol, Shape]) -> Expr:
+    """``array[indices]``, taken inside any sum or multiple: (k·m)ⱼ is k·mⱼ."""
+    if array.is_Add:
+        return array.func(*(entry_of(term, indices, shapes) for term in array.args))
+    if array.is_Mul:
+        return Mul(*(entry_of(part, indices, shapes) if shape_of(part, shapes) else part for part in array.args))
+    return Element(array, *indices)
+
+
 def _described(shape: Shape) -> str:
     return ("a number", "a vector", "a matrix", "an array")[min(len(shape), 3)]
+
+
+def _is_prefix(length: Expr, size: Expr) -> bool:
+    """Whether a loop to this length plainly means the first entries only: 1..2 or 1..n − 1, of n."""
+    spare = size - length
+    return bool(spare > 0) if spare.is_Number else bool(length.is_Integer and not isinstance(size, Dummy))
+
+
+def _is_ragged_pair(one: Expr, other: Expr) -> bool:
+    """n[j] and n[k] are the same axis of a ragged array."""
+    return isinstance(one, Element) and isinstance(other, Element) and one.array == other.array
+
+
+def with_sizes(node: Basic, sizes: Mapping[Expr, Expr]) -> Basic:
+    """``zeros(d)`` has told its size by now, and the other parts know a vector of zeros as 0."""
+    node = node.xreplace(sizes)
+    return node.xreplace({vector: S.Zero for vector in node.atoms(Each) if vector.body is S.Zero})
 
 
 class Inference:
@@ -72,8 +93,10 @@ class Inference:
 
     def __init__(self, declared: Mapping[Symbol, Shape]) -> None:
         self.shapes = dict(declared)
-        self.ranges: dict[Expr, Expr] = {}
+        self._highest: dict[Expr, Expr] = {}
         """The highest value of each index in scope, and of each variable that can serve as one."""
+        self._axes: dict[Symbol, tuple[Symbol, ...]] = {}
+        """The indices in which an array's sizes are written: a ragged y has the shape (J, n[j])."""
         self._sizes: dict[Expr, Expr] = {}
         self._least: dict[Expr, Expr] = {}
 
@@ -87,32 +110,28 @@ class Inference:
         least: dict[Expr, Expr] = {}
         for size, index in self._least.items():
             size = self.size(size)
-            if size.is_Integer and index > size:
-                raise InputError(f"The index {index} is past the end of a vector of size {size}.")
             if isinstance(size, Dummy) and size.name == "entries":
                 least[size] = max(index, least.get(size, index))
         return {size: self.size(size).xreplace({**named, **least}) for size in (*self._sizes, *named, *least)}
 
-    def unify(self, subject: Basic, found: Shape, wanted: Shape) -> None:
-        if len(found) != len(wanted):
-            hint = " Give it an index, or use it in a plate." if len(found) > len(wanted) else ""
-            raise InputError(f"{subject} is {_described(found)}, but is used as {_described(wanted)}.{hint}")
-        for one, other in zip(map(self.size, found), map(self.size, wanted), strict=True):
-            one, other = self.size(one), self.size(other)
-            if one != other and (isinstance(one, Dummy) or isinstance(other, Dummy)):
-                self._sizes.update({other: one} if isinstance(other, Dummy) else {one: other})
-            elif one != other:
-                raise InputError(f"{subject} has size {one} in one place and {other} in another.")
+    def introduce(self, draw: Draw) -> None:
+        """Take in the shapes of a draw's variables. A label such as z[i] ~ Categorical(w) may then index a vector."""
+        for symbol, support in zip(draw.symbols, draw.law.supports, strict=True):
+            self.expect(symbol, (*(plate.size for plate in draw.plates), *support.shape))
+            self._axes[symbol] = tuple(plate.symbol for plate in draw.plates)
+            if isinstance(support, Range) and support.discrete and support.lo == 1 and support.hi is not S.Infinity:
+                self._highest[symbol] = support.hi
 
-    def over(self, limits: Iterable[Tuple], bodies: Iterable[Basic], shape: Shape = ()) -> None:
-        outside = dict(self.ranges)
-        for index, lo, hi in limits:
+    def over(self, loops: Iterable[Tuple], bodies: Iterable[Basic], shape: Shape = ()) -> None:
+        """Expect a shape of each body, with these indices in scope, outermost first."""
+        outside, self._highest = self._highest, dict(self._highest)
+        for index, lo, hi in loops:
             self.expect(lo, ())
             self.expect(hi, ())
-            self.ranges[index] = hi
+            self._highest[index] = hi
         for body in bodies:
             self.expect(body, shape)
-        self.ranges = outside
+        self._highest = outside
 
     def any_shape(self, expression: Basic) -> Shape:
         shape = shape_of(expression, self.shapes)
@@ -121,45 +140,21 @@ class Inference:
 
     def expect(self, node: Basic, shape: Shape) -> None:
         """Make the node have this shape, or say why it cannot."""
-        first = node.args[0] if node.args else None
-        square = (Dummy("size"),) * 2
         match node:
             case Symbol():
                 self.unify(node, self.shapes.setdefault(node, shape), shape)
             case Element():
-                self.expect(first, (*map(self._extent, node.indices), *shape))
+                self._entry(node, shape)
             case Vector() | Each():
-                size = S(len(node.args)) if isinstance(node, Vector) else node.limits[2]
-                self.unify("This list", (size, *shape[1:]), shape)
-                self.over(*(((), node.args) if isinstance(node, Vector) else ([node.limits], [first])), shape[1:])
-            case Identity():
-                self.unify("eye(...)", (first, first), shape)
-            case Inverted():
-                self.unify("An inverse", square, shape)
-                self.expect(first, shape)
-            case Det() | Trace() | IsPositiveDefinite():
-                self.expect(first, square)
-            case IsSimplex():
-                self.expect(first, square[:1])
-            case Transposed():
-                self.expect(first, _trimmed(*_padded(shape)[::-1]))
-            case Dot():
-                self._product(node, shape)
+                self._list(node, shape)
+            case Identity() | Inverted() | Transposed() | Dot():
+                self._matrix(node, shape)
             case Sum() | Product() | Integral():
-                self.over(node.limits[::-1], [first], shape)
-            case Binder():
-                self.over([node.limits], [first])
-            case Component():
-                self.over(node.limits[::-1], node.args[:2])
-            case Family():
-                for value, domain in node.domains():
-                    self.expect(value, domain.shape)
-            case Pdf():
-                self.expect(first, ())
-                for value, support in zip(node.values, node.law.supports, strict=True):
-                    self.expect(value, support.shape)
-            case Query() | Under():
-                self._query(node)
+                self.over(node.limits[::-1], [node.function], shape)
+            case Query():
+                self._query(node, shape)
+            case Under():
+                pass
             case _ if node.is_Add:
                 for term in node.args:
                     self.expect(term, shape)
@@ -167,62 +162,138 @@ class Inference:
                 array = self._array_factor(node, shape)
                 for factor in node.args:
                     self.expect(factor, shape if factor is array else ())
+            case _ if node is not S.Zero:
+                self.unify(node, (), shape)
+                self._parts_of_a_number(node)
+
+    def _parts_of_a_number(self, node: Basic) -> None:
+        """Or of a condition or a law."""
+        match node:
+            case Det() | Trace() | IsPositiveDefinite():
+                self.expect(node.args[0], (Dummy("size"),) * 2)
+            case IsSimplex():
+                self.expect(node.subject, (Dummy("size"),))
+            case Binder():
+                self.over([node.limits], [node.body])
+            case Component():
+                self.over(node.limits[::-1], [node.weight, node.law])
+            case Kernel():
+                # Its own variables are numbers inside it, whatever they are outside.
+                self.expect(Tuple(*node.args).xreplace(dict.fromkeys(node.variables, Dummy())), ())
+            case Family():
+                for value, domain in node.domains():
+                    self.expect(value, domain.shape)
+            case Pdf():
+                self.expect(node.law, ())
+                for value, support in zip(node.values, node.law.supports, strict=True):
+                    self.expect(value, support.shape)
+            case _ if node.is_Equality:
+                self.expect(node.rhs, self.any_shape(node.lhs))
             case _:
-                if node is not S.Zero:
-                    self.unify(node, (), shape)
-                if node.is_Equality:
-                    self.expect(node.rhs, self.any_shape(node.lhs))
-                    return
                 for part in node.args:
                     self.expect(part, ())
 
-    def _query(self, node: Query | Under) -> None:
-        if isinstance(node, Under):
+    def unify(self, subject: Basic | str, found: Shape, wanted: Shape) -> None:
+        """Make two shapes of the subject the same."""
+
+        def fault(cause: str) -> Misuse:
+            return Misuse(f"{subject if isinstance(subject, str) else quoted(subject)} {cause}", subject)
+
+        if len(found) != len(wanted):
+            is_formula = isinstance(subject, Basic) and subject.args and not found
+            hint = _AS_AN_ARRAY if is_formula else "" if wanted else _AS_A_NUMBER
+            raise fault(f"is {_described(found)}, but is used as {_described(wanted)}.{hint}")
+        for pair in zip(found, wanted, strict=True):
+            one, other = map(self.size, pair)
+            if one == other or _is_ragged_pair(one, other):
+                continue
+            if isinstance(other, Dummy) and not one.has(other):
+                self._sizes[other] = one
+            elif isinstance(one, Dummy) and not other.has(one):
+                self._sizes[one] = other
+            else:
+                raise fault(f"has size {quoted(one)} in one place and {quoted(other)} in another.")
+
+    def _entry(self, node: Element, shape: Shape) -> None:
+        array, extents = node.array, [self._extent(index) for index in node.indices]
+        if not (known := self.shapes.get(array)):
+            self.expect(array, (*extents, *shape))
+            if all(index.is_Symbol for index in node.indices):
+                self._axes[array] = node.indices
             return
-        for item in (*node.given, *(node.subject if isinstance(node, Density | Entropy) else ())):
-            self.any_shape(item)
-        if isinstance(node, Expectation | Variance | Mode):
-            self.any_shape(node.subject)
-        elif not isinstance(node, Density | Entropy):
-            self.expect(node.subject, ())
+        here = dict(zip(self._axes.get(array, ()), node.indices, strict=False))
+        known = tuple(self.size(size).xreplace(here) for size in known)
+        for axis, (size, extent) in enumerate(zip(known, extents, strict=False)):
+            extents[axis] = size if _is_prefix(self.size(extent), size) else extent
+        self.unify(array, known, (*extents, *shape))
 
     def _extent(self, index: Expr) -> Expr:
         self.expect(index, ())
-        if (label := index.array if isinstance(index, Element) else index) in self.ranges:
-            return self.ranges[label]
+        if (label := index.array if isinstance(index, Element) else index) in self._highest:
+            return self._highest[label]
         size = Dummy("entries")
         if index.is_Integer:
             self._least[size] = index
         return size
+
+    def _list(self, node: Vector | Each, shape: Shape) -> None:
+        entries, loops = (node.args, []) if isinstance(node, Vector) else ([node.body], [node.limits])
+        size = S(len(entries)) if isinstance(node, Vector) else node.limits[2]
+        self.unify(node, (size, *shape[1:]), shape)
+        self.over(loops, entries, shape[1:])
+
+    def _matrix(self, node: Basic, shape: Shape) -> None:
+        match node:
+            case Identity():
+                self.expect(node.args[0], ())
+                self.unify(node, node.args * 2, shape)
+            case Inverted():
+                self.unify(node, (Dummy("size"),) * 2, shape)
+                self.expect(node.args[0], shape)
+            case Transposed():
+                self.expect(node.args[0], _trimmed(*_padded(shape)[::-1]))
+            case _:
+                self._product(node, shape)
+
+    def _query(self, node: Query, shape: Shape) -> None:
+        self.unify(node, shape_of(node, self.shapes), shape)
+        for item in node.given:
+            self.any_shape(item)
+        if isinstance(node, Density | Entropy):
+            for target in node.subject:
+                self.any_shape(target)
+        elif isinstance(node, Expectation | Variance | Mode):
+            self.any_shape(node.subject)
+        else:
+            self.expect(Tuple(*node.args[:-1]), ())
 
     def _product(self, node: Dot, shape: Shape) -> None:
         rows, last = _padded(shape)
         for position, factor in enumerate(node.args, 1):
             known = shape_of(factor, self.shapes)
             columns = last if position == len(node.args) else _padded(known)[1] if known else Dummy("size")
-            if (rows == 1 and columns != 1 and not (factor.has(Transposed) or len(known) == 2)) or (
-                position == 1 and not shape and len(known) == 1
-            ):
-                raise InputError("A vector is a column. For an inner product, transpose the first: u' @ v.")
+            starts_with_a_column = position == 1 and not shape and len(known) == 1
+            lacks_a_row = rows == 1 and columns != 1 and len(known) < 2 and not factor.has(Transposed)
+            if starts_with_a_column or lacks_a_row:
+                raise InputError(
+                    f"In {quoted(node)}, the shapes do not fit. A vector is a column, and so is a row X[i] of a "
+                    "matrix: for an inner product, transpose the first, as in u' @ v."
+                )
             self.expect(factor, _trimmed(rows, columns))
             rows = columns
 
     def _array_factor(self, node: Mul, shape: Shape) -> Expr:
         """The one factor of a product that is no number. Among unknown names, that with a capital."""
-        unknown = [f for f in node.args if isinstance(f, Symbol | Element) and not f.free_symbols <= self.shapes.keys()]
-        capitals = [factor for factor in unknown if str(min(factor.free_symbols, key=str))[0].isupper()]
+        names = (factor for factor in node.args if isinstance(factor, Symbol | Element))
+        unknown = [name for name in names if not name.free_symbols <= self.shapes.keys()]
+        capitals = [name for name in unknown if quoted(name)[0].isupper()]
         arrays = [f for f in node.args if shape_of(f, self.shapes) or isinstance(f, Dot | Inverted | Transposed)]
-        if len(arrays) > 1 or (arrays and capitals and len(shape) == 1):
-            raise InputError(f"In {node}, * scales by a number. Write the matrix product with @.")
+        if len(arrays) > 1 or (arrays and capitals and len(shape) == 1 and not shape_of(arrays[0], self.shapes)[1:]):
+            raise InputError(f"In {quoted(node)}, * scales by a number. Write the matrix product with @.")
         found = arrays or (unknown if len(unknown) == 1 else capitals) or [f for f in node.args if f.is_Add]
         if len(found) != 1:
             raise InputError(
-                f"Cannot tell which factor of {node} is {_described(shape)}. "
+                f"Cannot tell which factor of {quoted(node)} is {_described(shape)}. "
                 "Declare it, as in 'm: vector(d)' or 'V: matrix(d, d)'."
             )
         return found[0]
-
-    def serve_as_index(self, symbol: Symbol, support: object) -> None:
-        """A label such as z[i] ~ Categorical(w) may index a vector: mu[z[i]]."""
-        if isinstance(support, Range) and support.discrete and support.lo == 1:
-            self.ranges[symbol] = support.hi

@@ -2,80 +2,132 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from numbers import Integral, Real
+from typing import Any
 
 from sympy import Basic, Float, Integer, Rational
 
 from bayes_sym.errors import InputError
-from bayes_sym.expressions.arrays import Vector
+from bayes_sym.expressions.arrays import Each, Vector
 from bayes_sym.expressions.exact import Value
-from bayes_sym.model.formulas import exact_number
+from bayes_sym.model.arithmetic import Arithmetic, decimal_of
+from bayes_sym.model.limits import BITS_PER_DIGIT, LONGEST_NUMBER, LONGEST_RESULT, MOST_VALUES
 from bayes_sym.model.network import Network
 from bayes_sym.model.read import read_expression
+from bayes_sym.model.wording import quoted
 
 IRRATIONAL_DIGITS = 120
-_DECIMAL = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?\s*"
+HIGHEST_RANK = 6
+LONGEST_FORMULA_LIST = 1_000
 
 
 def read_value(value: object, name: str) -> Value:
     """A float means the decimal that it prints as: 0.1 is 1/10. A number such as pi/4 is taken to 120 digits."""
-    if isinstance(value, str):
-        return _from_text(value.strip(), name)
-    if isinstance(value, Basic):
-        return _from_expression(value, name)
-    if hasattr(value, "tolist"):
-        # A float32 prints as 0.1 only while it is one.
-        narrow = getattr(getattr(value, "dtype", None), "name", "") in ("float16", "float32")
-        value = value.astype(str).tolist() if narrow else value.tolist()  # type: ignore[attr-defined]
-        return read_value(value, name)
-    if hasattr(value, "to_numpy"):
-        return read_value(value.to_numpy(), name)
-    if isinstance(value, Iterable) and not isinstance(value, Mapping | set | frozenset | bytes):
-        entries = tuple(
-            _from_float(entry, name) if type(entry) is float else read_value(entry, name) for entry in value
-        )
+    return _Reader(name).read(value, 0)
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.room = MOST_VALUES
+
+    def error(self, fault: str) -> InputError:
+        return InputError(f"The value of {self.name} {fault}")
+
+    def read(self, value: Any, depth: int) -> Value:
+        if isinstance(value, str):
+            return self._text(value.strip(), depth)
+        if hasattr(value, "tolist") or hasattr(value, "to_numpy"):
+            return self.read(self._unpacked(value), depth)
+        if isinstance(value, Basic):
+            return self._expression(value, depth)
+        if isinstance(value, Integral | Fraction):
+            return self._fraction(int(value.numerator), int(value.denominator))
+        if isinstance(value, Real | Decimal):
+            return self._decimal(Decimal(str(value)))
+        if isinstance(value, Iterable) and not isinstance(value, Mapping | Set | bytes):
+            return self._list(value, depth)
+        if value is None or type(value).__name__ == "NAType":
+            raise self.error("has a missing entry. Leave out what is missing.")
+        raise self.error(f"must be a number or a list of numbers, not {type(value).__name__}.")
+
+    def _unpacked(self, array: Any) -> object:
+        """NumPy's, pandas' or SymPy's array or number, as Python's own."""
+        if not hasattr(array, "tolist"):
+            return array.to_numpy()
+        kind = str(getattr(array, "dtype", "")).lower()
+        if kind.startswith(("datetime", "timedelta")):
+            raise self.error("holds dates or durations. Convert them to numbers, in the unit that you mean.")
+        if kind in ("float16", "float32", "float128") and not hasattr(array, "mask"):
+            # Such a number prints as 0.1 only while it has its own type.
+            return array.astype(str).tolist()
+        return array.tolist()
+
+    def _list(self, values: Iterable[object], depth: int) -> Value:
+        if depth == HIGHEST_RANK:
+            raise self.error(f"is nested too deeply: the limit is {HIGHEST_RANK} levels.")
+        entries = list(islice(values, self.room + 1))
+        self.room -= len(entries)
+        if self.room < 0:
+            raise self.error(f"is too long: the limit is {MOST_VALUES:,} entries.")
         if not entries:
-            raise InputError(f"The value of {name} is empty.")
-        return entries
-    if isinstance(value, Integral):
-        return Integer(int(value))
-    if isinstance(value, Fraction):
-        return Rational(value.numerator, value.denominator)
-    if isinstance(value, Real | Decimal):
-        return _from_float(value, name)
-    raise InputError(f"The value of {name} must be a number or a list of numbers, not {type(value).__name__}.")
+            raise self.error("is empty.")
+        return tuple(self._entry(entry, depth + 1) for entry in entries)
 
+    def _entry(self, value: Any, depth: int) -> Value:
+        """The commonest types first, as there may be a million."""
+        if type(value) is float:
+            return self._decimal(Decimal(repr(value)))
+        if type(value) is int:
+            return self._fraction(value, 1)
+        return self._decimal(value) if type(value) is Decimal else self.read(value, depth)
 
-def _from_float(value: Real | Decimal | float, name: str) -> Rational:
-    try:
-        return Rational.from_coprime_ints(*Decimal(str(value)).as_integer_ratio())
-    except (ValueError, OverflowError):
-        raise InputError(f"The value of {name} holds {value}. Leave out what is missing or infinite.") from None
+    def _fraction(self, numerator: int, denominator: int) -> Rational:
+        if max(numerator.bit_length(), denominator.bit_length()) > LONGEST_RESULT * BITS_PER_DIGIT:
+            raise self.error(f"is too long a number: the limit is {LONGEST_RESULT:,} digits.")
+        return Integer(numerator) if denominator == 1 else Rational.from_coprime_ints(numerator, denominator)
 
+    def _decimal(self, number: Decimal) -> Rational:
+        if not number.is_finite():
+            raise self.error(f"holds {number}. Leave out what is missing or infinite.")
+        if abs(number.adjusted()) > LONGEST_NUMBER or len(str(number)) > LONGEST_NUMBER:
+            raise self.error(f"is too large, small or long a number: the limit is {LONGEST_NUMBER:,} digits.")
+        return Rational.from_coprime_ints(*number.as_integer_ratio())
 
-def _from_text(text: str, name: str) -> Value:
-    # A long list of plain decimals need not pass through the grammar.
-    entries = text[1:-1].split(",") if text.startswith("[") and text.endswith("]") else None
-    if entries and all(len(entry) < 100 and re.fullmatch(_DECIMAL, entry) for entry in entries):
-        return tuple(_from_float(Decimal(entry), name) for entry in entries)
-    if "," in text and not re.search(r"[(\[]", text):
-        raise InputError(f"The value of {name} holds a comma. Write a list as [1, 0, 2], and a decimal as 0.5.")
-    return _from_expression(read_expression(text, Network(), f"value of {name}"), name)
+    def _text(self, text: str, depth: int) -> Value:
+        is_bare = "(" not in text and "[" not in text
+        if is_bare and "," in text:
+            raise self.error("holds a comma. Write a list as [1, 0, 2], and a decimal as 0.5.")
+        if is_bare and "\n" in text:
+            return self._list((line for line in text.split("\n") if line.strip()), depth)
+        if missing := re.search(r"\b(NA|NaN|nan|None|null)\b", text):
+            raise self.error(f"holds {missing[0]}. Leave out what is missing.")
+        # Data are JSON as a rule, which is read far faster than a formula, and at any length.
+        try:
+            data = json.loads(text, parse_float=Decimal, parse_constant=Decimal)
+        except (ValueError, ArithmeticError, RecursionError):
+            data = None
+        if not isinstance(data, list | int | Decimal):
+            data = read_expression(text, Network(), f"value of {self.name}")
+        return self.read(data, depth)
 
-
-def _from_expression(value: Basic, name: str) -> Value:
-    if isinstance(value, Vector):
-        return tuple(_from_expression(entry, name) for entry in value.args)
-    if value.is_Rational:
-        return value
-    if isinstance(value, Float):
-        return exact_number(str(value))
-    if getattr(value, "is_number", False) and (number := value.evalf(IRRATIONAL_DIGITS)).is_Float:
-        with suppress(ValueError):
-            return exact_number(str(number))
-    raise InputError(f"The value of {name} must be a finite number or a list of numbers, not {value}.")
+    def _expression(self, value: Basic, depth: int) -> Value:
+        if isinstance(value, Vector):
+            return self._list(value.args, depth)
+        if isinstance(value, Each) and (size := value.limits[2]).is_Integer and size <= LONGEST_FORMULA_LIST:
+            return self._list(
+                (Arithmetic().put(value.body, {value.limits[0]: Integer(k + 1)}) for k in range(size)), depth
+            )
+        if value.is_Rational:
+            return self._fraction(value.p, value.q)
+        if isinstance(value, Float):
+            return self._decimal(Decimal(str(value)))
+        if not value.free_symbols and (digits := decimal_of(value, IRRATIONAL_DIGITS)):
+            return self._decimal(Decimal(digits))
+        raise self.error(f"must be a finite number or a list of numbers, not {quoted(value)}.")

@@ -1,0 +1,128 @@
+"""Building formulas from the user's parts, so that each is real, defined, and within the limits."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from flint import arb
+from sympy import Basic, Expr, Rational, S
+
+from bayes_sym.errors import DoesNotExist, InputError
+from bayes_sym.expressions.arrays import Binder, Dot, Each, Element, Vector, bound_in
+from bayes_sym.expressions.exact import call
+from bayes_sym.model.limits import BITS_PER_DIGIT, LONGEST_NUMBER, Gauge, check_operation
+from bayes_sym.numeric.balls import decimal, is_nan, precision
+from bayes_sym.numeric.effort import Undecided
+from bayes_sym.numeric.evaluator import Evaluator
+
+LARGEST_EXPONENT = 1_000_000
+"""Of ten, for a number that is left as it is written, such as gamma(10^5)."""
+_BITS = 512
+_NOT_PLAIN = (sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative, Binder, Vector, S.Infinity, S.NegativeInfinity)
+_ANY_ARGUMENTS = (sp.Add, sp.Mul, sp.log, sp.Abs, sp.Max, sp.Min)
+_UNDEFINED = "This is undefined, or no real number."
+
+
+def exact_number(text: str) -> Rational:
+    """A decimal, exactly."""
+    mantissa, _, exponent = text.lower().partition("e")
+    if len(text) > LONGEST_NUMBER or (exponent and abs(int(exponent)) + len(mantissa) > LONGEST_NUMBER):
+        raise InputError(f"This number is too large or too long: the limit is {LONGEST_NUMBER:,} digits.")
+    return Rational(*Fraction(text).as_integer_ratio())
+
+
+def _ball(value: Basic) -> arb | None:
+    """The value of a plain number, at the precision in force. One that has no value is refused."""
+    if not (isinstance(value, Expr) and value.is_number) or value.has(*_NOT_PLAIN):
+        return None
+    try:
+        ball = arb(Evaluator()(value, {}))
+    except Undecided:
+        return None
+    except DoesNotExist:
+        raise InputError(_UNDEFINED) from None
+    if is_nan(ball):
+        raise InputError("This is undefined, no real number, or too large to work out.")
+    return ball
+
+
+def _exceeds(value: Basic, exponent: int) -> bool:
+    """Whether it is a number above that power of ten."""
+    if value.is_Rational:
+        return abs(value.p).bit_length() - value.q.bit_length() > exponent * BITS_PER_DIGIT
+    with precision(_BITS):
+        ball = _ball(value)
+        return ball is not None and bool(abs(ball).upper() > arb(10) ** exponent)
+
+
+def decimal_of(value: Basic, digits: int) -> str | None:
+    """A number such as pi/4, to so many digits if they can be had."""
+    with precision(_BITS + 8 * digits):
+        ball = _ball(value)
+        is_accurate = ball is not None and ball.is_finite() and ball.rel_accuracy_bits() > digits * BITS_PER_DIGIT
+        return decimal(ball, digits) if is_accurate else None
+
+
+def _spread(scale: Expr, vector: Expr) -> Expr:
+    """a·[1, 2] is [a, 2a]."""
+    if isinstance(vector, Each):
+        return Each(scale * vector.body, vector.limits)
+    return Vector(*(scale * entry for entry in vector.args))
+
+
+def _scaled_list(product: Expr) -> Expr:
+    lists = [factor for factor in sp.Mul.make_args(product) if isinstance(factor, Vector | Each)]
+    if not product.is_Mul or len(lists) != 1 or lists[0].args[0].has(Vector, Each):
+        return product
+    scale = product / lists[0]
+    return product if scale.has(Dot) or scale.free_symbols & bound_in(lists[0]) else _spread(scale, lists[0])
+
+
+class Arithmetic:
+    """Applies functions, and raises an ``InputError``, with no place, where the result is refused."""
+
+    def __init__(self) -> None:
+        self._gauge = Gauge()
+
+    def apply(self, function: Any, *arguments: Basic) -> Basic:
+        check_operation(function, arguments)
+        operands = arguments[1:] if function is sp.Pow else arguments
+        if function not in _ANY_ARGUMENTS and any(_exceeds(part, LONGEST_NUMBER) for part in operands):
+            raise InputError(f"An argument or exponent here is too large: the limit is {LONGEST_NUMBER:,} digits.")
+        if (
+            function is Element
+            and isinstance(arguments[0], Vector)
+            and (arguments[1] - len(arguments[0].args)).is_positive
+        ):
+            raise InputError(f"The index {arguments[1]} is past the end of this list.")
+        is_function = isinstance(function, sp.FunctionClass)
+        try:
+            built = call(function, *arguments) if is_function else function(*arguments)
+        except (TypeError, ValueError, ZeroDivisionError):
+            # SymPy refuses things like polygamma(1/2, 0) in its own words.
+            raise InputError(_UNDEFINED) from None
+        return self.checked(_scaled_list(built) if function is sp.Mul else built)
+
+    def checked(self, built: Basic) -> Basic:
+        self._gauge.check(built)
+        if built.has(S.ComplexInfinity, S.NaN, S.ImaginaryUnit, sp.AccumBounds):
+            raise InputError(_UNDEFINED)
+        if built.is_Pow and built.base.is_Number and built.base < 0 and built.exp.is_integer is False:
+            raise InputError(_UNDEFINED)
+        if _exceeds(built, LARGEST_EXPONENT):
+            raise InputError(f"This number is too large: the limit is 10^{LARGEST_EXPONENT}.")
+        return built
+
+    def put(self, node: Basic, values: Mapping[Basic, Basic]) -> Basic:
+        """The node with values in place of names, under the same checks as if it had been written so."""
+        if not node.args:
+            return values.get(node, node)
+        if hidden := bound_in(node) & values.keys():
+            values = {name: value for name, value in values.items() if name not in hidden}
+        arguments = [self.put(argument, values) for argument in node.args]
+        if all(new is old for new, old in zip(arguments, node.args, strict=True)):
+            return node
+        return self.apply(node.func, *arguments)

@@ -1,0 +1,230 @@
+"""Plain conditions on the constants that make a requirement hold, whatever values the variables take.
+
+They are those that a textbook would state: for a variance σ², σ > 0. A condition that still holds a variable is a doubt
+that these rules could not settle, and ``false`` says that no constants will do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from math import prod
+from typing import Protocol
+
+import sympy as sp
+from sympy import Add, Basic, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from bayes_sym.expressions.arrays import Element, Identity, Inverted, Vector
+from bayes_sym.expressions.conditions import IsInteger, IsPositiveDefinite, IsSimplex, below
+from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.supports import Range, Shape
+from bayes_sym.model.network import Draw
+from bayes_sym.model.shapes import shape_of
+
+MOST_TERMS = 500
+"""In a formula that is multiplied out."""
+MOST_VARIABLES = 6
+"""Each variable can double the corners at which a formula is looked at."""
+LARGEST_EXACT_MATRIX = 12
+
+
+class Knowledge(Protocol):
+    draw_of: dict[Symbol, Draw]
+    shapes: Mapping[Symbol, Shape]
+
+    def is_random(self, node: Basic) -> bool: ...
+
+    def facts(self, about: Basic) -> Facts: ...
+
+
+def at_least_zero(excess: Expr, strict: bool) -> Boolean:
+    """excess > 0 or ≥ 0, with the negative terms moved across."""
+    negative = Add(*(-term for term in Add.make_args(excess) if term.as_coeff_Mul()[0] < 0))
+    return below(negative, excess + negative, strict)
+
+
+def _symbol(value: Expr) -> Symbol:
+    return value.array if isinstance(value, Element) else value
+
+
+def _terms(formula: Basic) -> float:
+    """A bound on the number of terms, once it is multiplied out."""
+    if formula.is_Pow and formula.exp.is_Rational:
+        return min(_terms(formula.base) ** min(int(abs(formula.exp)) + 1, 20), 1e9)
+    counts = [_terms(part) for part in formula.args]
+    return min(sum(counts) if formula.is_Add else prod(counts), 1e9)
+
+
+class Sufficiency:
+    def __init__(self, known: Knowledge) -> None:
+        self.known = known
+        self.is_random = known.is_random
+
+    def of(self, requirement: Boolean) -> Iterator[Boolean]:
+        if found := margin(requirement):
+            yield from self._positive(*found)
+        elif isinstance(requirement, IsInteger):
+            yield from self._whole(requirement.subject)
+        elif isinstance(requirement, IsPositiveDefinite):
+            yield from self._definite(requirement.subject)
+        elif isinstance(requirement, IsSimplex) and isinstance(requirement.subject, Vector):
+            entries = requirement.subject.args
+            yield from (condition for entry in entries for condition in self._positive(entry, True))
+            yield self._equal(Add(*entries), S.One)
+        elif isinstance(requirement, sp.Eq):
+            yield self._equal(*requirement.args)
+        elif not isinstance(requirement, sp.Ne) or any(map(self._is_count, self._variables(requirement))):
+            # That a real number is exactly 0 is too rare to be worth a condition.
+            yield requirement
+
+    def _variables(self, expression: Basic) -> list[Expr]:
+        """Those in the expression, children before parents, since a child's bounds may hold its parents."""
+        draw_of, shapes = self.known.draw_of, self.known.shapes
+        entries = [entry for entry in expression.atoms(Element) if entry.array in draw_of]
+        found = entries + [s for s in expression.free_symbols if s in draw_of and s not in shapes]
+        if len(found) < 2:
+            return found
+        order = {symbol: position for position, symbol in enumerate(draw_of)}
+        return sorted(found, key=lambda variable: (-order[_symbol(variable)], str(variable)))
+
+    def _is_count(self, variable: Expr) -> bool:
+        return self.known.draw_of[_symbol(variable)].support(_symbol(variable)).discrete
+
+    def _equal(self, left: Expr, right: Expr) -> Boolean:
+        left = sp.cancel(left) if _terms(left) <= MOST_TERMS and not left.has(sp.Sum, sp.Integral) else left
+        return S.true if left == right else sp.Eq(left, right, evaluate=left.is_Number and right.is_Number)
+
+    def _whole(self, value: Expr) -> Iterator[Boolean]:
+        if self.known.facts(value).integer(value):
+            return
+        has_fractions = any(not number.is_Integer for number in value.atoms(sp.Number))
+        divides = any(not (power.exp.is_Integer and power.exp > 0) for power in value.atoms(sp.Pow))
+        if value in self._variables(value):
+            yield sp.sympify(self._is_count(value))
+        elif (value.is_Add or value.is_Mul or value.is_Pow) and not (has_fractions or divides):
+            yield from (condition for part in value.args for condition in self._whole(part))
+        else:
+            yield IsInteger(value)
+
+    def _definite(self, matrix: Expr) -> Iterator[Boolean]:
+        is_difference = matrix.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in matrix.args)
+        if matrix is S.Zero:
+            yield S.false
+        elif self.is_random(matrix) and self.known.facts(matrix).holds(IsPositiveDefinite(matrix)):
+            return
+        elif matrix.is_Mul or isinstance(matrix, Inverted) or (matrix.is_Add and not is_difference):
+            for part in matrix.args:
+                is_array = shape_of(part, self.known.shapes) or isinstance(matrix, Inverted)
+                yield from self._definite(part) if is_array else self._positive(part, True)
+        elif isinstance(matrix, Vector) and all(isinstance(row, Vector) for row in matrix.args):
+            yield from self._definite_as_written(matrix)
+        elif not isinstance(matrix, Identity):
+            yield IsPositiveDefinite(matrix)
+
+    def _definite_as_written(self, matrix: Vector) -> Iterator[Boolean]:
+        """Sylvester's criterion, where the minors are numbers or short."""
+        rows = sp.Matrix([row.args for row in matrix.args])
+        if rows != rows.T:
+            yield S.false
+        elif all(entry.is_Rational for entry in rows) and rows.rows <= LARGEST_EXACT_MATRIX:
+            yield sp.sympify(bool(rows.is_positive_definite))
+        elif rows.is_diagonal():
+            yield from (condition for entry in rows.diagonal() for condition in self._positive(entry, True))
+        elif rows.rows == 2:
+            yield from self._positive(rows[0, 0], True)
+            yield from self._positive(sp.factor_terms(rows[0, 0] * rows[1, 1] - rows[0, 1] ** 2), True)
+        else:
+            yield IsPositiveDefinite(matrix)
+
+    def _positive(self, excess: Expr, strict: bool) -> Iterator[Boolean]:
+        """For excess > 0, or excess ≥ 0."""
+        facts = self.known.facts(excess)
+        if (truth := facts.holds(below(0, excess, strict))) is not None:
+            yield sp.sympify(truth)
+        elif excess.is_Mul:
+            yield from self._positive_product(excess, strict, facts)
+        elif excess.is_Pow:
+            yield from self._positive_power(excess, strict)
+        elif (simpler := _inverted(excess, facts)) is not None:
+            yield from self._positive(simpler, strict)
+        elif variables := self._variables(excess):
+            yield from self._positive_throughout(excess, variables, strict, facts)
+        else:
+            yield at_least_zero(excess, strict)
+
+    def _positive_product(self, product: Expr, strict: bool, facts: Facts) -> Iterator[Boolean]:
+        """Each factor of unknown sign is taken as positive, if that leaves the product so."""
+        signs = {f: 1 if facts.positive(f) else -1 if facts.positive(-f) else 0 for f in product.args}
+        unknown = [factor for factor, sign in signs.items() if not sign]
+        is_negated = prod(sign or 1 for sign in signs.values()) < 0
+        if len(unknown) == 1 and not is_negated:
+            yield from self._positive(unknown[0], strict)
+        elif len(unknown) == 1 and not (-unknown[0]).is_Mul:
+            yield from self._positive(-unknown[0], strict)
+        elif len(unknown) == 1:
+            yield from self._negative(unknown[0], strict, facts)
+        elif is_negated or sum(self.is_random(f) and not facts.nonnegative(f) for f in unknown) > 1:
+            yield at_least_zero(product, strict)
+        else:
+            yield from (condition for factor in unknown for condition in self._positive(factor, strict))
+
+    def _negative(self, factor: Expr, strict: bool, facts: Facts) -> Iterator[Boolean]:
+        if variables := self._variables(factor):
+            yield from self._positive_throughout(-factor, variables, strict, facts)
+        else:
+            yield at_least_zero(-factor, strict)
+
+    def _positive_power(self, power: Expr, strict: bool) -> Iterator[Boolean]:
+        base, exponent = power.args
+        if exponent.is_even and self.is_random(base):
+            yield from self.of(sp.Ne(base, 0, evaluate=False))
+        elif exponent.is_even and not isinstance(base, Symbol | Element):
+            yield below(0, power, strict)
+        else:
+            may_vanish = exponent > 0 if exponent.is_Number else self.is_random(base)
+            yield from self._positive(base, strict or not may_vanish)
+
+    def _positive_throughout(
+        self, excess: Expr, variables: list[Expr], strict: bool, facts: Facts
+    ) -> Iterator[Boolean]:
+        """A function that is monotone in a variable is least at an end of its support."""
+        variable, draw = variables[0], self.known.draw_of[_symbol(variables[0])]
+        support, doubt = draw.support(_symbol(variable)), at_least_zero(excess, strict)
+        is_smooth = not excess.has(sp.Sum, sp.Product, sp.Integral, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling)
+        if not (isinstance(support, Range) and is_smooth and len(variables) <= MOST_VARIABLES):
+            yield doubt
+            return
+        slope = excess.diff(variable)
+        if slope.has(variable, sp.Derivative, sp.Subs):
+            yield from self._term_by_term(excess)
+            yield doubt
+            return
+        direction = facts.sign(slope)
+        if direction is None and support.lo.is_infinite != support.hi.is_infinite:
+            direction = 1 if support.hi.is_infinite else -1
+            yield from self._positive(direction * slope, True)
+        place = dict(zip((plate.symbol for plate in draw.plates), variable.args[1:], strict=False))
+        for end in (support.lo, support.hi) if direction is None else (support.hi if direction < 0 else support.lo,):
+            if end.is_infinite or (least := excess.xreplace({variable: end.xreplace(place)})).has(S.NaN, sp.zoo):
+                yield S.false if end.is_infinite else doubt
+            else:
+                yield from self._positive(least, strict and support.discrete)
+
+    def _term_by_term(self, total: Expr) -> Iterator[Boolean]:
+        """a + b·x² is taken to have a ≥ 0 and b ≥ 0."""
+        if total.is_Add and all(term.as_coeff_Mul()[0] > 0 for term in total.args):
+            variables = [symbol for symbol in total.free_symbols if self.is_random(symbol)]
+            scales = [term.as_independent(*variables, as_Add=False) for term in total.args]
+            if all(self.known.facts(rest).nonnegative(rest) for _, rest in scales):
+                yield from (condition for scale, _ in scales for condition in self._positive(scale, False))
+
+
+def _inverted(excess: Expr, facts: Facts) -> Expr | None:
+    """A simpler expression of the same sign: u − 1 for log u, −u for 1 − exp(u), a fraction's numerator."""
+    if isinstance(excess, sp.log):
+        return excess.args[0] - 1
+    constant, rest = excess.as_coeff_Add()
+    if abs(constant) == 1 and isinstance(term := -constant * rest, sp.exp):
+        return -constant * term.args[0]
+    numerator, denominator = excess.as_numer_denom()
+    return numerator if not denominator.is_Number and facts.positive(denominator) else None
