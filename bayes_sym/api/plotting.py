@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +20,7 @@ from bayes_sym.render.latex import latex
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.plots import Curve, draw
 from bayes_sym.render.text import text
-from bayes_sym.results import Answer, Status
+from bayes_sym.results import Answer, Claim, Derivation, Status
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -96,14 +95,28 @@ def _with_prior(answer: Answer, hpd: float | None) -> list[Curve]:
     if not data:
         return [_curve("", answer, hpd)]
     posterior = _curve("posterior", answer, hpd)
-    # An improper prior, or one with no usable form, is left out.
-    with suppress(BayesSymError):
-        before = Density(density.subject, [item for item in density.given if not item.free_symbols & data])
+    before = Density(density.subject, [item for item in density.given if not item.free_symbols & data])
+    try:
         prior = replace(_curve("prior", _asked(answer, before)), background=True)
+        drawn = [posterior, prior]
+    except BayesSymError:
+        # An improper prior is left out, but still gives the likelihood.
+        if (kernel := _kernel(answer, before)) is None:
+            return [posterior]
+        prior, drawn = _curve("", kernel), [posterior]
 
-        def likelihood(*values: Any) -> Any:
-            return posterior.log_density(*values) - prior.log_density(*values)
+    def likelihood(*values: Any) -> Any:
+        return posterior.log_density(*values) - prior.log_density(*values)
 
-        scaled = replace(prior, label="likelihood (scaled)", log_density=likelihood, normalised=False)
-        return [posterior, prior, scaled] if len(posterior.names) == 1 else [posterior, prior]
-    return [posterior]
+    scaled = replace(prior, label="likelihood (scaled)", log_density=likelihood, background=True, normalised=False)
+    return [*drawn, scaled] if len(posterior.names) == 1 else drawn
+
+
+def _kernel(answer: Answer, prior: Density) -> Answer | None:
+    """The prior up to a constant, if the model states it so."""
+    network = answer.derivation.network
+    draw = network.draw_of.get(prior.subject[0])
+    if draw is None or draw.values != tuple(prior.subject) or network.is_normalised(draw):
+        return None
+    claim = Claim(prior, network.density(draw), support=draw.membership())
+    return Answer(Derivation(network, claim), answer.verdict, answer.point)

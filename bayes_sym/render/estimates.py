@@ -21,7 +21,12 @@ from bayes_sym.expressions.conditions import ForAll, Indicator, IsInteger
 from bayes_sym.expressions.exact import Held
 from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
 
-EPSILON = 2.0**-52
+Real = np.longdouble
+"""On x86 it has three digits more than a double, which log Γ(10⁶) needs. Elsewhere it may have none."""
+EPSILON = float(np.finfo(Real).eps)
+DOUBLE_EPSILON = 2.0**-52
+_LONGEST_NUMBER = 1000
+_STIRLING = 40
 _SMALLEST = 2.0**-1022
 _MOST_ENTRIES = 20_000_000
 
@@ -51,6 +56,7 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
     sp.Max: lambda *values: reduce(np.maximum, values),
 }
 _VANISHING = (special.erfc, special.ndtr, special.iv, special.kv, special.betainc, special.gammainc)
+_DOUBLES = (*_VANISHING, special.erf, special.gammaln, special.polygamma)
 _GAMMAS: dict[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
     sp.gamma: lambda a: ([a], []),
     sp.factorial: lambda n: ([n + 1], []),
@@ -99,9 +105,11 @@ class Estimator:
     def plain(self, node: Basic) -> Estimate:
         if node.is_Symbol:
             return Estimate(self.scope[node], 0.0)
-        if node.is_Atom:
-            value: Any = np.float64(node)
-            return Estimate(value, 0.0 if node.is_Integer and abs(value) < 1 / EPSILON else abs(value) * EPSILON)
+        if _is_constant(node):
+            value: Any = (
+                Real(node.p) / Real(node.q) if node.is_Rational else Real(str(node.evalf(25)).replace("oo", "inf"))
+            )
+            return Estimate(value, 0.0 if node.is_Integer and abs(value) < 1 / EPSILON else _rounding(value))
         if node.is_Add:
             return reduce(_sum, map(self.plain, node.args))
         if (
@@ -129,9 +137,6 @@ class Estimator:
         return (self._factored(node) or self.fallback(node, self.scope)).estimate()
 
     def logarithm(self, node: Basic) -> Logarithm:
-        if node.is_Rational and node != 0:
-            size = math.log(abs(node.p)) - math.log(node.q)
-            return Logarithm(1.0 if node > 0 else -1.0, size, (abs(size) + 2 * math.log(node.q)) * EPSILON)
         if node.is_Add and (node.has(sp.exp, Held, *_GAMMAS) or not all(p.exp.is_Number for p in node.atoms(sp.Pow))):
             terms = [np.broadcast_arrays(*part) for part in zip(*map(self.logarithm, node.args), strict=True)]
             return _logarithm_of_sum(
@@ -140,7 +145,8 @@ class Estimator:
         if factored := self._factored(node):
             return factored
         known = (
-            node.is_Atom
+            node.is_Symbol
+            or _is_constant(node)
             or node.is_Add
             or type(node) in _FUNCTIONS
             or isinstance(node, Indicator | Element | Least | Greatest)
@@ -178,19 +184,27 @@ class Estimator:
 
     def _gamma(self, argument: Expr, power: int) -> Logarithm:
         value, error = self.plain(argument)
-        size = special.gammaln(value)
-        return Logarithm(
-            special.gammasgn(value),
-            power * size,
-            np.abs(special.digamma(value)) * error + 2 * _rounding(size) + EPSILON,
-        )
+        # Stirling's series, where SciPy's doubles would lose digits to the size of the logarithm.
+        square = 1 / value**2
+        series = (1 / Real(12) - square * (1 / Real(360) - square * (1 / Real(1260) - square / 1680))) / value
+        stirling = (value - 0.5) * np.log(value) - value + np.log(8 * np.arctan(Real(1))) / 2 + series
+        double = np.asarray(value, dtype=float)
+        size = np.where(value > _STIRLING, stirling, special.gammaln(double))
+        rounding = np.where(value > _STIRLING, _rounding(size), 2 * (_rounding(size) / EPSILON + 1) * DOUBLE_EPSILON)
+        return Logarithm(special.gammasgn(double), power * size, np.abs(special.digamma(double)) * error + rounding)
 
     def _applied(self, function: Callable[..., Any], arguments: tuple[Expr, ...]) -> Estimate:
         values, errors = zip(*map(self.plain, arguments), strict=True)
-        value = function(*values)
+        epsilon = EPSILON
+        if function in _DOUBLES:
+            values, epsilon = tuple(np.asarray(value, dtype=float) for value in values), DOUBLE_EPSILON
+            errors = tuple(
+                np.asarray(e, dtype=float) + np.abs(v) * epsilon / 2 for v, e in zip(values, errors, strict=True)
+            )
+        value = Real(1) * function(*values)
         # A special function that gives 0 may have underflowed, and be multiplied by something huge.
-        error = 4 * EPSILON * np.abs(value) + _SMALLEST * (function in _VANISHING)
-        for k in (k for k in range(len(values)) if np.any(errors[k]) and not arguments[k].is_Atom):
+        error = 4 * epsilon * np.abs(value) + _SMALLEST * (function in _VANISHING)
+        for k in (k for k in range(len(values)) if np.any(errors[k]) and not arguments[k].is_Integer):
             error = error + np.abs(function(*values[:k], values[k] + 2 * errors[k], *values[k + 1 :]) - value)
         return Estimate(value, error)
 
@@ -203,7 +217,7 @@ class Estimator:
         shape = np.broadcast_shapes(*(shapes[symbol] for symbol in node.free_symbols & shapes.keys()))
         if lo.size > 1 or hi.size > 1 or not 0 < (hi - lo + 1).item() * math.prod(shape) <= _MOST_ENTRIES:
             return None
-        positions = np.arange(lo.item(), hi.item() + 1).reshape(-1, *[1] * len(shape))
+        positions = np.arange(lo.item(), hi.item() + 1, dtype=Real).reshape(-1, *[1] * len(shape))
         estimator = Estimator({**self.scope, index: positions}, self.arrays, self.fallback)
         inner = node.func(body, *limits[:-1]) if len(limits) > 1 else body
         return inner, estimator, lambda value: np.broadcast_to(value, (len(positions), *shape))
@@ -225,6 +239,12 @@ class Estimator:
             body, estimator, spread = inner
             return spread(estimator.holds(body)).all(axis=0)
         return self.fallback(Indicator(condition), self.scope).sign > 0
+
+
+def _is_constant(node: Basic) -> bool:
+    """A number within the range of a double, or a constant such as π."""
+    short = not node.is_Rational or max(node.p.bit_length(), node.q.bit_length()) < _LONGEST_NUMBER
+    return node.is_Atom and not node.is_Symbol and short
 
 
 def _rounding(size: Any) -> Any:

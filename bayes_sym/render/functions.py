@@ -13,10 +13,10 @@ from bayes_sym.errors import DoesNotExist, InputError, did_you_mean
 from bayes_sym.expressions.exact import Point, Value
 from bayes_sym.expressions.queries import HPD, Density
 from bayes_sym.model.shapes import shape_of
-from bayes_sym.render.estimates import EPSILON, Estimator, Logarithm, Scope
+from bayes_sym.render.estimates import DOUBLE_EPSILON, Estimator, Logarithm, Real, Scope
 from bayes_sym.results import Answer, Decimals
 
-TOLERANCE = 1e-12
+TOLERANCE = 1e-11
 _WIDE = Context(prec=20, Emax=10**17, Emin=-(10**17))
 
 Precise = Callable[[Expr, Point], Decimals]
@@ -26,7 +26,7 @@ Precise = Callable[[Expr, Point], Decimals]
 class NumpyFunction:
     """Call it with values or arrays for its ``names``, by keyword or in that order. They broadcast.
 
-    Where double precision would leave a relative error above the tolerance, as Γ(n) does at large n, that entry is
+    Where rounding may leave a relative error above the tolerance, as a difference of large terms does, that entry is
     computed again in high precision. Outside the result's conditions the value is NaN.
     """
 
@@ -61,7 +61,7 @@ class NumpyFunction:
             with np.errstate(all="ignore"):
                 allowed = np.broadcast_to(estimator.holds(And(*self._conditions)), shape)
                 value, trusted = self._estimate(estimator)
-                value = np.where(allowed, value, np.nan)
+                value = np.where(allowed, value, np.nan).astype(float)
                 again = allowed & ~trusted if self._tolerance < 1 else np.False_
                 if again.any():
                     chosen = {s: v if s in self._arrays else np.broadcast_to(v, shape)[again] for s, v in scope.items()}
@@ -93,14 +93,14 @@ class NumpyFunction:
             raise InputError(f"This function takes no {unknown[0]}.{did_you_mean(unknown[0], self.names)}")
         given |= {symbol.name: value for symbol, value in self._given.items() if symbol in self._needed}
         try:
-            scope = {Symbol(name): np.asarray(value, dtype=float) for name, value in given.items()}
+            scope = {Symbol(name): np.asarray(value, dtype=float).astype(Real) for name, value in given.items()}
         except (TypeError, ValueError) as error:
             raise InputError(f"The values must be numbers or arrays of numbers: {error}") from None
         for array in self._arrays & scope.keys():
             sizes, found = self._network.shapes[array], scope[array].shape
             pairs = [(size, length) for size, length in zip(sizes, found, strict=False) if size.is_Atom]
             known_sizes = (
-                scope.setdefault(size, np.asarray(float(length))) if size.is_Symbol else int(size)
+                scope.setdefault(size, np.asarray(length, dtype=Real)) if size.is_Symbol else int(size)
                 for size, length in pairs
             )
             if len(found) != len(sizes) or any(
@@ -115,7 +115,7 @@ class NumpyFunction:
         if node in self._constants:
             return self._constants[node]
         sign, size = np.moveaxis(self._entries(node, scope, _signed_logarithm), -1, 0)
-        found = Logarithm(sign, size, np.where(np.isfinite(size), np.abs(size) + 1, 0) * EPSILON)
+        found = Logarithm(sign, size, np.where(np.isfinite(size), np.abs(size) + 1, 0) * DOUBLE_EPSILON)
         if self._network.free(node) <= self._given.keys():
             self._constants[node] = found
         return found

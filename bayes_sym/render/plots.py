@@ -22,6 +22,13 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 """Okabe and Ito's, which readers with any colour vision tell apart."""
 _DASHES = ("-", "--", "-.", ":")
 _MASSES = (0.5, 0.8, 0.95)
+_ABOVE: dict[str, Any] = {
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "ncols": 4,
+    "columnspacing": 1,
+    "fontsize": "small",
+}
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
@@ -69,7 +76,7 @@ def draw(curves: Sequence[Curve], axes: Axes | None = None) -> Figure:
     handles, labels = axes.get_legend_handles_labels()
     if handles:
         # A label is text. Given as such, one that starts with an underscore would be dropped and one with a $ parsed.
-        for text in axes.legend(handles, [label.strip() for label in labels], frameon=False).get_texts():
+        for text in axes.legend(handles, [label.strip() for label in labels], frameon=False, **_ABOVE).get_texts():
             text.set_parse_math(False)
     figure = axes.get_figure(root=True)
     assert figure is not None
@@ -100,7 +107,7 @@ def _draw_one(curves: Sequence[Curve], axes: Axes) -> None:
     for k, curve in enumerate(curves):
         points = replace(window, discrete=curve.supports[0].discrete).points(_POINTS)
         heights = np.nan_to_num(curve.log_density(points), nan=-np.inf, neginf=-np.inf)
-        heights = np.exp(heights) if curve.normalised else np.exp(heights - heights.max()) * 0.8 * max(tops, default=1)
+        heights = np.exp(heights) if curve.normalised else np.exp(heights - heights.max()) * 0.8 * tops[0]
         style: dict[str, Any] = {
             "color": _COLOURS[k % len(_COLOURS)],
             "label": f" {curve.label}" if curve.label else None,
@@ -146,4 +153,4 @@ def _draw_two(curves: Sequence[Curve], axes: Axes) -> None:
             axes.plot([], [], color=colour, linestyle=dashes, label=f" {curve.label}" if curve.label else None)
     shares = ", ".join(f"{mass:.0%}" for mass in _MASSES)
     axes.set(xlabel=f"${curves[0].names[0]}$", ylabel=f"${curves[0].names[1]}$")
-    axes.set_title(f"Contours that hold {shares} of the mass", fontsize="medium")
+    axes.set_title(f"contours hold {shares}", loc="right", fontsize="small")

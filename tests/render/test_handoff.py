@@ -21,13 +21,23 @@ def test_a_density_keeps_its_digits_at_a_million_trials():
     points = ["0.2985", "0.3", "0.3007", "0.31"]
     exact = [float(t**300_000 * (1 - t) ** 700_001 / mp.beta(300_001, 700_002)) for t in map(mp.mpf, points)]
     found = TRIALS.derive("theta | x").to_numpy()(np.array(points, dtype=float), p=1, q=2, n=10**6, x=300_000)
-    np.testing.assert_allclose(found, exact, rtol=1e-12)
+    np.testing.assert_allclose(found, exact, rtol=1e-11)
 
 
 def test_the_evidence_at_a_million_trials_and_its_logarithm():
     evidence, counts = TRIALS.derive("x"), [0, 17, 500_000, 10**6]
-    np.testing.assert_allclose(evidence.to_numpy()(x=counts, p=1, q=1, n=10**6), 1 / (10**6 + 1), rtol=1e-12)
-    np.testing.assert_allclose(evidence.to_numpy(log=True)(x=counts, p=1, q=1, n=10**6), -np.log(10**6 + 1), rtol=1e-12)
+    np.testing.assert_allclose(evidence.to_numpy()(x=counts, p=1, q=1, n=10**6), 1 / (10**6 + 1), rtol=1e-11)
+    np.testing.assert_allclose(evidence.to_numpy(log=True)(x=counts, p=1, q=1, n=10**6), -np.log(10**6 + 1), rtol=1e-11)
+
+
+@pytest.mark.parametrize("n", [10**3, 10**9, 10**15])
+def test_where_rounding_would_show_high_precision_takes_over(n):
+    assert TRIALS.derive("x").to_numpy()(x=n // 3, p=1, q=1, n=n) == pytest.approx(1 / (n + 1), rel=1e-11, abs=0)
+
+
+def test_a_tail_is_not_lost_to_cancellation():
+    tail = Model("x ~ Normal(0, 1)").derive("P[x > c]").to_numpy()
+    np.testing.assert_allclose(tail([0, 5, 30]), stats.norm.sf([0, 5, 30]), rtol=1e-11)
 
 
 def test_a_logarithm_survives_where_the_density_underflows():
@@ -55,7 +65,7 @@ def test_data_are_passed_whole_and_give_their_length():
 
 def test_what_numpy_lacks_is_computed_all_the_same():
     quartile = TRIALS.derive("Quantile(1/4)[theta]").to_numpy()
-    np.testing.assert_allclose(quartile(p=[2, 3], q=5), stats.beta.ppf(0.25, [2, 3], 5), rtol=1e-12)
+    np.testing.assert_allclose(quartile(p=[2, 3], q=5), stats.beta.ppf(0.25, [2, 3], 5), rtol=1e-11)
 
 
 @pytest.mark.parametrize(("values", "cause"), [({"p": 1}, "Give a value for q"), ({"p": 1, "qq": 1}, "no qq")])

@@ -61,3 +61,11 @@ def test_a_label_stays_text():
     figure = plot({label: TRIALS.derive("theta | x", at=TRIAL)})
     assert [text.get_text() for text in figure.axes[0].get_legend().texts] == [label]
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_an_improper_prior_is_left_out_but_gives_the_likelihood():
+    model = Model("v ~ Kernel(1/v, 0, oo); x[i] ~ Normal(0, var=v) for i in 1..n")
+    drawn = lines(model.derive("v | x", at={"x": [1, 2, -1, 2]}).plot())
+    points, heights = drawn["likelihood (scaled)"]
+    assert "prior" not in drawn
+    assert points[heights.argmax()] == pytest.approx(2.5, abs=0.05)
