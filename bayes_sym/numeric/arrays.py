@@ -109,8 +109,10 @@ def rows(quantity: Quantity) -> list[tuple[Scalar, ...]]:
     return [row if isinstance(row, Array) else (row,) for row in quantity]
 
 
-def element(array: Quantity, index: Scalar) -> Quantity:
+def element(array: Quantity, index: Quantity) -> Quantity:
     array = array if isinstance(array, Array) else Array((array,))
+    if isinstance(index, Array):
+        return element(array, scalar(index))
     if isinstance(index, Term):
         if isinstance(array[0], Array):
             return Array(element(Array(column), index) for column in zip(*array, strict=True))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,7 +12,7 @@ from typing import TypeVar
 from flint import ctx
 
 from bayes_sym.errors import BayesSymError, DoesNotExist
-from bayes_sym.numeric.balls import precision
+from bayes_sym.numeric.balls import Number, precision
 
 WORK = 100_000_000
 """The operations allowed for one value. Counting them, not seconds, makes verdicts repeat."""
@@ -32,6 +32,12 @@ class OutOfReach(Undecided):
 
 class Undefined(DoesNotExist):
     """An expression outside its domain, such as log(−1), or an index outside its array."""
+
+
+class NotUnique(Undefined):
+    """A mode or region that is not the only one. ``choices`` are those that are known."""
+
+    choices: Sequence[Number] = ()
 
 
 class Divergent(DoesNotExist):

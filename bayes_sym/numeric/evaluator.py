@@ -64,8 +64,8 @@ class Evaluator:
             Element: self._element,
             ForAll: lambda node, _: self._loop(node.body, node.limits, multiply),
             Each: lambda node, _: self._loop(node.body, node.limits, Array),
-            Least: lambda node, _: self._loop(node.body, node.limits, lambda values: least(*values)),
-            Greatest: lambda node, _: self._loop(node.body, node.limits, lambda values: greatest(*values)),
+            Least: lambda node, _: self._loop(node.body, node.limits, lambda values: least(*map(scalar, values))),
+            Greatest: lambda node, _: self._loop(node.body, node.limits, lambda values: greatest(*map(scalar, values))),
         }
         self.vanishing: tuple[type, ...] = (Indicator,)
         """A product is zero if a factor that holds one of these is, even where the rest is undefined."""
@@ -110,6 +110,10 @@ class Evaluator:
             function, parts = OF_ARRAYS[type(node)], [self.compile(part, index) for part in node.args]
             return lambda scope: function(*[part(scope) for part in parts])
         raise Undecided(f"{type(node).__name__} cannot be evaluated")
+
+    def _number(self, node: Basic) -> Compiled:
+        compute = self.compile(node)
+        return lambda scope: scalar(compute(scope))
 
     def _call(self, function: Callable[..., Scalar], node: Basic, index: Symbol | None) -> Compiled:
         parts = [self.compile(part, index) for part in node.args]
@@ -196,7 +200,7 @@ class Evaluator:
 
     def _loop(self, body: Basic, limits: sp.Tuple, combine: Callable[[list[Any]], Quantity]) -> Compiled:
         name, compute = key(limits[0]), self.compile(body, limits[0])
-        lo, hi = map(self.compile, limits[1:])
+        lo, hi = map(self._number, limits[1:])
         cost = NODE_COST * sum(1 for _ in sp.preorder_traversal(body))
 
         def loop(scope: Scope) -> Quantity:
@@ -219,7 +223,7 @@ class Evaluator:
     def _sum(self, node: sp.Sum, _: Symbol | None) -> Compiled:
         body, limits = self._peeled(node)
         loop, series = self._loop(body, limits, arrays.total), self._over(body, limits[0], discrete=True)
-        lo, hi = map(self.compile, limits[1:])
+        lo, hi = map(self._number, limits[1:])
         over_array = any(limits[0] in index.free_symbols for entry in body.atoms(Element) for index in entry.indices)
 
         def total(scope: Scope) -> Quantity:
@@ -245,7 +249,7 @@ class Evaluator:
     def _integral(self, node: sp.Integral, _: Symbol | None) -> Compiled:
         body, limits = self._peeled(node)
         over = self._over(body, limits[0], discrete=False)
-        lo, hi = map(self.compile, limits[1:])
+        lo, hi = map(self._number, limits[1:])
 
         def integral(scope: Scope) -> Quantity:
             first, last = lo(scope), hi(scope)
@@ -284,6 +288,8 @@ class Evaluator:
         *inner, (place, order) = node.variable_count
         if not order.is_Integer:
             raise Undecided("the order of a derivative is not a number")
+        if not place.free_symbols & self.free(node.expr):
+            return lambda _: ZERO
         plain = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.loggamma, sp.Sum, sp.Tuple, Element, sp.Atom)
         if place.is_Symbol and not inner and _only(node.expr, place, plain):
             return self.compile(sp.diff(node.expr, place, order))
@@ -298,7 +304,7 @@ class Evaluator:
 
     def _limit(self, node: sp.Limit, _: Symbol | None) -> Compiled:
         body, symbol, end, direction = node.args
-        compute, at, side = self.compile(body), self.compile(end), -1 if direction.name == "-" else 1
+        compute, at, side = self.compile(body), self._number(end), -1 if direction.name == "-" else 1
         return lambda scope: limit(lambda x: compute(self.assign(scope, symbol, x)), at(scope), side, self.effort)
 
 

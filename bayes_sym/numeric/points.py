@@ -21,7 +21,7 @@ from bayes_sym.expressions.conditions import Conditions, IsInteger, below
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise
 from bayes_sym.numeric.balls import Number, as_whole, is_exactly, precision
-from bayes_sym.numeric.effort import Effort, OutOfReach, bits_for
+from bayes_sym.numeric.effort import Effort, OutOfReach, Undecided, bits_for
 from bayes_sym.numeric.evaluator import Evaluator
 from bayes_sym.numeric.functions import IS_NONNEGATIVE, IS_POSITIVE, IS_WHOLE, IS_ZERO
 from bayes_sym.numeric.rewriting import factors, substitute
@@ -129,9 +129,8 @@ class _Choice:
         lo, hi = bounds
         pieces = list(pairwise([lo, *sorted(cut for cut in cuts if lo < cut < hi), hi]))
         # Two inequalities that leave a real only one value meet at an edge, where nothing is claimed.
-        if not (whole if isclose(lo, hi) else lo < hi):
-            return
-        for attempt in range(CANDIDATES):
+        pieces = [(a, b) for a, b in pieces if (whole if isclose(a, b, abs_tol=1e-12) else a < b)]
+        for attempt in range(CANDIDATES if pieces else 0):
             style = self.style if attempt < CANDIDATES // 2 else Style.MIXED
             signed = style is Style.MIXED
             if signed:
@@ -224,7 +223,13 @@ class Sampler:
             if prod(sizes) > LARGEST_ARRAY:
                 raise OutOfReach(f"{symbol} has too many entries to make test points for")
             scope[key(symbol)] = self._blank(sizes)
-        guards = [part for condition in conditions for part in factors(self.evaluator(condition, scope))]
+        guards, afterwards = [], []
+        for condition in conditions:
+            try:
+                guards += factors(self.evaluator(condition, scope))
+            except Undecided:
+                # It has no meaning before its symbols have values, as when the data set the length of a sum.
+                afterwards.append(condition)
         if not all(isinstance(guard, Term) or guard == 1 for guard in guards):
             return False
         choice = _Choice([guard for guard in guards if isinstance(guard, Term)], self.random, style, taken)
@@ -232,4 +237,4 @@ class Sampler:
             if not all(choice.choose(variable, self._kind(symbol)) for variable in entries(scope[key(symbol)])):
                 return False
             scope[key(symbol)] = entrywise(choice.chosen.__getitem__, scope[key(symbol)])
-        return True
+        return all(is_exactly(self.evaluator(condition, scope), 1) for condition in afterwards)

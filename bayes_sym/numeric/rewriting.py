@@ -9,6 +9,7 @@ from flint import fmpq
 
 from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
 from bayes_sym.numeric.terms import (
+    LOG,
     Call,
     Linear,
     Product,
@@ -21,6 +22,7 @@ from bayes_sym.numeric.terms import (
     as_product,
     exp,
     linear,
+    log,
     multiply,
     power,
     product,
@@ -56,7 +58,7 @@ def substitute(value: Scalar, values: Mapping[Variable, Scalar]) -> Scalar:
         if isinstance(term, Linear):
             return add((term.constant, *(visit(part) * weight for part, weight in term.weights.items())))
         if isinstance(term, Call):
-            return term.function(*map(visit, term.parts))
+            return (log if term.function is LOG else term.function)(*map(visit, term.parts))
         assert isinstance(term, Product)
         if any(base.is_guard and is_exactly(visit(base), 0) for base in term.powers):
             return ZERO

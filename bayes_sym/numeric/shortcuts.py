@@ -30,6 +30,7 @@ from bayes_sym.numeric.terms import (
     power,
     product,
     sqrt,
+    subterms,
 )
 
 _DEFINED_IF_POSITIVE = Function(lambda value: ONE if value > 0 else NAN, rational=True, nonnegative=lambda _: True)
@@ -177,6 +178,16 @@ def _power(body: Scalar, base: Term, p: Number, variable: Variable, lo: Scalar, 
     return defined * add(terms)
 
 
+def _in_logarithm(weight: Polynomial, rest: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
+    """A log-normal is Gaussian in z = log v."""
+    z, terms = Variable(), []
+    for degree, coefficient in weight.items():
+        if (found := shortcut(substitute(rest, {variable: exp(z)}) * exp((degree + 1) * z), z)) is None:
+            return None
+        terms.append(coefficient * found[0])
+    return add(terms), Method.GAUSSIAN
+
+
 def shortcut(body: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
     """The integral over the variable's whole range, if it has one of the forms."""
     if variable.discrete:
@@ -195,6 +206,8 @@ def shortcut(body: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
         shapes.append(1 + powers.pop(base, ZERO) + collected.pop(LOG(base), ZERO))
     weight = polynomial(coefficient * product(powers), variable)
     inside = polynomial(add((rest, *(slope * term for term, slope in collected.items()))), variable)
+    if weight is not None and inside is None and on_half and LOG(variable) in subterms(exponent):
+        return _in_logarithm(weight, product({variable: as_product(body)[1].get(variable, ZERO)}, exponent), variable)
     if weight is None or inside is None:
         return None
     constant = inside.pop(0, ZERO)

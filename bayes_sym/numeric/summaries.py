@@ -11,8 +11,8 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from bayes_sym.numeric.arrays import Array
-from bayes_sym.numeric.balls import INFINITY, Number, is_finite, may_be_zero, nearest_whole, widened
-from bayes_sym.numeric.effort import Effort, OutOfReach, Undecided, Undefined
+from bayes_sym.numeric.balls import INFINITY, Number, decimal, is_finite, may_be_zero, nearest_whole, widened
+from bayes_sym.numeric.effort import Effort, NotUnique, OutOfReach, Undecided, Undefined
 from bayes_sym.numeric.elimination import integrate, summands
 from bayes_sym.numeric.functions import is_below
 from bayes_sym.numeric.integral import Integral, value_at
@@ -26,6 +26,18 @@ TIE = 1e-20
 ROUGH_BITS = 56
 """Enough for a double integral whose nodes are all that is wanted."""
 MOST_COUNTS = 200_000
+
+
+def _highest(candidates: Sequence[tuple[arb, Number]]) -> Number:
+    """The place with the greatest density, among (density, place)."""
+    top, mode = max(candidates, key=lambda candidate: candidate[0].mid())
+    rivals = [x for y, x in candidates if (y == top or y > top * (1 - arb(TIE))) and not may_be_zero(x - mode)]
+    if rivals:
+        places = sorted([mode, *rivals], key=float)
+        error = NotUnique(f"the mode is not unique: {' and '.join(decimal(x, 6) for x in places[:2])} tie")
+        error.choices = places
+        raise error
+    return mode
 
 
 class Profile:
@@ -81,10 +93,7 @@ class Counts(Profile):
             outside = (least.mid() / 2).fmpq() if least > 0 else outside / 16
 
     def mode(self) -> Number:
-        (highest, mode), *others = self._ranked(lambda masses: masses[0][0])
-        if others and others[0][0] > highest * (1 - arb(TIE)):
-            raise Undefined("the mode is not unique")
-        return fmpq(mode)
+        return _highest([(mass, fmpq(k)) for mass, k in self._ranked(lambda masses: masses[0][0])])
 
     def region(self, level: Number) -> Array:
         def threshold(masses: list[tuple[arb, int]]) -> arb:
@@ -215,11 +224,7 @@ class Curve(Profile):
                     candidates.append((INFINITY if last > before * (1 + arb(1e-6)) else last, end))
         if not candidates:
             raise Undecided("no mode was found")
-        highest, mode = max(candidates, key=lambda candidate: candidate[0].mid())
-        rivals = (x for y, x in candidates if y == highest or y > highest * (1 - arb(TIE)))
-        if not all(may_be_zero(x - mode) for x in rivals):
-            raise Undefined("the mode is not unique")
-        return mode
+        return _highest(candidates)
 
     def _above(self, height: arb) -> list[list[Number]]:
         """The intervals on which the log density is above the height."""
@@ -247,7 +252,7 @@ class Curve(Profile):
         ascending = accumulate(mass for _, _, mass in sorted(self._cells, key=lambda cell: cell[1].mid()))
         height = self._first(heights, shortfall, sum(total < 1 - level for total in ascending))
         if not abs(shortfall(height.mid())) < TIE**0.5:
-            raise Undefined("the region is not unique, as the density is flat at its edge")
+            raise NotUnique("the region is not unique, as the density is flat at its edge")
         return Array(map(Array, self._above(height)))
 
 

@@ -101,7 +101,7 @@ class Trapezoid:
         total, bits = arb(0), self.bits
         if piece.integrand.nested:
             lost = float((self.top / expected).log()) / log(2) if expected > 0 else bits
-            bits = max(FEWEST_BITS, min(bits, int(bits - lost) + 6))
+            bits = int(max(FEWEST_BITS, min(bits, bits - lost + 6)))
         else:
             kernel = piece.kernel
             for position, weight in nodes:

@@ -54,6 +54,7 @@ OF_NUMBERS: dict[type, Callable[..., Scalar]] = {
     sp.gamma: f.GAMMA,
     sp.loggamma: f.LOG_GAMMA,
     sp.factorial: lambda n: f.GAMMA(n + 1),
+    sp.catalan: lambda n: divide(f.binomial(2 * n, n), n + 1),
     sp.beta: f.beta,
     sp.binomial: f.binomial,
     sp.RisingFactorial: f.RISING,

@@ -13,7 +13,7 @@ from sympy import Basic
 from bayes_sym.errors import BayesSymError, DoesNotExist
 from bayes_sym.numeric.arrays import Quantity, entries
 from bayes_sym.numeric.balls import Number, is_exactly, is_finite, is_nan, may_be_zero
-from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, Undecided, Undefined, bits_for, refine
+from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, NotUnique, Undecided, Undefined, bits_for, refine
 from bayes_sym.numeric.scope import Scope
 from bayes_sym.results import DIGITS
 from bayes_sym.verify.meaning import Meaning
@@ -106,6 +106,12 @@ class _Comparer:
         return Finding(worst, values, min(digits))
 
     def _without_value(self, values: list[Quantity | BayesSymError]) -> Finding:
+        for one, other in (values, values[::-1]):
+            if isinstance(one, NotUnique) and isinstance(other, fmpq | arb):
+                for choice in one.choices:
+                    outcome, digits = self._entry(choice, other)
+                    if outcome in (Outcome.AGREE, Outcome.VANISH):
+                        return Finding(outcome, [choice if value is one else value for value in values], digits)
         infinite = [isinstance(v, Divergent) or (isinstance(v, arb) and not is_finite(v) and v > 0) for v in values]
         if all(infinite) and not all(isinstance(value, Divergent) for value in values):
             return Finding(Outcome.AGREE, values, self.standard.digits)

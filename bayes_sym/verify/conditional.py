@@ -197,8 +197,9 @@ class Conditional:
         body, variables, equations = self._integrand(self.joint, [self.given], ONE, values)
         if equations:
             return body, variables, equations
-        parts = [part for part in components(body, variables)[1] if part[1] & wanted]
-        return multiply(part for part, _ in parts), in_order(v for _, held in parts for v in held), []
+        constant, parts = components(body, variables)
+        parts = [part for part in parts if part[1] & wanted]
+        return constant * multiply(part for part, _ in parts), in_order(v for _, held in parts for v in held), []
 
     def summary(self, quantity: Quantity, of: Callable[[Counts | Curve], Quantity]) -> Quantity:
         """A quantile, mode or region of one number."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from sympy import Tuple
@@ -13,6 +14,7 @@ from bayes_sym.families.law import Pdf
 from bayes_sym.model.network import Network
 from bayes_sym.numeric.effort import WORK, Undecided
 from bayes_sym.results import DIGITS, Claim, Definition, Relation, Status, Step, Verdict, expand_definitions
+from bayes_sym.verify.blanket import blanket
 from bayes_sym.verify.claims import ClaimJudge
 from bayes_sym.verify.comparison import Standard
 from bayes_sym.verify.meaning import Meaning, read_values
@@ -27,8 +29,9 @@ def judge_claim(network: Network, claim: Claim, digits: int = DIGITS, at: Point 
 
     Raises ``DoesNotExist`` if the model gives the quantity no value at ``at``.
     """
+    network, query = blanket(network, claim.query)
     try:
-        return ClaimJudge(network, claim, Standard(digits)).judge(at or {})
+        return ClaimJudge(network, replace(claim, query=query), Standard(digits)).judge(at or {})
     except Undecided as error:
         return Verdict(Status.INCONCLUSIVE, error.cause)
 
