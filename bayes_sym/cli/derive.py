@@ -91,10 +91,15 @@ def exponential_family(
     steps: Steps = None,
     notation: NotationFile = None,
 ) -> None:
-    """Write a law as an exponential family, with its conjugate prior."""
+    """Write a law as an exponential family.
+
+    With its conjugate prior and update, MLE, Fisher information and Jeffreys prior.
+    """
     chosen = notation_from(notation)
     names = [name.strip() for listed in parameter or () for name in listed.split(",")]
-    _report(bayes_sym.exponential_family(model_source(model)[0], names).results, format, form, steps, chosen)
+    _report(
+        bayes_sym.exponential_family(bayes_sym.Model(*model_source(model)), names).results, format, form, steps, chosen
+    )
 
 
 def bayes_factor(

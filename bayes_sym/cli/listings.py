@@ -8,7 +8,7 @@ from bayes_sym.cli.terminal import say
 
 
 def families() -> None:
-    """List the families of distributions, with their densities."""
+    """List the families of distributions."""
     from bayes_sym.families import families
     from bayes_sym.model.laws import usage
 

@@ -39,7 +39,7 @@ def regenerate(
     ] = 0,
     notation: NotationFile = None,
 ) -> None:
-    """Derive, verify and export the catalogue, or your own exercises."""
+    """Derive, verify and export the exercises."""
     from bayes_sym.exercises.finding import find
 
     started = time.perf_counter()

@@ -140,7 +140,7 @@ class AlgebraPrinter(Printer):
 
     def _print_Pow(self, power: Pow) -> Printed:
         base, exponent = power_of(power)
-        if exponent is S.Half and self.fits(radicand := self(base)):
+        if exponent is S.Half and not isinstance(base, Det) and self.fits(radicand := self(base)):
             return Printed(rf"\sqrt{{{radicand}}}", Binding.POWER)
         if is_reciprocal(power):
             return self._print_Mul(power)
@@ -283,7 +283,8 @@ class AlgebraPrinter(Printer):
     def _print_Element(self, node: Element) -> Printed:
         if node.array.is_Symbol:
             return self._print_Symbol(node.array, node.indices)
-        return Printed(f"{self.bracketed(self(node.array))}_{{{self.script(*node.indices)}}}")
+        array = self(node.array) if isinstance(node.array, Vector) else self.bracketed(self(node.array))
+        return Printed(f"{array}_{{{self.script(*node.indices)}}}")
 
     def _print_Dot(self, node: Expr) -> Printed:
         return Printed(self.product([Printed(self(factor, Binding.POWER)) for factor in node.args]).text, Binding.OPEN)

@@ -124,18 +124,23 @@ class _Gap:
 def _gaps(formula: str) -> Iterator[_Gap]:
     """Before a sign, between factors and after a comma; each dearer than the last, and dearer inside brackets."""
     braces = depth = 0
+    # The depths of bracket at which a Σ, Π or ∫ is still running. Inside one is as dear as inside a bracket.
+    running: list[int] = []
     for match in _TOKEN.finditer(formula):
         token, (start, end) = match[0], match.span()
         braces += (token == "{" or token.startswith(r"\begin")) - (token == "}" or token.startswith(r"\end"))
         if braces:
             continue
         depth += token.startswith(_OPENING) - token.startswith(_CLOSING)
+        running = [at for at in running if at < depth or (at == depth and token not in ("+", "-", ","))]
+        running += [depth] * (token in (*_STACKED, r"\int"))
+        nesting = 3 * depth + 2 * len(running)
         if token in _SPACED and formula[start - 1 : start] == " " == formula[end : end + 1]:
-            yield _Gap(start, start, "", 3 * depth + (2 if token in (r"\times", r"\cdot", r"\mid") else 1))
+            yield _Gap(start, start, "", nesting + (2 if token in (r"\times", r"\cdot", r"\mid") else 1))
         elif token == TIMES:
-            yield _Gap(start, end + 3 * formula.startswith(r"\, ", end), r"\times ", 3 * depth + 2)
+            yield _Gap(start, end + 3 * formula.startswith(r"\, ", end), r"\times ", nesting + 2)
         elif token == ",":
-            yield _Gap(end, end + 2 * formula.startswith((r"\,", "\\ "), end), "", 3 * depth)
+            yield _Gap(end, end + 2 * formula.startswith((r"\,", "\\ "), end), "", nesting)
 
 
 def broken(formula: str, room: float, indent: float = 1.0) -> list[str]:
@@ -176,5 +181,5 @@ def _closed(lines: list[str]) -> list[str]:
                 tokens[k] = token.replace(r"\right", r"\biggr")
         for k in waiting:
             tokens[k] = tokens[k].replace(r"\left", r"\biggl")
-        closed.append("".join(tokens))
+        closed.append("".join(tokens).replace(r"\!\biggl", r"\biggl"))
     return closed

@@ -20,10 +20,13 @@ class LatexPage(Page):
     def display(self, rows: list[Row]) -> str:
         lines = []
         for row in rows:
-            beside, reason = self.reason_lines(row, self.room * 0.8)
+            beside, reason = self.reason_lines(row)
             tags = [rf" \tag*{{\footnotesize {self.prose(line)}}}" for line in reason]
             lines += [str(row) + (tags.pop(0) if beside and tags else ""), *(f"&{tag}" for tag in tags)]
         return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+
+    def loosely(self, markup: str) -> str:
+        return rf"{{\raggedright {markup}\par}}"
 
     def aside(self, markup: str) -> str:
         return rf"{{\footnotesize\itshape {markup}\par}}"
@@ -56,7 +59,7 @@ class MarkdownPage(Page):
     def display(self, rows: list[Row]) -> str:
         lines = []
         for row in rows:
-            beside, reason = self.reason_lines(row, self.room * 0.6)
+            beside, reason = self.reason_lines(row)
             notes = [rf"\qquad {{\footnotesize {self._reason(line)}}}" for line in reason]
             lines += [" ".join([str(row), *notes])] if beside else [str(row), *(f"& {note}" for note in notes)]
         return "\n$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$\n"

@@ -30,6 +30,8 @@ class Notation:
     """Whether to name a parameter on which books disagree. A page that has a legend names only unusual ones."""
     variables: tuple[str, ...] | None = None
     """The model's random variables, parents first, which come after its constants in a formula."""
+    matrices: frozenset[str] = frozenset()
+    """The stems of the names of matrices, which come after the numbers that scale them."""
     squares: frozenset[str] = frozenset()
     """The names, such as ``sigma2``, in which the 2 is a power."""
 
@@ -68,6 +70,7 @@ class Notation:
         return replace(
             self,
             variables=tuple(symbol.name for draw in network.draws for symbol in draw.symbols) or None,
+            matrices=frozenset(s.name.partition("_")[0] for s, shape in network.shapes.items() if len(shape) == 2),
             squares=frozenset(f"{stem}2" for stem in stems if not names & {stem, f"{stem}1", f"{stem}3"}),
         )
 

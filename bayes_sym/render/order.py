@@ -39,11 +39,12 @@ from bayes_sym.expressions.exact import Held
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Pdf
 from bayes_sym.render.names import GREEK, parts
+from bayes_sym.render.notation import Notation
 
 _PARAMETERS = ("theta", "mu", "sigma", "tau", "lambda", "phi")
 _DATA = ("x", "y", "z")
 _SHAPES = ("alpha", "beta", "gamma", "delta", "kappa", "nu")
-_COUNTS = ("m", "n", "N", "j", "k")
+_COUNTS = ("k", "m", "n", "N", "j")
 _STATISTIC = 1000
 
 
@@ -60,8 +61,8 @@ class Kind(IntEnum):
     ARRAY = 7
     EXPONENTIAL = 8
     DENSITY = 9
-    OPERATOR = 10
-    INDICATOR = 11
+    INDICATOR = 10
+    OPERATOR = 11
 
 
 _KINDS: tuple[tuple[tuple[type, ...], Kind], ...] = (
@@ -122,7 +123,8 @@ def is_reciprocal(power: Pow) -> bool:
 
 
 class Order:
-    def __init__(self, variables: tuple[str, ...] | None) -> None:
+    def __init__(self, notation: Notation) -> None:
+        variables, self.matrices = notation.variables, notation.matrices
         self.known = variables is not None
         self.ranks = {name: rank for rank, name in enumerate(variables or (*_PARAMETERS, *_DATA), 1)}
         self.levels: dict[Basic, int] = {}
@@ -193,7 +195,8 @@ class Order:
         for types, kind in _KINDS:
             if isinstance(base, types):
                 return kind
-        if base.is_Function and not isinstance(base, Element | Det):
+        is_matrix = base.is_Symbol and parts(base.name)[0] in self.matrices
+        if is_matrix or (base.is_Function and not isinstance(base, Element | Det)):
             return Kind.FUNCTION
         if base.has(Query, Pdf):
             return Kind.DENSITY

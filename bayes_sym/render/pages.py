@@ -102,6 +102,10 @@ class Page:
     def figure(self, path: str, caption: str) -> None:
         raise NotImplementedError
 
+    def loosely(self, markup: str) -> str:
+        """A paragraph that is mostly formulas, and so has few places to break."""
+        return markup
+
     def prose(self, text: str) -> str:
         return "".join(
             f"${piece}$" if is_formula else self.escape(piece) for is_formula, piece in pieces(text, self.notation)
@@ -122,10 +126,11 @@ class Page:
     def _displays(self, written: list[Equation]) -> list[str]:
         return [self.display(rows) for rows in displays(written, self.room)]
 
-    def reason_lines(self, row: Row, room: float) -> tuple[bool, list[str]]:
+    def reason_lines(self, row: Row) -> tuple[bool, list[str]]:
         """Whether the reason fits beside its row, and its lines."""
-        beside = len(row.reason) * _LETTER + 1 <= row.spare
-        return beside, textwrap.wrap(row.reason, int(room / _LETTER / 1.3), break_on_hyphens=False)
+        if len(row.reason) * _LETTER + 1 <= row.spare:
+            return True, [row.reason] if row.reason else []
+        return False, textwrap.wrap(row.reason, int(0.6 * self.room / _LETTER), break_on_hyphens=False)
 
     def model(self, network: Network, lead: str = "Model:", keywords: bool = False) -> None:
         write = printer_for(network, replace(self.notation, keywords=keywords), self.room)
@@ -161,7 +166,7 @@ class Page:
             self._conditions(claim, write) if set(claim.conditions) != seen.conditions else "",
             self._legend([*shown, *(draw.law for draw in network.draws)], write),
         ]
-        lines += [self.unchecked(" ".join(filter(None, notes)))] if any(notes) else []
+        lines += [self.unchecked(self.loosely(" ".join(filter(None, notes))))] if any(notes) else []
         self.blocks.append("\n".join(lines + self._evaluation(answer, write, boxed and restated)))
         seen.add(steps + result + definitions, claim)
         seen.names |= {step.left: step.right for step in definitions}
@@ -186,7 +191,7 @@ class Page:
 
     def _derivation(self, steps: list[Step], result: list[Step], write: LatexPrinter, boxed: bool) -> list[str]:
         if not (boxed and result):
-            said = set(map(_said, steps))
+            said = {_said(replace(run[-1], left=run[0].left)) for run in summary.chains(steps)}
             return self._displays(equations(steps + [step for step in result if _said(step) not in said], write))
         # A last step that is the result itself is shown once, in the box.
         *_, last = summary.chains(steps) or [[]]

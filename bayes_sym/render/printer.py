@@ -59,7 +59,7 @@ class Printer:
 
     def __init__(self, notation: Notation | None = None) -> None:
         self.notation = notation or Notation.current
-        self.order = Order(self.notation.variables)
+        self.order = Order(self.notation)
 
     def print(self, node: Basic) -> Printed:
         methods = (getattr(self, f"_print_{kind.__name__}", None) for kind in type(node).__mro__)

@@ -37,7 +37,7 @@ _FUNCTIONS = re.compile("log|exp|min|max|lim|det|tr|sin|cos|Var|Cov|Pr|KL")
 _ENGLISH = re.compile(
     "a[mnst]|and|are|b[ey]|but|do|for|has|i[fnst]|its|let|not?|o[fnr]|one|per|so|the|tw?o|u[ps]|was|we"
 )
-_NAME = r"`([^\W\d]\w*)`"
+_NAME = r"`([^\W\d]\w*(?:\[\w+(?:,\w+)*\])?)`"
 _ARGUMENT = r"[-−]?\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\}|[-−]?(?:[0-9]+|\w[₀-ₜᵢⱼ]*)"
 _TOKEN = re.compile(
     rf"{_NAME}|(?!_[A-Za-z]{{2}})[_^√](?:{_ARGUMENT})|[A-Za-z]{{2,}}(?![\u0300-\u036f])|.[\u0300-\u036f]*", re.S
@@ -84,11 +84,17 @@ def _names(text: str, notation: Notation) -> Iterator[tuple[bool, str]]:
     """Symbols that stand inside a word, as in "(`mu`)" or "χ²-test"."""
     for k, part in enumerate(re.split(_NAME, text)):
         if k % 2:
-            yield True, name_latex(part, notation)
+            yield True, _symbol(part, notation)
             continue
         for is_formula, run in groupby(part, key=lambda mark: not mark.isascii() and _is_mathematical(mark)):
             joined = "".join(run)
             yield is_formula, _formula(joined, notation) if is_formula else joined
+
+
+def _symbol(name: str, notation: Notation) -> str:
+    """``mu_0``, or ``theta[j]``."""
+    stem, *indices = re.findall(r"\w+", name)
+    return name_latex(stem, notation, [name_latex(index, notation) for index in indices])
 
 
 def _argument(token: str) -> str:
@@ -175,7 +181,7 @@ def _formula(text: str, notation: Notation) -> str:
 
 def _item(token: str, following: str, notation: Notation) -> str:
     if token.startswith("`"):
-        return name_latex(token.strip("`"), notation)
+        return _symbol(token.strip("`"), notation)
     if token[0] == "√" and token[1:]:
         return rf"\sqrt{{{_formula(_argument(token), notation)}}}"
     if token in ("Σ", "Π") and re.match(r"[_ᵢⱼ(]| ?(?![₀-ₜᵀ])[^\W\d]", following):

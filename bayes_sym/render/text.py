@@ -10,7 +10,7 @@ from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below
 from bayes_sym.expressions.queries import Query
 from bayes_sym.families.composite import Component, Kernel
-from bayes_sym.families.law import Family
+from bayes_sym.families.law import Family, Pdf
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.order import is_reciprocal
 from bayes_sym.render.phrases import Throughout, Whole, phrases
@@ -202,7 +202,7 @@ class TextPrinter(Printer):
 
 
 class ReadablePrinter(TextPrinter):
-    """The model language, but for conditions on whole numbers, which it writes as sets."""
+    """The model language, with two liberties for the eye: ``x in {0, ..., n}`` and ``Beta(theta | p, q)``."""
 
     conjunctions = (", ", " or ")
 
@@ -214,3 +214,8 @@ class ReadablePrinter(TextPrinter):
 
     def _dimension(self, law: Family) -> list[str]:
         return []
+
+    def _print_Pdf(self, node: Pdf) -> Printed:
+        if not isinstance(node.law, Family):
+            return self._print_Basic(node)
+        return Printed(self(node.law).replace("(", f"({self.listed(node.values)} | ", 1))
