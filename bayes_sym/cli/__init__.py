@@ -5,14 +5,19 @@ from __future__ import annotations
 import gc
 import signal
 
+_INTERRUPTED = 130
+
 
 def main() -> None:
     # Importing SymPy makes a great many objects and no garbage, which the usual threshold would search again and again.
     gc.set_threshold(1_000_000, 20, 20)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    from bayes_sym.cli.app import app
-
     try:
+        from bayes_sym.cli.app import app
+
         app(prog_name="bayes-sym")
+    except KeyboardInterrupt:
+        raise SystemExit(_INTERRUPTED) from None
     finally:
+        # Nor need they be searched once more on the way out.
         gc.freeze()

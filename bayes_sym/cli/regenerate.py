@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, echo
 
 from bayes_sym.cli.options import NotationFile, notation_from
 from bayes_sym.cli.terminal import COLOURS, EXIT, REFUSED, exit_for, printable, say
@@ -45,12 +45,18 @@ def regenerate(
     started = time.perf_counter()
     outcomes = _solve_all(find(exercises or ()), notation_from(notation), max(jobs, 0))
     chapters = [outcome[0] for outcome in outcomes.values() if isinstance(outcome, tuple)]
-    _tabulate(outcomes)
-    complete = bool(chapters) and _export(chapters, Path(out), pdf) and len(chapters) == len(outcomes)
+    try:
+        exported = bool(chapters) and _export(chapters, Path(out), pdf)
+    finally:
+        _tabulate(outcomes)
     statuses: list[str] = [verdict.status for chapter in chapters for verdict in chapter.verdicts.values()]
-    say(f"{statuses.count('verified')} of {len(statuses)} results verified, in {time.perf_counter() - started:.1f} s.")
+    failed = len(outcomes) - len(chapters)
+    say(
+        f"{statuses.count('verified')} of {len(statuses)} results verified, in {time.perf_counter() - started:.1f} s."
+        + f" {failed} of {len(outcomes)} exercises failed." * bool(failed)
+    )
     ending = exit_for(statuses)
-    raise ending if complete or ending.exit_code == EXIT["refuted"] else Exit(REFUSED)
+    raise ending if (exported and not failed) or ending.exit_code == EXIT["refuted"] else Exit(REFUSED)
 
 
 def _timed_chapter(exercise: Exercise, notation: Notation) -> tuple[Chapter, float]:
@@ -126,7 +132,10 @@ def _tabulate(outcomes: Outcomes) -> None:
             for key, v in chapter.verdicts.items()
             if v.status != "verified"
         ]
-    Console().print(table)
+    # Rich would answer a closed pipe with the exit status of a refutation.
+    with (console := Console()).capture() as drawn:
+        console.print(table)
+    echo(drawn.get(), nl=False)
     for fault in faults:
         say(fault, "red", error=True)
 
@@ -144,8 +153,8 @@ def _export(chapters: list[Chapter], folder: Path, pdf: bool) -> bool:
         except TexError as error:
             say(str(error), "red", error=True)
             complete = False
-    elif pdf:
-        say("pdflatex is not installed, so there is no PDF.")
     write_folder(folder, files)
+    if pdf and not has_tex():
+        say("pdflatex is not installed, so there is no PDF.")
     say(f"Wrote {', '.join(sorted(name for name in files if '/' not in name))} to {folder}.")
     return complete

@@ -5,22 +5,37 @@ from __future__ import annotations
 import runpy
 import sys
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 
 from bayes_sym.errors import InputError
 from bayes_sym.exercises.finding import Exercise
 from bayes_sym.exercises.sheet import Sheet
+from bayes_sym.families import own_families
 from bayes_sym.render.handbook import Chapter, chapter
 from bayes_sym.render.notation import Notation
+
+
+@contextmanager
+def _importable(folder: Path) -> Iterator[None]:
+    """Each exercise imports the modules beside it afresh, so that it is the same whichever ran before it."""
+    before = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - before:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+                del sys.modules[name]
 
 
 def solve(exercise: Exercise) -> Sheet:
     """The filled sheet. The module may import those beside it, and what it prints goes to standard error."""
     sheet = Sheet()
-    folder = str(exercise.path.parent)
-    sys.path.append(folder)
     try:
-        with redirect_stdout(sys.stderr):
+        with _importable(exercise.path.parent), redirect_stdout(sys.stderr):
             names = runpy.run_path(str(exercise.path), run_name=f"exercise_{exercise.name}")
             if not callable(names.get("solve")):
                 raise InputError("It has no function solve(sheet).")
@@ -29,13 +44,13 @@ def solve(exercise: Exercise) -> Sheet:
         own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(exercise.path)]
         error.add_note(f"{exercise.path}:{own[-1].lineno}" if own else str(exercise.path))
         raise
-    finally:
-        sys.path.remove(folder)
     if not sheet.results:
         raise InputError(f"{exercise.path}: solve(sheet) put no result on the sheet.")
     return sheet
 
 
 def solved_chapter(exercise: Exercise, notation: Notation) -> Chapter:
+    """A family that the module declares is forgotten afterwards, so that the next exercise does not see it."""
     title = f"{exercise.label}. {exercise.title}" if exercise.label else exercise.title
-    return chapter(exercise.name, title, exercise.statement, solve(exercise).entries, notation)
+    with own_families():
+        return chapter(exercise.name, title, exercise.statement, solve(exercise).entries, notation)

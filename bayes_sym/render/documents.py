@@ -29,7 +29,7 @@ def latex_document(body: str) -> str:
 def _filled(page: Page, answers: Mapping[str, Answer], with_steps: bool, whole: bool) -> str:
     """A title that is empty is left out. A whole document also states the model and shows the verdict."""
     if whole:
-        page.model(next(iter(answers.values())).derivation.network)
+        page.model(answer.derivation for answer in answers.values())
     for title, answer in answers.items():
         if title:
             page.heading(2, title)

@@ -122,7 +122,6 @@ def _result_record(result: Named, notation: Notation) -> Record:
 def _set(page: Page, name: str, title: str, statement: str, entries: Sequence[Entry]) -> str:
     page.heading(1, title)
     page.paragraphs(statement)
-    stated = ""
     for entry in entries:
         if isinstance(entry, Note):
             page.paragraphs(entry.text)
@@ -134,9 +133,7 @@ def _set(page: Page, name: str, title: str, statement: str, entries: Sequence[En
         else:
             (answer,) = entry.answers
             page.heading(2, entry.title)
-            if (model := model_text(answer.derivation.network)) != stated:
-                page.model(answer.derivation.network)
-                stated = model
+            page.model([answer.derivation])
             page.answer(answer, entry.with_steps, boxed=True)
             page.verdict(answer)
     return str(page)

@@ -81,14 +81,19 @@ class LatexPrinter(AlgebraPrinter):
         return Printed(called(self.family_name(type(law)), at + r",\, ".join(written)), Binding.POWER)
 
     def _print_Pdf(self, node: Pdf) -> Printed:
-        return self._density(node.law, self.listed(node.values) + r" \mid ")
+        return self._density(node.law, node.values)
 
-    def _density(self, law: Law, at: str) -> Printed:
+    def _density(self, law: Law, values: tuple[Expr, ...]) -> Printed:
+        at = self.listed(values) + r" \mid "
         if isinstance(law, Family):
             return self._print_Family(law, at)
+        if isinstance(law, Shifted):
+            inner, shift, scale = law.args
+            return self.print(Pdf(inner, (values[0] - shift) / scale) / (-scale if law.reflected else scale))
         if isinstance(law, Mixture):
             parts = (
-                self.component(part, self.bound(self._density(part.law, at), Binding.OPEN)) for part in law.components
+                self.component(part, self.bound(self._density(part.law, values), Binding.OPEN))
+                for part in law.components
             )
             return Printed(" + ".join(parts), Binding.SUM if len(law.components) > 1 else Binding.OPEN)
         return Printed(called(self.notation.density, at + self(law)))

@@ -29,11 +29,11 @@ class LatexPage(Page):
         return rf"{{\raggedright {markup}\par}}"
 
     def aside(self, markup: str) -> str:
-        return rf"{{\footnotesize\itshape {markup}\par}}"
+        return rf"\nopagebreak{{\footnotesize\itshape {markup}\par}}"
 
     def heading(self, level: int, text: str) -> None:
         title = self.prose(text)
-        section = rf"\section*{{\boldmath {title}}}\addcontentsline{{toc}}{{section}}{{{title}}}"
+        section = rf"\section*{{\boldmath {title}}}\addcontentsline{{toc}}{{subsection}}{{{title}}}"
         self.blocks.append(self.unchecked(section if level == 1 else rf"\paragraph*{{\boldmath {title}.}}\leavevmode"))
 
     def figure(self, path: str, caption: str) -> None:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sympy import Symbol, Tuple
+
 from bayes_sym.model.network import Draw, Network
 from bayes_sym.render.latex import LatexPrinter
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.text import TextPrinter
+from bayes_sym.results import Derivation
 
 
 def model_text(network: Network, notation: Notation | None = None) -> str:
@@ -24,6 +30,17 @@ def model_text(network: Network, notation: Notation | None = None) -> str:
     if network.conditions:
         statements.append(f"assume {', '.join(write.conditions(network.conditions))}")
     return "; ".join(statements)
+
+
+def relevant(derivations: Sequence[Derivation]) -> Network:
+    """The statements of their one model on which the derivations rest."""
+    network = derivations[0].network
+    sides = (side for found in derivations for step in found.steps for side in (step.left, step.right))
+    used = Tuple(
+        *sides, *(part for found in derivations for part in (found.claim.query, found.claim.expression))
+    ).atoms(Symbol)
+    definitions = {name: value for name, value in network.definitions.items() if name in used}
+    return replace(network, draws=network.ancestry(used), definitions=definitions)
 
 
 def model_rows(network: Network, write: LatexPrinter) -> list[tuple[str, str]]:

@@ -38,9 +38,10 @@ class Notation:
     current: ClassVar[Notation]
 
     def __post_init__(self) -> None:
+        # A name that is like none of them may be of a family that an exercise will declare.
         for name in self.families:
-            if name not in families():
-                raise InputError(f"The notation names {name!r}, which is no family.{did_you_mean(name, families())}")
+            if name not in families() and (hint := did_you_mean(name, families())):
+                raise InputError(f"The notation names {name!r}, which is no family.{hint}")
 
     def use(self) -> None:
         """Make this the notation of all later output, in Jupyter too."""

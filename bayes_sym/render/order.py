@@ -264,6 +264,8 @@ class Order:
     def _stands_outside(self, factor: Expr) -> bool:
         base, exponent = power_of(factor)
         kind = self.kind(factor)
+        if kind is Kind.EXPONENTIAL and not self.level(factor):
+            return False
         return kind >= Kind.ARRAY or (kind is Kind.ALGEBRAIC and not exponent.is_Number and bool(self.level(base)))
 
 

@@ -16,11 +16,11 @@ from bayes_sym.render import summary
 from bayes_sym.render.breaking import unmarked, width
 from bayes_sym.render.displays import LEFT_SHARE, Equation, Row, displays, equations, formula
 from bayes_sym.render.latex import LatexPrinter, parameter_name
-from bayes_sym.render.models import model_rows, model_text
+from bayes_sym.render.models import model_rows, model_text, relevant
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.prose import pieces
 from bayes_sym.render.text import TextPrinter, text
-from bayes_sym.results import Answer, Claim, Status, Step
+from bayes_sym.results import Answer, Claim, Derivation, Status, Step
 
 COLUMN = 34.0
 """The width, in ems, of LaTeX's standard article, and about that of a notebook's cell."""
@@ -78,6 +78,7 @@ class Page:
         self.notation = replace(notation, keywords=False)
         self.room = room
         self.blocks: list[str] = []
+        self._stated: list[Equation] = []
         self._seen: dict[str, _Seen] = {}
         self._explained: set[type[Family]] = set()
 
@@ -132,16 +133,21 @@ class Page:
             return True, [row.reason] if row.reason else []
         return False, textwrap.wrap(row.reason, int(0.6 * self.room / _LETTER), break_on_hyphens=False)
 
-    def model(self, network: Network, lead: str = "Model:", keywords: bool = False) -> None:
+    def model(self, derivations: Iterable[Derivation], lead: str = "Model:", keywords: bool = False) -> None:
+        """As much of it as the derivations are about, unless the page has just said the same."""
+        network = relevant(list(derivations))
         write = printer_for(network, replace(self.notation, keywords=keywords), self.room)
         rows = [Equation(*row) for row in model_rows(network, write)]
-        inline = "; ".join(f"${row.inline}$" for row in rows)
-        if rows and sum(width(row.inline) for row in rows) < 0.85 * self.room and r"\frac" not in inline:
-            self.blocks.append(self.unchecked(f"{lead} {inline}."))
+        if rows == self._stated and not keywords:
+            return
+        self._stated = rows
+        write.in_script = True
+        inline = [Equation(*row).inline for row in model_rows(network, write)]
+        if rows and max(map(width, inline)) < 0.6 * self.room and sum(map(width, inline)) < 1.5 * self.room:
+            self.blocks.append(self.unchecked(f"{lead} {'; '.join(f'${row}$' for row in inline)}."))
         elif rows:
-            self.blocks.append(
-                "\n".join([self.comment("bayes-sym off"), lead, *self._displays(rows), self.comment("bayes-sym on")])
-            )
+            off, on = (self.comment(f"bayes-sym {word}") for word in ("off", "on"))
+            self.blocks.append("\n".join([off, lead, *self._displays(rows), on]))
 
     def answer(self, answer: Answer, with_steps: bool = True, boxed: bool = False) -> None:
         """What the page has already shown for the same model is left out."""
@@ -164,7 +170,7 @@ class Page:
         shown = [side for step in steps + result for side in (step.left, step.right)]
         notes = [
             self._conditions(claim, write) if set(claim.conditions) != seen.conditions else "",
-            self._legend([*shown, *(draw.law for draw in network.draws)], write),
+            self._legend([*shown, *(draw.law for draw in relevant([answer.derivation]).draws)], write),
         ]
         lines += [self.unchecked(self.loosely(" ".join(filter(None, notes))))] if any(notes) else []
         self.blocks.append("\n".join(lines + self._evaluation(answer, write, boxed and restated)))
@@ -179,7 +185,7 @@ class Page:
         self.blocks.append("\n".join([*self._context(first), *self._displays(equations(steps, write))]))
         for answer in answers:
             lead = "Each step was tried on this model:" if answer is first else "And on this one:"
-            self.model(answer.derivation.network, lead, keywords=True)
+            self.model([answer.derivation], lead, keywords=True)
             self.verdict(answer)
 
     def _context(self, answer: Answer) -> list[str]:

@@ -41,8 +41,18 @@ def conclusion(claim: Claim) -> list[Step]:
 
 
 def result(answer: Answer, digits: int = SHOWN_DIGITS) -> list[Step]:
-    """The conclusion in symbols. If it has none, its value follows."""
-    steps = conclusion(answer.derivation.claim)
+    """The conclusion in symbols, or the kernel on which the steps end. If no symbol is in it, its value follows."""
+    claim = answer.derivation.claim
+    steps = conclusion(claim)
+    *_, last = chains(answer.derivation.steps) or [[]]
+    if (
+        claim.law is None
+        and not claim.closed_form
+        and last
+        and last[0].left == claim.query
+        and last[-1].relation is Relation.PROPORTIONAL
+    ):
+        steps = [Step(claim.query, Relation.PROPORTIONAL, last[-1].right, conditions=claim.support)]
     return steps if answer.point else _with_value(steps, answer, digits)
 
 
@@ -69,12 +79,12 @@ def _as_region(query: Expr, value: Basic) -> Basic:
 
 
 def definitions(claim: Claim, steps: Iterable[Step]) -> list[Step]:
-    """Those that the steps use, directly or through one another. A root is defined by its square, as S² is."""
+    """Those that the steps use, directly or through one another. A standard deviation S is defined by S²."""
     needed: set[Symbol] = set().union(*(side.atoms(Symbol) for step in steps for side in (step.left, step.right)))
     used = []
     for name, value in reversed(claim.definitions):
         if (name.array if isinstance(name, Element) else name) in needed:
-            power = 2 if value.is_Pow and value.exp is S.Half else 1
+            power = 2 if str(name).startswith("S") and value.is_Pow and value.exp is S.Half else 1
             used.append(Step(name**power, Relation.EQUAL, shortened(value**power)))
             needed |= value.atoms(Symbol)
     return used[::-1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable
 
+from bayes_sym.expressions.queries import Query, Under
 from bayes_sym.render import summary
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.text import ReadablePrinter, TextPrinter
@@ -64,7 +65,8 @@ def answer_text(answer: Answer, notation: Notation, with_steps: bool = False, di
             break_on_hyphens=False,
         )
         lines += [line.replace("\0", " ") for line in wrapped]
-    if not claim.closed_form:
+    is_identity = claim.expression.has(Query) and not claim.expression.has(Under)
+    if not (claim.closed_form or is_identity):
         lines.append("  No closed form was found; values are computed numerically.")
     values = summary.evaluation(answer, digits)
     if answer.point:

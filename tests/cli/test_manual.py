@@ -35,7 +35,9 @@ def output_of(command):
     if program == "cat":
         return "".join(Path(name).read_text(encoding="utf-8") for name in arguments)
     assert Path(program).name == "bayes-sym", f"Only bayes-sym and cat are run. Put {command!r} in a sh block."
-    return CliRunner().invoke(app, arguments, catch_exceptions=False).output
+    printed = CliRunner().invoke(app, arguments, catch_exceptions=False).output
+    assert "bayes-sym failed" not in printed
+    return printed
 
 
 def run_console(block):
