@@ -23,8 +23,10 @@ class _TooLarge(Exception):
 @cacheit
 def size(expression: Basic) -> int:
     """How long an expression is to read."""
-    if isinstance(expression, Element | Sum | Least | Greatest):
+    if isinstance(expression, Element | Least | Greatest):
         return 2
+    if isinstance(expression, Sum):
+        return 1 + size(expression.function)
     if expression.is_Mul and expression.args[0] is S.NegativeOne:
         return sum(map(size, expression.args[1:]))
     if expression.is_Pow and expression.exp is S.NegativeOne:
@@ -77,6 +79,11 @@ class _Fraction:
             self.known[node] = top, bottom
         return self.known[node]
 
+    def factors(self) -> tuple[Rational, list[tuple[Expr, int]]]:
+        (top, over), (bottom, under) = self.numerator.factor(), self.denominator.factor()
+        parts = (*over, *((factor, -power) for factor, power in under))
+        return _rational(top / bottom), [(self.written(factor), int(power)) for factor, power in parts]
+
     def written(self, polynomial: fmpq_mpoly) -> Expr:
         return Add(
             *(
@@ -115,11 +122,12 @@ def _factors(expression: Expr, longest: int) -> tuple[Rational, tuple[tuple[Expr
         ratio = _Fraction(expression)
     except _TooLarge:
         return None
-    (top, over), (bottom, under) = ratio.numerator.factor(), ratio.denominator.factor()
-    factors = [*over, *((factor, -power) for factor, power in under)]
-    if sum(len(factor) for factor, _ in factors) > longest:
+    if len(ratio.numerator) + len(ratio.denominator) > 20 * longest:
         return None
-    return _rational(top / bottom), tuple((_gathered(ratio.written(factor)), int(power)) for factor, power in factors)
+    coefficient, parts = ratio.factors()
+    if sum(len(Add.make_args(factor)) for factor, _ in parts) > longest:
+        return None
+    return coefficient, tuple((_gathered(factor), power) for factor, power in parts)
 
 
 def _gathered(polynomial: Expr) -> Expr:
@@ -140,9 +148,8 @@ def _gathered(polynomial: Expr) -> Expr:
 
 
 def _product(expression: Expr) -> Expr:
-    ratio = _Fraction(expression)
-    coefficient, factors = ratio.numerator.factor()
-    return Mul(_rational(coefficient), *(ratio.written(factor) ** int(power) for factor, power in factors))
+    coefficient, parts = _Fraction(expression).factors()
+    return Mul(coefficient, *(factor**power for factor, power in parts))
 
 
 def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational, list[tuple[Expr, int]]]:
@@ -182,17 +189,10 @@ def simplest(expression: Expr, facts: Facts) -> Expr:
     if expression.is_Add and len(expression.args) < 12:
         forms.append(Add(*(simplest(term, facts) for term in expression.args)))
     product = factored(expression, facts, longest=size(expression))
-    # One fraction reads better than a fraction of fractions, even if it is a little longer.
-    stacked = _depth(expression) > 1 or (
-        expression.is_Add
-        and len(expression.args) == 2
-        and any(term.is_Number for term in expression.args)
-        and _depth(expression)
-        and product.is_Mul
-        and sum(f.is_Pow and f.base.is_Add for f in product.args) == 1
-    )
     best = min(forms, key=size)
-    return product if size(product) < size(best) + (3 if stacked else 0) else best
+    # One fraction reads better than 1 − 1/(b + 1), or than a fraction of fractions, even if it is a little longer.
+    nested = _depth(expression) > 1 or (expression.is_Add and expression.args[0].is_Number and _depth(expression))
+    return product if size(product) < size(best) + (3 if nested else 0) else best
 
 
 def _depth(expression: Expr) -> int:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.nodes import symbol_of
+from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.scope import Scope
-from bayes_sym.derive.terms import linear
+from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import conjuncts
 from bayes_sym.expressions.supports import Interval, Range
@@ -49,6 +50,13 @@ class Evidence:
     def mentioned(self) -> list[Basic]:
         return [*self.observed, *self.events, *(function for function, _ in self.functions)]
 
+    def impossible(self, about: Sequence[Basic] = ()) -> DoesNotExist:
+        items = [item for item in self.given if not about or item.has(*about)]
+        shown = ", ".join(f"{item.lhs} = {item.rhs}" if isinstance(item, sp.Eq) else str(item) for item in items)
+        return DoesNotExist(
+            f"The model gives probability 0 to {shown or 'everything'}, so it cannot be conditioned on."
+        )
+
     def covers(self, value: Expr) -> bool:
         return value in self.observed or symbol_of(value) in self.observed
 
@@ -57,19 +65,12 @@ def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
     """In x ≤ r, a textbook takes r to be one of the values of x. That is shown as a condition."""
     network = scope.network
     for relation in (part for event in events for part in sp.ordered(event.atoms(sp.Rel))):
-        entries = [entry for entry in relation.atoms(Element) if entry.array in network.variables]
-        present = entries or list(relation.free_symbols & network.variables)
-        excess = relation.lhs - relation.rhs
-        if (
-            len(relation.free_symbols & network.variables) != 1
-            or len(present) != 1
-            or not isinstance(present[0], Symbol | Element)
-        ):
+        random = relation.free_symbols & network.variables
+        present = [entry for entry in relation.atoms(Element) if entry.array in random] or list(random)
+        if len(random) != 1 or len(present) != 1:
             continue
-        support, line = (
-            network.draw_of[symbol_of(present[0])].support(symbol_of(present[0])),
-            linear(excess, present[0], scope.facts),
-        )
+        (symbol,), line = random, linear(relation.lhs - relation.rhs, present[0], scope.facts)
+        support = network.draw_of[symbol].support(symbol)
         if not (line and line[1].is_Number and isinstance(support, Range)) or (root := -line[0] / line[1]).is_number:
             continue
         inside = support.contains(root) if support.discrete else Interval(support.lo, support.hi).contains(root)

@@ -29,6 +29,14 @@ class Variable:
     prior: Law | None = None
 
 
+def values_of(variables: Iterable[Variable]) -> list[Expr]:
+    return [variable.value for variable in variables]
+
+
+def never_negative(terms: Iterable[Term], facts: Facts) -> bool:
+    return all(facts.also(term.region).nonnegative(term.formula) for term in terms)
+
+
 @dataclass(frozen=True)
 class Piece:
     """One term of an integral. With a law, that part of the integrand was the term times the law's density."""
@@ -70,7 +78,7 @@ class Integrand:
             try:
                 found = self.integrate(term.within(self.span.contains(self.v)), self.variable, self.outer_facts)
             except Diverges:
-                if all(self.facts.also(term.region).nonnegative(term.formula) for term in terms):
+                if len(terms) == 1 or never_negative(terms, self.facts):
                     raise
                 return None
             if found is None:

@@ -8,7 +8,8 @@ import sympy as sp
 from sympy import Add, Expr, Mul, S
 
 from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
-from bayes_sym.derive.terms import linear, power_term
+from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.terms import power_term
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.special import NormalCdf

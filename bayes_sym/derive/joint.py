@@ -9,12 +9,13 @@ from sympy import Eq, Expr, Product, Sum, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.arrays.matrices import plain
-from bayes_sym.derive.elimination import MOST_TERMS, Elimination, closed, sum_of
+from bayes_sym.derive.elimination import MOST_TERMS, Elimination
+from bayes_sym.derive.integrals import closed, unevaluated
 from bayes_sym.derive.integrand import Variable
 from bayes_sym.derive.nodes import Node, symbol_of
 from bayes_sym.derive.plates import reduce_plates
 from bayes_sym.derive.scope import Declined, Scope
-from bayes_sym.derive.terms import ONE, Term, product, term_of, terms_of, whole
+from bayes_sym.derive.terms import ONE, Term, product, shared_bounds, term_of, terms_of, whole
 from bayes_sym.derive.tidy import total
 from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.conditions import ForAll, Indicator, for_all
@@ -89,33 +90,19 @@ class Joint:
             *self.active,
             *(Variable(s, v.support) for n in later for s, v in zip(n.wholes, n.variables, strict=True)),
         ]
-        scope = self.scope.fork()
-        scope.assumed = ()
-        scope.know(bound for term, _ in kept for bound in term.bounds)
+        scope = self.scope.aside(self.scope.facts.also(bound for term, _ in kept for bound in term.bounds))
         stage = Elimination(free, laws=True).run([inner], node.variables, scope)
-        lawful = not stage.left and len(stage.branches) == 1 and not stage.terms[0].limits
-        stage = stage if lawful else Elimination(free).run([inner], node.variables, scope)
-        self.scope.assume(for_all(need, node.plates) for need in stage.scope.assumed)
-        facts = stage.scope.facts
-        mass = (
-            stage.terms[0]
-            if lawful
-            else self._one_term(stage.terms, facts)
-            if not stage.left
-            else term_of(sum_of(stage), facts)
-        )
-        if lawful:
-            self.conditionals += [replace(found, plates=node.plates) for found in stage.branches[0].nodes]
+        if not stage.left and len(stage.branches) == 1 and not stage.terms[0].limits:
+            mass = stage.terms[0]
+            self.conditionals += [replace(found, plates=node.plates) for found in reversed(stage.branches[0].nodes)]
         else:
-            own = inner.split(symbols)[1].bounds
-            self.conditionals.append(Node(node.variables, (inner / mass).formula, own, None, node.plates))
+            stage = Elimination(free).run([inner], node.variables, scope)
+            shared, parts = shared_bounds([unevaluated(term, stage.left, stage.scope.facts) for term in stage.terms])
+            mass = term_of(total(parts, stage.scope.facts), stage.scope.facts).within(shared)
+            bounds = inner.split(symbols)[1].bounds
+            self.conditionals.append(Node(node.variables, (inner / mass).formula, bounds, None, node.plates))
+        self.scope.assume(for_all(need, node.plates) for need in stage.scope.assumed)
         return [*kept, (mass, node.plates)]
-
-    @staticmethod
-    def _one_term(terms: Sequence[Term], facts: Facts) -> Term:
-        shared = [bound for term in terms[:1] for bound in term.bounds if all(bound in t.bounds for t in terms)]
-        rests = (replace(term, bounds=tuple(b for b in term.bounds if b not in shared)) for term in terms)
-        return term_of(total(rests, facts), facts).within(shared)
 
     def _aligned(self, term: Term, plates: tuple[Plate, ...], node: Node, active: Sequence[Expr]) -> Term:
         """The factor as one of a product over the node's own plates."""

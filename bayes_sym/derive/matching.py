@@ -9,8 +9,9 @@ from sympy import Expr, Pow, S, Symbol
 
 from bayes_sym.derive.algebra import fraction, simplest
 from bayes_sym.derive.inversion import invert, undefined
+from bayes_sym.derive.polynomials import polynomial
 from bayes_sym.derive.ranges import range_of, truth
-from bayes_sym.derive.terms import polynomial, power_term
+from bayes_sym.derive.terms import power_term
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.exact import substitute
@@ -41,7 +42,7 @@ def matched(
         return {}
     easiest_first = sorted(equations, key=lambda equation: len(equation[0].free_symbols.intersection(unknowns)))
     for equation, unknown in product(easiest_first, unknowns):
-        value = root(*equation, unknown, facts) if equation[0].has(unknown) else None
+        value = root(equation[0], equation[1], unknown, facts) if equation[0].has(unknown) else None
         if value is None or undefined(value):
             continue
         others = [other for other in unknowns if other != unknown]

@@ -84,7 +84,8 @@ def _stems(old: Symbol, value: Expr, suffix: str) -> list[str]:
 
 def named(piece: Piece, prior: Law | None, active: Sequence[Expr], sample: Expr, always: bool, scope: Scope) -> Piece:
     """The piece with names for its law's parameters, where they are long or will be used again."""
-    assert piece.law is not None
+    if piece.law is None or piece.term.limits:
+        return piece
     pairs = list(_parameters(piece.law, prior))
     if not (always or piece.law.has(Max, Min)) and sum(size(value) for _, value, _ in pairs) <= LONGEST_UNNAMED:
         return piece

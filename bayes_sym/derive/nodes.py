@@ -82,6 +82,15 @@ class Node:
         return replace(self, plates=()).at(dict(zip((plate.symbol for plate in self.plates), indices, strict=True)))
 
 
+def wholes_of(nodes: Iterable[Node]) -> list[Expr]:
+    return [value for node in nodes for value in node.wholes]
+
+
+def sample_size(nodes: Sequence[Node]) -> Expr | None:
+    """The size of the last plate, which is that of the data."""
+    return next((node.plates[0].size for node in reversed(nodes) if node.plates), None)
+
+
 def node_of(draw: Draw, network: Network) -> Node:
     law = None if isinstance(draw.law, Kernel) else draw.law
     variables = (Variable(value, support, law) for value, support in zip(draw.values, draw.law.supports, strict=True))

@@ -11,9 +11,10 @@ from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import simplest
 from bayes_sym.derive.arrays.samples import sum_of_squares
+from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.ranges import threshold
 from bayes_sym.derive.scope import Scope
-from bayes_sym.derive.terms import Term, exponential, logarithm, monomials, partition, power_term, times
+from bayes_sym.derive.terms import Term, exponential, logarithm, partition, power_term, times
 from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
 from bayes_sym.expressions.conditions import ForAll, below
 from bayes_sym.expressions.facts import Facts, margin

@@ -11,7 +11,8 @@ from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import factored, factors, simplest
 from bayes_sym.derive.inversion import invert
-from bayes_sym.derive.terms import Term, linear, plain_bounds
+from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.terms import Term, plain_bounds
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
@@ -35,7 +36,13 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     if len(doubtful) > 1 and found[1] and all(facts.nonnegative(factor) for factor, _ in doubtful):
         return sp.And(*(at_least_zero(factor, True) for factor, _ in doubtful)) if coefficient > 0 else S.false
     excess = sp.sign(coefficient) * sp.Mul(*(factor ** (2 - power % 2) for factor, power in doubtful))
-    return at_least_zero(excess, found[1])
+    offset, rest = excess.as_coeff_Add()
+    # q + n − x > 1 keeps a parameter of the posterior whole.
+    return (
+        below(-offset, rest, found[1])
+        if offset < 0 and not rest.could_extract_minus_sign()
+        else at_least_zero(excess, found[1])
+    )
 
 
 def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:

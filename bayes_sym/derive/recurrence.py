@@ -15,11 +15,18 @@ from bayes_sym.derive.algebra import factors, is_zero, simplest
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.gammas import cancel_gammas
 from bayes_sym.derive.integrand import Integrand, Piece, Pieces
-from bayes_sym.derive.terms import Term, polynomial, term_of
-from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.derive.polynomials import polynomial
+from bayes_sym.derive.terms import Term, term_of
+from bayes_sym.expressions.conditions import Indicator, conjuncts
 from bayes_sym.expressions.facts import Facts
 
 HIGHEST_DEGREE = 30
+
+
+def is_smooth(term: Term, v: Expr) -> bool:
+    """Whether the variable stands outside every kink, sum and integral."""
+    rough = term.formula.atoms(sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.Integral, sp.Sum, sp.Product, Indicator)
+    return not any(part.has(v) for part in (*rough, *term.bounds))
 
 
 def score(term: Term, v: Expr) -> Expr:
@@ -90,7 +97,7 @@ def by_parts(job: Integrand) -> Pieces:
     unbounded = bool(span.lo.is_infinite or span.hi.is_infinite)
     if remainder is None or len(remainder) > HIGHEST_DEGREE or (unbounded and not bases):
         return None
-    if any(node.has(v) for node in kernel.formula.atoms(sp.Abs, sp.Max, sp.Min, sp.Integral, sp.Sum, sp.Product)):
+    if not is_smooth(kernel, v):
         return None
     ratio = over_and_under(step_ratio(kernel, v, facts) if span.discrete else score(kernel, v), v, facts)
     if ratio is None:

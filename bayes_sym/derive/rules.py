@@ -13,12 +13,13 @@ from bayes_sym.derive.algebra import is_zero, simplest
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.integrand import Diverges, Integrand, Piece, Pieces, Variable
 from bayes_sym.derive.inversion import undefined
+from bayes_sym.derive.polynomials import linear, monomials
 from bayes_sym.derive.ranges import cases, range_of
 from bayes_sym.derive.recognition import Match, best_spelling, match_family, match_moved
 from bayes_sym.derive.recurrence import by_parts, score
 from bayes_sym.derive.statistics import Form
 from bayes_sym.derive.substitution import by_substitution
-from bayes_sym.derive.terms import Term, linear, monomials, power_term, term_of, terms_of
+from bayes_sym.derive.terms import Term, power_term, term_of, terms_of
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
 from bayes_sym.expressions.exact import call, substitute
@@ -246,7 +247,7 @@ def integrate(term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, .
     if depth > DEEPEST or any(limit.has(v) for limit in term.limits):
         return None
     deeper = partial(integrate, rules=rules, depth=depth + 1)
-    known = facts.also(replace(term, bounds=()).region)
+    known = facts.also(term.ranges)
     found = range_of(term.bounds, v, variable.support, known)
     if found is None:
         sides = [deeper(side, variable, facts) for side in cases(term, v, known) or ()]

@@ -12,6 +12,7 @@ from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.conditions import Conditions, ForAll, below, conjuncts
+from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.model.network import Network
 from bayes_sym.model.shapes import shape_of
@@ -38,6 +39,19 @@ class Scope:
     def fork(self) -> Scope:
         """A copy for an attempt that may fail."""
         return copy(self)
+
+    def aside(self, facts: Facts) -> Scope:
+        """A scope for a side calculation under other facts, which starts with no conditions and no steps."""
+        side = self.fork()
+        side.facts, side.assumed, side.steps = facts, (), ()
+        return side
+
+    def spelled_out(self, expression: Basic, outer: Scope) -> Basic:
+        """The expression without the names that this scope has and the outer one lacks."""
+        return expand_definitions(substitute(expression, self.shown), self.definitions[len(outer.definitions) :])
+
+    def has_stated(self, query: Expr) -> bool:
+        return any(step.left == query and step.relation is not Relation.PROPORTIONAL for step in self.steps)
 
     def adopt(self, attempt: Scope) -> None:
         vars(self).update(vars(attempt))

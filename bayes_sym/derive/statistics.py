@@ -12,7 +12,8 @@ from sympy import Add, Dummy, Expr, S
 
 from bayes_sym.derive.algebra import factored, is_zero, simplest
 from bayes_sym.derive.gammas import as_gammas
-from bayes_sym.derive.terms import ONE, Term, linear, logarithm, monomials, polynomial, power_term
+from bayes_sym.derive.polynomials import linear, monomials, polynomial
+from bayes_sym.derive.terms import ONE, Term, logarithm, power_term
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
 

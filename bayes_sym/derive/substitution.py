@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import sympy as sp
@@ -11,11 +11,14 @@ from sympy import Dummy, Expr, S
 from bayes_sym.derive.algebra import factored, factors
 from bayes_sym.derive.integrand import Integrand, Pieces, Variable
 from bayes_sym.derive.inversion import invert, undefined
+from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.ranges import range_of
-from bayes_sym.derive.terms import Term, linear, power_term, product, term_of
+from bayes_sym.derive.terms import Term, power_term, product, term_of
 from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import REALS, Interval, Range
+
+MOST_TURNS = 2
 
 
 def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> Expr | None:
@@ -29,10 +32,21 @@ def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> 
         grows = bool(end.is_infinite) == (direction > 0)
         if facts.sign(line[1]) == inward * (-1 if end.is_infinite else 1):
             return S.Infinity if grows else S.Zero
+    if (
+        function.is_Add
+        and (parts := function.as_independent(v))[0] != 0
+        and (inner := _value_at(parts[1], v, end, inward, facts)) is not None
+    ):
+        return inner if inner.is_infinite else parts[0] + inner
+    if isinstance(function, sp.exp) and end.is_infinite and (line := linear(function.args[0], v, facts)):
+        return {1: S.Infinity, -1: S.Zero}.get(-inward * (facts.sign(line[1]) or 0))
     signs = {s: Dummy(positive=True) if facts.positive(s) else Dummy(real=True) for s in function.free_symbols - {v}}
     x = Dummy(real=True)
     near = function.xreplace({v: x}).xreplace(signs)
-    value = sp.limit(near, x, end.xreplace(signs), "+" if inward > 0 else "-")
+    try:
+        value = sp.limit(near, x, end.xreplace(signs), "+" if inward > 0 else "-")
+    except (NotImplementedError, sp.PoleError):
+        return None
     if value.has(sp.Limit) or undefined(value) or (value.has(S.Infinity, S.NegativeInfinity) and not value.is_Number):
         return None
     return value.xreplace({mask: symbol for symbol, mask in signs.items()})
@@ -62,10 +76,13 @@ def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: 
     return product(parts, moved.without(*sums)).within(image)
 
 
-def transformed(
-    term: Term, variable: Variable, function: Expr, u: Expr, facts: Facts, depth: int = 2
-) -> list[Term] | None:
+def transformed(terms: Iterable[Term], variable: Variable, function: Expr, u: Expr, facts: Facts) -> list[Term] | None:
     """A density in u = function(v) in place of v, a term for each stretch on which the function is monotone."""
+    moved = [_stretches(term, variable, function, u, facts, MOST_TURNS) for term in terms]
+    return None if None in moved else [term for parts in moved for term in parts or ()]
+
+
+def _stretches(term: Term, variable: Variable, function: Expr, u: Expr, facts: Facts, depth: int) -> list[Term] | None:
     v = variable.value
     if variable.support.discrete:
         line = linear(function, v, facts)
@@ -88,7 +105,7 @@ def transformed(
     terms = []
     for sign in (1, -1):
         side = function.xreplace({sp.Abs(turns[0]): sign * turns[0]})
-        half = transformed(term.within([below(0, sign * turns[0])]), variable, side, u, facts, depth - 1)
+        half = _stretches(term.within([below(0, sign * turns[0])]), variable, side, u, facts, depth - 1)
         if half is None:
             return None
         terms += half

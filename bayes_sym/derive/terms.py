@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from math import prod
@@ -11,9 +11,10 @@ import sympy as sp
 from sympy import Add, Expr, Mul, Rational, S, Tuple
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts, indicator
+from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
 from bayes_sym.expressions.exact import Held, call, substitute, too_large
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.supports import Integers
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,18 @@ class Term:
         return self.coefficient is S.Zero or S.false in self.bounds
 
     @property
+    def indices(self) -> list[Expr]:
+        return [limit[0] for limit in self.limits]
+
+    @property
+    def ranges(self) -> Conditions:
+        """What is known of the indices."""
+        return conjuncts(condition for j, lo, hi in self.limits for condition in Integers(lo, hi).contains(j))
+
+    @property
     def region(self) -> Conditions:
         """All that is known where the term is not zero."""
-        ranges = ((IsInteger(j), below(lo, j, False), below(j, hi, False)) for j, lo, hi in self.limits)
-        return conjuncts((*self.bounds, *(condition for known in ranges for condition in known)))
+        return (*self.bounds, *self.ranges)
 
     def has(self, *variables: Expr) -> bool:
         parts = (*self.powers, *self.powers.values(), self.exponent, *self.bounds, *self.limits)
@@ -68,12 +77,12 @@ class Term:
     def without(self, *bases: Expr) -> Term:
         return replace(self, powers={base: power for base, power in self.powers.items() if base not in bases})
 
-    def split(self, variables: Sequence[Expr]) -> tuple[Term, Term]:
-        """The factor that is free of the variables, with the limits, and the rest."""
+    def split(self, variables: Sequence[Expr], whole_powers: bool = False) -> tuple[Term, Term]:
+        """The factor that is free of the variables, with the limits, and the rest. (1 − p)ⁿ⁻ˣ may be kept whole."""
         free: dict[Expr, Expr] = {}
         rest: dict[Expr, Expr] = {}
         for base, power in self.powers.items():
-            if base.has(*variables):
+            if base.has(*variables) or (whole_powers and power.has(*variables)):
                 rest[base] = power
             else:
                 for side, part in zip((free, rest), partition(power, variables), strict=True):
@@ -241,52 +250,6 @@ def _log_of_base(base: Expr, facts: Facts) -> Expr:
     return sp.log(base)
 
 
-def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict[Expr, Expr]:
-    """The expression as Σ coefficient × monomial, by monomial. The coefficients are not multiplied out."""
-    if not expression.has(*variables):
-        return {S.One: expression}
-    if expression.is_Add:
-        return _added(pair for term in expression.args for pair in monomials(term, variables, facts).items())
-    if expression.is_Mul:
-        return reduce(_multiplied, (monomials(factor, variables, facts) for factor in expression.args))
-    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp <= 40:
-        return reduce(_multiplied, [monomials(expression.base, variables, facts)] * int(expression.exp))
-    plain = expression
-    if isinstance(expression, sp.log):
-        plain = logarithm(expression.args[0], facts)
-    elif isinstance(expression, sp.Abs) or (expression.is_Pow and not expression.base.is_Atom):
-        plain = power_term(expression, S.One, facts).formula
-    return {expression: S.One} if plain == expression else monomials(plain, variables, facts)
-
-
-def _added(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
-    parts: dict[Expr, list[Expr]] = {}
-    for monomial, coefficient in pairs:
-        parts.setdefault(monomial, []).append(coefficient)
-    return {monomial: total for monomial, terms in parts.items() if (total := Add(*terms)) is not S.Zero}
-
-
-def _multiplied(first: Mapping[Expr, Expr], second: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
-    return _added((m * n, a * b) for m, a in first.items() for n, b in second.items())
-
-
-def polynomial(expression: Expr, variable: Expr, facts: Facts) -> list[Expr] | None:
-    """The coefficients from the constant up, if the expression is a polynomial in the variable."""
-    by_degree = {}
-    for monomial, coefficient in monomials(expression, [variable], facts).items():
-        base, degree = (variable, S.Zero) if monomial is S.One else monomial.as_base_exp()
-        if base != variable or not degree.is_Integer or not 0 <= degree <= 200:
-            return None
-        by_degree[int(degree)] = coefficient
-    return [by_degree.get(degree, S.Zero) for degree in range(max(by_degree, default=0) + 1)]
-
-
-def linear(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
-    """The intercept and slope, if the expression is of first degree in the variable."""
-    coefficients = polynomial(expression, variable, facts)
-    return (coefficients[0], coefficients[1]) if coefficients and len(coefficients) == 2 else None
-
-
 def terms_of(expression: Expr, facts: Facts) -> list[Term]:
     """One term for each summand. A finite sum becomes a term with limits."""
     terms = []
@@ -304,9 +267,19 @@ def whole(term: Term, formula: Expr | None = None) -> Expr:
     body = (term.formula if formula is None else formula) * indicator(term.bounds)
     if not term.limits:
         return body
-    indices = [limit[0] for limit in term.limits]
+    indices = term.indices
     outside = [factor for factor in Mul.make_args(body) if not factor.has(*indices)]
     inside = Mul(*(factor for factor in Mul.make_args(body) if factor.has(*indices)))
     if inside is S.One and not any(end.has(*indices) for limit in term.limits for end in limit[1:]):
         return body * prod(hi - lo + 1 for _, lo, hi in term.limits)
     return Mul(*outside, sp.Sum(inside, *term.limits))
+
+
+def shared_bounds(
+    terms: Sequence[Term], chosen: Callable[[Boolean], bool] = lambda _: True
+) -> tuple[Conditions, list[Term]]:
+    """The chosen bounds that every term has, and the terms without them."""
+    indices = [index for term in terms for index in term.indices]
+    candidates = (bound for term in terms[:1] for bound in term.bounds if chosen(bound) and not bound.has(*indices))
+    shared = tuple(bound for bound in candidates if all(bound in term.bounds for term in terms))
+    return shared, [replace(term, bounds=tuple(b for b in term.bounds if b not in shared)) for term in terms]

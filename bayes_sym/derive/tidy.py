@@ -10,7 +10,8 @@ from sympy import Add, Expr, Mul, S
 
 from bayes_sym.derive.algebra import factored, generators, simplest, size, upright
 from bayes_sym.derive.gammas import as_gammas, cancel_gammas
-from bayes_sym.derive.terms import Term, monomials, power_term, product, term_of, whole
+from bayes_sym.derive.polynomials import monomials
+from bayes_sym.derive.terms import ONE, Term, power_term, product, term_of, whole
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.special import NormalCdf, RegularizedGamma
@@ -47,7 +48,7 @@ def tidy(term: Term, facts: Facts) -> Term:
         parts = (power_term(factored(base, facts, size(base)), term.powers[base], facts) for base in sums)
         forms.append(product(parts, term.without(*sums)))
     first, *others = (cancel_gammas(form, facts) for form in forms if form is term or form != term)
-    return min(first, *others, key=lambda form: size(form.formula)) if others else first
+    return others[0] if others and size(others[0].formula) <= size(first.formula) + 1 else first
 
 
 def plain_roots(expression: Expr, facts: Facts) -> Expr:
@@ -58,11 +59,14 @@ def plain_roots(expression: Expr, facts: Facts) -> Expr:
     )
 
 
-def formula(term: Term, facts: Facts) -> Expr:
-    """A tidy term's product, with its rational part simplified and like powers of constants joined: (2π)^(−n/2)."""
-    rational = [base for base, power in term.powers.items() if power.is_Integer and abs(power) < 20]
+def formula(term: Term, facts: Facts, simplified: bool = True) -> Expr:
+    """The term's product, with like powers of constants joined, (2π)^(−n/2), and its rational part simplified."""
+    two, pi = (term.powers.get(base, S.Zero) for base in (S(2), sp.pi))
+    if not pi.is_Number and (two - pi).is_Integer:
+        term = term * Term(powers={S(2): pi - two}) * Term(S(2) ** (two - pi))
+    rational = [base for base, power in term.powers.items() if simplified and power.is_Integer and abs(power) < 20]
     joined: dict[Expr, list[Expr]] = {}
-    for base, power in term.without(*rational).powers.items():
+    for base, power in term.powers.items():
         if base.is_number and not power.is_Number:
             joined.setdefault(power, []).append(base)
     powers = (call(sp.Pow, Mul(*bases), power) for power, bases in joined.items())
@@ -70,7 +74,7 @@ def formula(term: Term, facts: Facts) -> Expr:
     return Mul(simplest(Mul(term.coefficient, *(b ** term.powers[b] for b in rational)), facts), *powers, rest.formula)
 
 
-def _likeness(term: Term) -> Hashable:
+def likeness(term: Term) -> Hashable:
     """Equal for two terms whose ratio is a rational function."""
     classes: dict[Expr, Expr] = {}
     for base, power in term.powers.items():
@@ -94,15 +98,45 @@ def merged(terms: Iterable[Term], facts: Facts) -> list[Term]:
     for term in terms:
         if not term.vanishes:
             neat = tidy(term, facts)
-            groups.setdefault(_likeness(neat), []).append(neat)
+            groups.setdefault(likeness(neat), []).append(neat)
     totals = [group[0] if len(group) == 1 else _sum_of_likes(group, facts) for group in groups.values()]
     return [term for term in totals if not term.vanishes]
 
 
+def transcendental(term: Term) -> Term:
+    """The term without its rational part."""
+    rational = [base for base, power in term.powers.items() if power.is_Integer and not as_gammas(base)]
+    return replace(term.without(*rational), coefficient=S.One)
+
+
+def common_factor(terms: Sequence[Term]) -> Term:
+    """The factor that all terms have, and that none of their indices enters."""
+    free = [term.split(term.indices, whole_powers=True)[0] for term in terms]
+    powers = {b: p for b, p in free[0].powers.items() if all(term.powers.get(b) == p for term in free)}
+    parts = [part for part in Add.make_args(free[0].exponent) if all(part in Add.make_args(t.exponent) for t in free)]
+    return Term(S.One, powers, Add(*parts))
+
+
+def without_constant(terms: Sequence[Term], variables: Sequence[Expr], discrete: bool, facts: Facts) -> list[Term]:
+    """Terms with a proportional sum. Of counts, (1 − w)¹⁻ᶻ stays whole, so that nothing is divided by 1 − w."""
+    if len(terms) != 1 or terms[0].limits:
+        constant = common_factor(terms).split(variables)[0] if terms else ONE
+        return [term / constant for term in terms]
+    kernel = terms[0].split(variables, whole_powers=discrete)[1]
+    hidden = Add(
+        *(
+            monomials(part, variables, facts).get(S.One, 0)
+            for part in Add.make_args(kernel.exponent)
+            if not _is_square(part, variables)
+        )
+    )
+    if hidden != 0:
+        kernel = replace(kernel, exponent=_gathered_exponent(kernel.exponent - hidden, variables, facts))
+    return [kernel]
+
+
 def _sum_of_likes(group: Sequence[Term], facts: Facts) -> Term:
-    first = group[0]
-    rational = [base for base, power in first.powers.items() if power.is_Integer and not as_gammas(base)]
-    common = replace(first.without(*rational), coefficient=S.One)
+    common = transcendental(group[0])
     ratios = (cancel_gammas(replace(term, limits=()) / common, facts).formula for term in group)
     return common * term_of(_by_function(Add(*ratios), facts), facts)
 
@@ -128,13 +162,16 @@ def tidied(expression: Expr, facts: Facts) -> Expr:
     return total((term_of(part, facts) for part in Add.make_args(expression)), facts)
 
 
+def _is_square(part: Expr, variables: Sequence[Expr]) -> bool:
+    return any(power.base.is_Add and power.base.has(*variables) for power in part.atoms(sp.Pow))
+
+
+def _gathered_exponent(exponent: Expr, variables: Sequence[Expr], facts: Facts) -> Expr:
+    """Gathered by variable, unless that would open a square."""
+    squares = Add(*(part for part in Add.make_args(exponent) if _is_square(part, variables)))
+    parts = monomials(exponent - squares, variables, facts).items()
+    return Add(squares, *(Mul(-1, -c, m) if c.is_Add and facts.sign(c) == -1 else c * m for m, c in parts))
+
+
 def kernel_formula(term: Term, variables: Sequence[Expr], facts: Facts) -> Expr:
-    """A kernel's product, with the exponent gathered by variable unless that would open a square."""
-    squares = [
-        part
-        for part in Add.make_args(term.exponent)
-        if any(p.base.is_Add for p in part.atoms(sp.Pow) if p.base.has(*variables))
-    ]
-    parts = monomials(term.exponent - Add(*squares), variables, facts).items()
-    gathered = (Mul(-1, -c, m) if c.is_Add and facts.sign(c) == -1 else c * m for m, c in parts)
-    return replace(term, exponent=Add(*squares, *gathered)).formula
+    return replace(term, exponent=_gathered_exponent(term.exponent, variables, facts)).formula

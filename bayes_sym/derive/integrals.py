@@ -1,0 +1,84 @@
+"""Writing integrals and sums that are not worked out, and working out those that stand in a density."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Basic, Expr, S, Symbol
+
+from bayes_sym.derive.elimination import Elimination, Stage
+from bayes_sym.derive.integrand import Variable, values_of
+from bayes_sym.derive.ranges import range_of
+from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.terms import Term, terms_of, whole
+from bayes_sym.derive.tidy import kernel_formula, total
+from bayes_sym.expressions.arrays import Element, bound_in, fresh
+from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Interval, Range
+from bayes_sym.families.composite import over
+
+
+def _limits(term: Term, variable: Variable, gone: Sequence[Expr], facts: Facts) -> tuple[Range, Conditions]:
+    """The range to write on the sign, and the bounds that stay as indicators."""
+    v, support = variable.value, variable.support
+    if not isinstance(support, Range):
+        raise Declined(f"no closed form was found for the integral over the array {v}")
+    if found := range_of(term.bounds, v, support, facts.also(term.ranges)):
+        return found
+    if support.lo.has(*gone) or support.hi.has(*gone):
+        return INTEGERS if support.discrete else REALS, term.bounds
+    return support, tuple(bound for bound in term.bounds if bound not in support.contains(v))
+
+
+def unevaluated(term: Term, variables: Sequence[Variable], facts: Facts) -> Term:
+    """The term under integral and sum signs, the first variable innermost."""
+    for position, variable in enumerate(variables):
+        v = variable.value
+        if any(limit.has(v) for limit in term.limits):
+            indexed = [bound for bound in term.bounds if bound.has(*term.indices)]
+            inner = whole(replace(term, bounds=tuple(indexed)))
+            term = Term(powers={inner: S.One}, bounds=tuple(b for b in term.bounds if b not in indexed))
+        span, rest = _limits(term, variable, values_of(variables[:position]), facts)
+        if span.discrete and span.lo == span.hi:
+            term = replace(term, bounds=rest).at({v: span.lo}, facts)
+            continue
+        outside, inside = replace(term, bounds=rest).split([v], whole_powers=span.discrete)
+        body = kernel_formula(inside, [v], facts.also(term.bounds)) * indicator(inside.bounds)
+        name = fresh([f"{v.array}_{''.join(map(str, v.indices))}"], body.atoms(Symbol)) if isinstance(v, Element) else v
+        term = outside * Term(powers={over(body.xreplace({v: name}), name, span): S.One})
+    return term
+
+
+def sum_of(stage: Stage) -> Expr:
+    """What the stage is worth, with integral signs for what it has left."""
+    facts = stage.scope.facts
+    return total((unevaluated(term, stage.left, facts) for term in stage.terms), facts)
+
+
+def _is_open(node: Basic) -> bool:
+    """A sum over the entries of an array is a statistic, and no sum to be done."""
+    if not isinstance(node, sp.Sum):
+        return isinstance(node, sp.Integral)
+    return not any(bound_in(node).intersection(entry.indices) for entry in node.atoms(Element))
+
+
+def closed(expression: Basic, scope: Scope, facts: Facts) -> Basic:
+    """The expression with its integrals and sums worked out, where that asks nothing of the variables."""
+    variables = scope.network.variables
+
+    def work_out(node: Expr) -> Expr:
+        spans = {v: (Integers if isinstance(node, sp.Sum) else Interval)(lo, hi) for v, lo, hi in node.limits}
+        bounds = [bound for v, span in spans.items() for bound in span.contains(v)]
+        inner = scope.aside(Facts((c for c in facts.conditions if not c.has(*spans)), facts.shapes))
+        terms = [term.within(bounds) for term in terms_of(node.function, inner.facts.also(bounds))]
+        stage = Elimination().run(terms, [Variable(v, span) for v, span in spans.items()], inner)
+        needs = stage.scope.assumed
+        if stage.left or any(term.limits for term in stage.terms) or any(need.has(*variables) for need in needs):
+            return node.xreplace({v: scope.name("uvwz") for v in spans if v in variables})
+        scope.assume(needs)
+        return sum_of(stage)
+
+    return expression.replace(_is_open, work_out) if expression.has(sp.Integral, sp.Sum) else expression

@@ -1,0 +1,111 @@
+"""Putting a name to a derived distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import permutations
+
+from sympy import Expr, S, Tuple
+
+from bayes_sym.derive.arrays.joint_laws import joint_family
+from bayes_sym.derive.elimination import Elimination, Stage
+from bayes_sym.derive.integrand import Diverges, Variable, values_of
+from bayes_sym.derive.nodes import Node, wholes_of
+from bayes_sym.derive.posterior import Posterior
+from bayes_sym.derive.ranges import range_of
+from bayes_sym.derive.recognition import best_spelling, match_family
+from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.statistics import canonical
+from bayes_sym.derive.terms import Term
+from bayes_sym.derive.tidy import merged, tidied, total
+from bayes_sym.errors import DoesNotExist
+from bayes_sym.expressions.arrays import Each, fresh_index
+from bayes_sym.expressions.conditions import Indicator, indicator
+from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.supports import Integers, Interval, Range
+from bayes_sym.families.bernoulli import Bernoulli
+from bayes_sym.families.categorical import Categorical
+from bayes_sym.families.composite import Component, Mixture
+from bayes_sym.families.law import Family, Law
+
+Named = tuple[Law, Sequence[Expr]]
+"""A law, with its variables in its own order."""
+
+
+def _mixture(components: Sequence[Component]) -> Law:
+    first = components[0]
+    indices = [limit[0] for component in components for limit in component.limits]
+    alike = all(component.law == first.law for component in components) and not first.law.has(*indices)
+    return first.law if alike else Mixture(*components)
+
+
+def _may_have_a_narrower_name(node: Node) -> bool:
+    """Beta(1, 1) is a uniform. The laws of a posterior have their narrowest names already."""
+    return isinstance(node.law, Family) and isinstance(node.law.support(), Range) and "dim" not in node.law.arguments
+
+
+def known_law(posterior: Posterior, targets: Sequence[Expr], scope: Scope) -> Law | None:
+    """The law, where in every branch the targets have one of their own that depends on no latent variable."""
+    components = []
+    for branch in posterior.blend.branches:
+        nodes = posterior.nodes_for(branch, targets)
+        if len(nodes) > 1 and len(posterior.blend.branches) == 1 and wholes_of(nodes[::-1]) == list(targets):
+            return joint_family(nodes[::-1], scope.facts)
+        node = nodes[0] if len(nodes) == 1 and nodes[0].values == tuple(targets) else None
+        if node is None or node.law is None or (node in posterior.later and _may_have_a_narrower_name(node)):
+            return None
+        weight = branch.term.formula * indicator(branch.term.bounds) / posterior.blend.normaliser
+        components.append(Component(weight, node.law, *branch.term.limits))
+    return _mixture(components)
+
+
+def recognised_law(
+    terms: Sequence[Term], free: Sequence[Variable], formula: Expr, span: Range | None, scope: Scope
+) -> Named | None:
+    """The law of a normalised density, given both as terms and as a formula."""
+    terms, values = merged(terms, scope.facts), values_of(free)
+    if len(free) > 1:
+        return _joint_law(terms[0], free, scope) if len(terms) == 1 and not terms[0].limits else None
+    if span == Integers(0, 1):
+        return Bernoulli(tidied(substitute(formula, {values[0]: S.One}), scope.facts)), values
+    try:
+        stage = Elimination(laws=True).run(terms, free, scope)
+    except (Diverges, DoesNotExist):
+        return None
+    if not stage.left and (law := _of_branches(stage)):
+        scope.adopt(stage.scope)
+        return law, values
+    if isinstance(span, Integers) and span.lo == 1 and isinstance(free[0].prior, Categorical):
+        j = fresh_index(formula)
+        return Categorical(Each(substitute(formula, {values[0]: j}), (j, 1, span.hi)), span.hi), values
+    return None
+
+
+def _of_branches(stage: Stage) -> Law | None:
+    groups: dict[tuple[Law, tuple[Tuple, ...]], list[Term]] = {}
+    for branch in stage.branches:
+        assert branch.nodes[0].law is not None
+        groups.setdefault((branch.nodes[0].law, branch.term.limits), []).append(replace(branch.term, limits=()))
+    components = []
+    for (law, limits), terms in groups.items():
+        facts = stage.scope.facts.also(Term(limits=limits).ranges)
+        weight = total(terms, facts)
+        if len(groups) > 1 and (weight.has(Indicator) or not facts.nonnegative(weight)):
+            return None
+        components.append(Component(weight, law, *limits))
+    return _mixture(components) if components else None
+
+
+def _joint_law(term: Term, free: Sequence[Variable], scope: Scope) -> Named | None:
+    if len(free) != 2 or not all(isinstance(variable.support, Interval) for variable in free):
+        return None
+    facts = scope.facts.also(term.bounds)
+    for order in permutations(free):
+        values = values_of(order)
+        spans = (range_of(term.bounds, variable.value, variable.support, scope.facts) for variable in order)
+        ranges = [span[0] for span in spans if span and not Tuple(span[0].lo, span[0].hi).has(*values)]
+        if len(ranges) == 2 and (found := match_family(canonical(term, values, False, facts), ranges, facts)):
+            scope.assume(found.needs)
+            return best_spelling(found.law, None, facts), values
+    return None

@@ -1,0 +1,58 @@
+"""An expression as a polynomial in some variables, or in functions of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+
+import sympy as sp
+from sympy import Add, Expr, S
+
+from bayes_sym.derive.terms import logarithm, power_term
+from bayes_sym.expressions.facts import Facts
+
+
+def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict[Expr, Expr]:
+    """The expression as Σ coefficient × monomial, by monomial. The coefficients are not multiplied out."""
+    if not expression.has(*variables):
+        return {S.One: expression}
+    if expression.is_Add:
+        return _added(pair for term in expression.args for pair in monomials(term, variables, facts).items())
+    if expression.is_Mul:
+        return reduce(_multiplied, (monomials(factor, variables, facts) for factor in expression.args))
+    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp <= 40:
+        return reduce(_multiplied, [monomials(expression.base, variables, facts)] * int(expression.exp))
+    plain = expression
+    if isinstance(expression, sp.log):
+        plain = logarithm(expression.args[0], facts)
+    elif isinstance(expression, sp.Abs) or (expression.is_Pow and not expression.base.is_Atom):
+        plain = power_term(expression, S.One, facts).formula
+    return {expression: S.One} if plain == expression else monomials(plain, variables, facts)
+
+
+def _added(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
+    parts: dict[Expr, list[Expr]] = {}
+    for monomial, coefficient in pairs:
+        parts.setdefault(monomial, []).append(coefficient)
+    return {monomial: total for monomial, terms in parts.items() if (total := Add(*terms)) is not S.Zero}
+
+
+def _multiplied(first: Mapping[Expr, Expr], second: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
+    return _added((m * n, a * b) for m, a in first.items() for n, b in second.items())
+
+
+def polynomial(expression: Expr, variable: Expr, facts: Facts) -> list[Expr] | None:
+    """The coefficients from the constant up, if the expression is a polynomial in the variable."""
+    by_degree = {}
+    for monomial, coefficient in monomials(expression, [variable], facts).items():
+        base, degree = (variable, S.Zero) if monomial is S.One else monomial.as_base_exp()
+        if base != variable or not degree.is_Integer or not 0 <= degree <= 200:
+            return None
+        by_degree[int(degree)] = coefficient
+    return [by_degree.get(degree, S.Zero) for degree in range(max(by_degree, default=0) + 1)]
+
+
+def linear(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
+    """The intercept and slope, if the expression is of first degree in the variable."""
+    coefficients = polynomial(expression, variable, facts)
+    return (coefficients[0], coefficients[1]) if coefficients and len(coefficients) == 2 else None

@@ -1,0 +1,68 @@
+"""The finished derivation: statistics by their names, and only the definitions and conditions that say something."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sympy import Basic, Pow, Symbol, Tuple
+
+from bayes_sym.derive.naming import with_names
+from bayes_sym.derive.nodes import symbol_of
+from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.tidy import plain_roots
+from bayes_sym.expressions.conditions import Conditions
+from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.results import Claim, Definition, Derivation
+
+
+def _independent(conditions: Conditions, facts: Facts) -> Conditions:
+    """Without those that the others imply."""
+    kept = list(dict.fromkeys(conditions))
+    for condition in kept[::-1]:
+        near = [other for other in kept if other != condition and other.free_symbols & condition.free_symbols]
+        if Facts(near, facts.shapes).holds(condition):
+            kept.remove(condition)
+    return tuple(kept)
+
+
+def presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
+    means = {name for name, _ in scope.definitions if str(name).endswith("_bar")}
+    variables = scope.network.variables
+
+    def is_turned(square: Pow) -> bool:
+        """(μ₀ − x̄)² and (μ − u)², which books write with the constant last."""
+        if square.exp != 2 or not square.base.is_Add or len(square.base.args) != 2:
+            return False
+        orders = (square.base.args, square.base.args[::-1])
+        return any(-a in means | variables and b.is_Symbol and b not in means | variables for a, b in orders)
+
+    def show(part: Basic) -> Basic:
+        part = substitute(part, scope.shown) if scope.shown else part
+        turned = {square: (-square.base) ** 2 for square in part.atoms(Pow) if is_turned(square)}
+        return substitute(part, turned) if turned else part
+
+    steps = tuple(replace(step, left=show(step.left), right=show(step.right)) for step in scope.steps)
+    assumed = [show(plain_roots(with_names(need, scope.definitions), scope.facts)) for need in scope.assumed]
+    conditions = _independent((*standing, *assumed), scope.facts) if assumed else standing
+    claim = replace(
+        claim,
+        expression=show(claim.expression),
+        law=claim.law and show(claim.law),
+        support=tuple(map(show, claim.support)),
+        conditions=conditions,
+    )
+    sides = (side for step in steps for side in (step.left, step.right))
+    used = (
+        Tuple(claim.expression, claim.law or 1, *claim.support, *conditions, *sides).atoms(Symbol)
+        if scope.definitions
+        else set()
+    )
+    definitions = []
+    for name, value in reversed(scope.definitions):
+        if symbol_of(name) in used:
+            # The definition of S itself keeps its sum.
+            defines_a_form = any(form.has(name) for form in scope.shown.values())
+            definitions.append(Definition(name, value if defines_a_form else show(value)))
+            used |= definitions[-1].value.atoms(Symbol)
+    return Derivation(scope.network, replace(claim, definitions=tuple(definitions[::-1])), steps)
