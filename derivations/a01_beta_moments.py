@@ -1,6 +1,6 @@
 """The Beta integral and moments.
 
-Write B(p, q) = ∫ θ^(p−1) (1 − θ)^(q−1) dθ in terms of Γ. For θ ~ Be(p, q), find the k-th moment, and from it the mean
+Write B(p, q) = ∫ θ^(p−1) (1 − θ)^(q−1) dθ in terms of Γ. For θ ~ Beta(p, q), find the k-th moment, and from it the mean
 and the variance.
 """
 

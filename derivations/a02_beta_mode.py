@@ -1,6 +1,6 @@
 """The mode of the Beta distribution.
 
-Let θ ~ Be(p, q). Find the mode from the first two derivatives of the log density. When is it an interior mode?
+Let θ ~ Beta(p, q). Find the mode from the first two derivatives of the log density. When is it an interior mode?
 """
 
 import sympy as sp
@@ -21,5 +21,7 @@ def solve(sheet: Sheet) -> None:
     reason = "the slope vanishes here, and the curvature is negative throughout"
     sheet.claim("mode", model, "Mode[theta]", root, because=reason, assuming=interior)
 
-    sheet.note("Without these conditions the density is greatest at an end of the interval, as it is for Be(1, 3).")
-    sheet.derive("boundary_mode", Model("theta ~ Beta(1, 3)"), "Mode[theta]", title="A mode on the boundary")
+    sheet.note("Without these conditions the density is greatest at an end of the interval, as it is for Beta(1, 3).")
+    sheet.derive(
+        "boundary_mode", Model("theta ~ Beta(1, 3)"), "Mode[theta]", title="A mode on the boundary", steps=False
+    )

@@ -1,7 +1,7 @@
 """The posterior of a proportion.
 
-Let θ ~ Be(p, q) and x | θ ~ Bin(n, θ). Find the posterior. Show that it makes no difference to see the n trials one by
-one. Write the posterior mean as a weighted mean of the prior mean and x/n. How many trials is the prior worth?
+Let θ ~ Beta(p, q) and x | θ ~ Binomial(n, θ). Find the posterior. Show that it makes no difference to see the n trials
+one by one. Write the posterior mean as a weighted mean of the prior mean and x/n. How many trials is the prior worth?
 """
 
 import sympy as sp

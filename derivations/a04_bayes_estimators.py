@@ -1,7 +1,7 @@
 """Bayes estimators.
 
-Let θ ~ Be(p, q) and x | θ ~ Bin(n, θ). Find the estimate d of least posterior expected loss: under quadratic loss;
-under linear loss, which costs k₁ per unit too low and k₂ per unit too high; and under 0–1 loss. Compare with the
+Let θ ~ Beta(p, q) and x | θ ~ Binomial(n, θ). Find the estimate d of least posterior expected loss: under quadratic
+loss; under linear loss, which costs k₁ per unit too low and k₂ per unit too high; and under 0–1 loss. Compare with the
 maximum likelihood estimate. What becomes of the posterior when x = rn and n → ∞?
 """
 
@@ -12,18 +12,18 @@ from bayes_sym import Model, Sheet
 
 def solve(sheet: Sheet) -> None:
     model = Model("theta ~ Beta(p, q); x ~ Binomial(n, theta); assume k_1 > 0, k_2 > 0, 0 < d < 1")
-    x, n, r, below = sp.symbols("x n r F")
+    x, n, r, k_1, k_2, below = sp.symbols("x n r k_1 k_2 F")
 
     expected = "E[(theta - d)^2 | x] = Var[theta | x] + (E[theta | x] - d)^2"
     sheet.prove("quadratic_risk", model, (expected, "least where d is the mean"), title="Quadratic loss")
-    mean = sheet.derive("quadratic", model, "E[theta | x]", title="The estimator under quadratic loss")
+    mean = sheet.derive("quadratic", model, "E[theta | x]", title="The estimator under quadratic loss", steps=False)
 
-    slope = "k_2*F - k_1*(1 - F)".replace("F", "P[theta <= d | x]")
+    slope = k_2 * below - k_1 * (1 - below)
     loss = "k_1*E[max(theta - d, 0) | x] + k_2*E[max(d - theta, 0) | x]"
-    sheet.prove("linear_risk", model, (f"diff({loss}, d) = {slope}", "Leibniz's rule"), title="Linear loss")
+    step = f"diff({loss}, d) = {slope}".replace("F", "P[theta <= d | x]"), "Leibniz's rule"
+    sheet.prove("linear_risk", model, step, title="Linear loss")
     sheet.note("This slope rises with d, so the expected loss is least where it vanishes.")
-    k_1, k_2 = sp.symbols("k_1 k_2")
-    (level,) = sp.solve(k_2 * below - k_1 * (1 - below), below)
+    (level,) = sp.solve(slope, below)
     sheet.derive("linear", model, f"Quantile({level})[theta | x]", title="The estimator under linear loss", steps=False)
 
     sheet.note(

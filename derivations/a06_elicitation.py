@@ -1,7 +1,7 @@
 """Eliciting a Beta prior.
 
-An expert states a mean μ and a variance σ² for θ. Which Beta distribution has them, and when is there one? Take
-μ = 0.4 and σ² = 0.02.
+An expert states a mean μ and a variance σ² for θ. Which Beta distribution has them, and when is there one? Take μ = 0.4
+and σ² = 0.02.
 """
 
 from bayes_sym import Sheet, elicit
@@ -10,4 +10,4 @@ from bayes_sym import Sheet, elicit
 def solve(sheet: Sheet) -> None:
     prior = "theta ~ Beta(p, q)"
     sheet.add("prior", elicit(prior, mean="mu", variance="sigma^2"), title="The prior with given moments")
-    sheet.add("example", elicit(prior, mean=0.4, variance=0.02), steps=False)
+    sheet.add("example", elicit(prior, mean=0.4, variance=0.02))

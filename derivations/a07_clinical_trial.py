@@ -1,7 +1,7 @@
 """A clinical trial, updated twice.
 
-The chance θ that a treatment works has prior Be(4.4, 6.6). It works for 34 of 70 patients, and then for 37 of 70 more.
-After each stage find the posterior, its mean and its variance, and compare the mean with the maximum likelihood
+The chance θ that a treatment works has prior Beta(4.4, 6.6). It works for 34 of 70 patients, and then for 37 of 70
+more. After each stage find the posterior, its mean and its variance, and compare the mean with the maximum likelihood
 estimate. Show that updating in turn is the same as updating at once.
 """
 

@@ -1,7 +1,7 @@
 """The prior predictive.
 
-Let θ ~ Be(p, q) and x | θ ~ Bin(n, θ). Find the law of x, by mixing over θ and again from Bayes' theorem. What is it
-for one trial? Find the joint law of x and θ, and that of two counts that share θ.
+Let θ ~ Beta(p, q) and x | θ ~ Binomial(n, θ). Find the law of x, by mixing over θ and again from Bayes' theorem. What
+is it for one trial? Find the joint law of x and θ, and that of two counts that share θ.
 """
 
 from sympy import powsimp

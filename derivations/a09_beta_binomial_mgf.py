@@ -1,7 +1,7 @@
 """The moment generating function of the beta-binomial.
 
-Let θ ~ Be(p, q) and x | θ ~ Bin(n, θ). Find M(t) = E e^(tx) by averaging that of the binomial over θ. Find the mean and
-the variance of x from its derivatives at 0.
+Let θ ~ Beta(p, q) and x | θ ~ Binomial(n, θ). Find M(t) = E e^(tx) by averaging that of the binomial over θ. Find the
+mean and the variance of x from its derivatives at 0.
 """
 
 from sympy import Symbol, factor

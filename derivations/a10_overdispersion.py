@@ -1,6 +1,7 @@
 """Overdispersion.
 
-Let θ ~ Be(p, q) and x | θ ~ Bin(n, θ). Compare the variance of x with that of a binomial count y of the same mean.
+Let θ ~ Beta(p, q) and x | θ ~ Binomial(n, θ). Compare the variance of x with that of a binomial count y of the same
+mean.
 """
 
 from sympy import Symbol, factor

@@ -1,6 +1,6 @@
 """The posterior predictive.
 
-Let θ ~ Be(p, q), and let there be x successes in n trials. Predict the number y of successes in m further trials, and
+Let θ ~ Beta(p, q), and let there be x successes in n trials. Predict the number y of successes in m further trials, and
 the outcome z of a single one.
 """
 

@@ -1,7 +1,7 @@
 """The flat prior.
 
-Let θ ~ Be(1, 1) and x | θ ~ Bin(n, θ). Name the prior. Find the posterior, the prior predictive, and the chance that a
-further trial y succeeds, which is Laplace's rule of succession.
+Let θ ~ Beta(1, 1) and x | θ ~ Binomial(n, θ). Name the prior. Find the posterior, the prior predictive, and the chance
+that a further trial y succeeds, which is Laplace's rule of succession.
 """
 
 from bayes_sym import Model, Sheet

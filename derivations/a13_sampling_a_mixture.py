@@ -1,7 +1,7 @@
 """Sampling from a mixture.
 
 Draw θ from its prior, and then y given θ. Show that y has the distribution function of the mixture. Draw such a sample
-with θ ~ Be(2, 3) and y | θ ~ Bin(10, θ), and test it against the beta-binomial.
+with θ ~ Beta(2, 3) and y | θ ~ Binomial(10, θ), and test it against the beta-binomial.
 """
 
 import numpy as np

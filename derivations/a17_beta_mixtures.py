@@ -1,7 +1,7 @@
 """Mixtures of Beta priors.
 
-Let x | θ ~ Bin(n, θ). Find the posterior and its mean when the prior is a mixture of two Beta distributions, when it is
-a mixture of K, and when it is proportional to a sum of K Beta kernels.
+Let x | θ ~ Binomial(n, θ). Find the posterior and its mean when the prior is a mixture of two Beta distributions, when
+it is a mixture of K, and when it is proportional to a sum of K Beta kernels.
 """
 
 from bayes_sym import Model, Sheet

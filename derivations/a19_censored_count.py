@@ -1,7 +1,7 @@
 """A count known only to be at most r.
 
-Let θ ~ Be(p, q) and x | θ ~ Bin(n, θ). We learn only that x ≤ r. Find the posterior and its mean. Take the prior
-Be(4, 4), with n = 10 and r = 2.
+Let θ ~ Beta(p, q) and x | θ ~ Binomial(n, θ). We learn only that x ≤ r. Find the posterior and its mean. Take the prior
+Beta(4, 4), with n = 10 and r = 2.
 """
 
 from bayes_sym import Model, Sheet

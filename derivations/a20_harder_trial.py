@@ -1,6 +1,6 @@
 """A further trial with chance θ/k.
 
-Let θ ~ Be(a, b) and x | θ ~ Bin(n, θ). A further, harder trial z succeeds with chance θ/k, where k ≥ 1. Find the
+Let θ ~ Beta(a, b) and x | θ ~ Binomial(n, θ). A further, harder trial z succeeds with chance θ/k, where k ≥ 1. Find the
 posterior after each of its outcomes, and the two posterior means for n = 2, x = 1 and k = 2.
 """
 

@@ -1,8 +1,8 @@
 """Exponential families.
 
 A density h(x) ∏ gⱼ(θ) exp(c(θ)·t(x)) belongs to an exponential family, with A(θ) = −Σ log gⱼ(θ). Find these parts for
-the Poisson distribution, with the likelihood of n draws and its sufficient statistic. Show that the prior
-∝ ∏ gⱼ^δⱼ exp(c·b) is conjugate, and find its update. Is U(0, θ) such a family?
+the Poisson distribution, with the likelihood of n draws and its sufficient statistic. Show that the prior ∝ ∏ gⱼ^δⱼ
+exp(c·b) is conjugate, and find its update. Is Uniform(0, θ) such a family?
 """
 
 from bayes_sym import DoesNotExist, Sheet, exponential_family
@@ -24,6 +24,6 @@ def solve(sheet: Sheet) -> None:
         exponential_family("x ~ Uniform(0, theta)")
     except DoesNotExist:
         sheet.note(
-            "U(0, θ) is no exponential family. The form above vanishes only where h(x) does, whatever θ is, "
+            "Uniform(0, θ) is no exponential family. The form above vanishes only where h(x) does, whatever θ is, "
             "so it needs a support that is free of θ."
         )

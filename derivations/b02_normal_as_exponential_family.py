@@ -17,7 +17,6 @@ SAMPLE = """
 def solve(sheet: Sheet) -> None:
     normal = exponential_family("x ~ Normal(mu, precision=tau)")
     sheet.add("form", normal.result("Exponential form"), title="Exponential form")
-    sheet.add("likelihood", normal.result("Likelihood"), title="The likelihood of n draws")
 
     sample = Model(SAMPLE)
     sheet.prove(

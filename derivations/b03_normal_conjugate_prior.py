@@ -17,6 +17,7 @@ def solve(sheet: Sheet) -> None:
 
     model = Model(f"{prior}; x[i] ~ Normal(mu, precision=tau) for i in 1..n; assume delta_2 > 0")
     joint = sheet.derive("prior", model, "mu, tau", title="The prior, factored")
+    assert joint.law is not None
 
     update = {**normal.update, b_1: -2 * normal.update[b_1].subs(b_1, -b_1 / 2)}
     sheet.claim(

@@ -1,13 +1,13 @@
 """The normal-gamma posterior.
 
-Let τ ~ Ga(α, β), let μ | τ be normal with mean μ₀ and precision κτ, and let x₁, …, xₙ be normal with mean μ and
+Let τ ~ Gamma(α, β), let μ | τ be normal with mean μ₀ and precision κτ, and let x₁, …, xₙ be normal with mean μ and
 precision τ. Find the posterior by completing the square, and again from the update of an exponential family. Find the
 evidence.
 """
 
 import sympy as sp
 
-from bayes_sym import Model, Sheet, exponential_family
+from bayes_sym import Family, Model, Sheet, exponential_family
 
 MODEL = """
     tau ~ Gamma(alpha, rate=beta)
@@ -22,6 +22,7 @@ def solve(sheet: Sheet) -> None:
 
     normal = exponential_family(model)
     natural, update = dict(normal.analysis.checks)["Conjugate prior"].claim.law, normal.analysis.update
+    assert isinstance(natural, Family)
     prior = model.derive("mu, tau", verify=False)
     equations = [a - b for a, b in zip(natural.values, prior.parameters.values(), strict=True)]
     (before,) = sp.solve(equations, list(update), dict=True)

@@ -1,6 +1,6 @@
 """Student's t as a scale mixture.
 
-Let φ ~ Ga(ν/2, ν/2) and u | φ ~ N(μ, σ²/φ). Find the law of u, and write its density by the scale σ and by the
+Let φ ~ Gamma(ν/2, ν/2) and u | φ ~ N(μ, σ²/φ). Find the law of u, and write its density by the scale σ and by the
 precision λ = 1/σ². Find its mean and its variance, where they exist.
 """
 

@@ -1,7 +1,7 @@
 """A uniform distribution with both ends unknown.
 
-Let x₁, …, xₙ ~ U(θ₁, θ₂). Is this an exponential family? Find the likelihood, a sufficient statistic and the maximum
-likelihood estimate. Under a bilateral Pareto prior, find the posterior, its marginals and their means.
+Let x₁, …, xₙ ~ Uniform(θ₁, θ₂). Is this an exponential family? Find the likelihood, a sufficient statistic and the
+maximum likelihood estimate. Under a bilateral Pareto prior, find the posterior, its marginals and their means.
 """
 
 from bayes_sym import DoesNotExist, Model, Sheet, exponential_family
@@ -15,7 +15,7 @@ def solve(sheet: Sheet) -> None:
     except DoesNotExist:
         sheet.note("It is no exponential family, as its support depends on θ₁ and θ₂.")
 
-    flat = Model(f"(theta_1, theta_2) ~ Kernel(1, [-oo, oo], [-oo, oo]); {SAMPLE}; assume n > 2")
+    flat = Model(f"(theta_1, theta_2) ~ Kernel(1, [-oo, oo], [-oo, oo]); {SAMPLE}")
     sheet.derive("likelihood", flat, "x | theta_1, theta_2")
     sheet.derive("kernel", flat, "theta_1, theta_2 | x", title="The likelihood, normalised by a flat prior")
     sheet.note("So (x₍₁₎, x₍ₙ₎) is sufficient. Whatever one end is, the likelihood grows as the other closes in.")

@@ -1,8 +1,8 @@
 """A gamma distribution with shape and rate unknown.
 
-Write Ga(α, β) as an exponential family, and find its natural conjugate prior and the update. Under that prior, find the
-law of each parameter given the other, and the marginal of α. For δ₁ = δ₂ = δ, when is the prior proper? Normalise it
-for δ = 2, b₁ = 1 and b₂ = 4.
+Write Gamma(α, β) as an exponential family, and find its natural conjugate prior and the update. Under that prior, find
+the law of each parameter given the other, and the marginal of α. For δ₁ = δ₂ = δ, when is the prior proper? Normalise
+it for δ = 2, b₁ = 1 and b₂ = 4.
 """
 
 import sympy as sp
@@ -37,13 +37,13 @@ def solve(sheet: Sheet) -> None:
     step = f"integral({kernel} for beta in 0..oo) = {constant * gammas}*xi^alpha", "a gamma integral"
     sheet.prove("marginal", named, step, title="The kernel of the marginal of α")
 
-    equal = (gammas * growth(marginal / gammas) ** alpha).subs({delta_1: delta, delta_2: delta})
-    positive, back = sp.posify(sp.log(equal) / alpha)
+    ratio, xi = (part.subs({delta_1: delta, delta_2: delta}) for part in (gammas, growth(marginal / gammas)))
+    positive, back = sp.posify(sp.log(ratio) / alpha)
     slope = sp.limit(sp.expand_log(positive), alpha.subs({old: new for new, old in back.items()}), sp.oo).subs(back)
-    step = f"limit(log({equal})/alpha, alpha, oo) = {slope}", "Stirling's formula"
-    sheet.prove("tail", model, step, assuming=["delta > 0"], title="Its tail, for δ₁ = δ₂ = δ")
-    sheet.note("The prior is proper when this is negative, so that the tail falls geometrically.")
-    (least,) = sp.solve(slope, b_2)
+    step = f"limit(log({ratio})/alpha, alpha, oo) = {slope}", "Stirling's formula"
+    sheet.prove("tail", named, step, assuming=["delta > 0"], title="Its tail, for δ₁ = δ₂ = δ")
+    sheet.note("The tail falls geometrically, and the prior is proper, when this limit plus log ξ is negative.")
+    (least,) = sp.solve(slope + sp.expand_log(sp.log(xi), force=True), b_2)
     proper = Model(f"{prior}; delta_1 = delta; delta_2 = delta; assume delta > 0, b_2 > {least}")
     density = sheet.derive("proper", proper, "alpha", title="The marginal, where it is proper", steps=False)
 

@@ -17,12 +17,12 @@ from bayes_sym.api.result import Result
 from bayes_sym.derive.algebra import factored, factors
 from bayes_sym.derive.engine import derive
 from bayes_sym.derive.matching import closed_root, domain_of, matched
+from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.ranges import reduced, threshold, truth
 from bayes_sym.derive.scope import Declined
-from bayes_sym.derive.terms import monomials
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import BayesSymError, DoesNotExist, InputError
-from bayes_sym.expressions.arrays import fresh
+from bayes_sym.expressions.arrays import Vector, fresh
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts, margin
@@ -67,7 +67,7 @@ def _moment(given: object, name: str, single: Network, unknown: Sequence[Symbol]
         value = read_expression(given, Network(), name)
     else:
         value = plain(given) if isinstance(given, Basic) and not given.is_Float else read_value(given, name)
-    if not isinstance(value, Expr) or value.is_finite is False:
+    if not isinstance(value, Expr) or value.is_finite is False or value.has(Vector):
         raise InputError(f"The {name} must be a number or a formula.")
     if clash := sorted(map(str, value.free_symbols & {*unknown, *single.variables})):
         raise InputError(f"The {name} cannot be given in terms of {clash[0]}, which the law uses. Rename one of them.")
@@ -117,7 +117,8 @@ class _Elicitation:
         facts, found = Facts(self.given), margin(condition)
         if not found or not (crossing := threshold(found[0], self.v, facts) if condition.has(self.v) else None):
             return reduced(condition, facts)
-        return below(*(factored(crossing[0], facts), self.v)[:: crossing[1]], strict=found[1])
+        small, large = (factored(crossing[0], facts), self.v)[:: crossing[1]]
+        return below(small, large, strict=found[1])
 
     def _numerical_root(self, expression: Expr, value: Expr, unknown: Symbol, facts: Facts) -> Expr | None:
         if (root := closed_root(expression, value, unknown, facts)) is not None:

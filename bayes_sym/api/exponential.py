@@ -17,7 +17,7 @@ from bayes_sym.derive.scope import Declined
 from bayes_sym.errors import DoesNotExist, InputError, did_you_mean
 from bayes_sym.expressions.conditions import IsInteger, conjuncts
 from bayes_sym.expressions.supports import Range
-from bayes_sym.model.formulas import symbol_named
+from bayes_sym.model.names import symbol_named
 from bayes_sym.model.network import Draw, Network
 from bayes_sym.render.text import text
 from bayes_sym.results import DIGITS, ExponentialFamily

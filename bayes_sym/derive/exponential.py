@@ -9,7 +9,8 @@ import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
 
 from bayes_sym.derive.algebra import factored, simplest, size
-from bayes_sym.derive.terms import ONE, Term, logarithm, monomials, partition, power_term, product, term_of
+from bayes_sym.derive.polynomials import monomials
+from bayes_sym.derive.terms import ONE, Term, logarithm, partition, power_term, product, term_of
 from bayes_sym.derive.tidy import formula
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.conditions import Conditions

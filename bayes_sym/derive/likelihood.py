@@ -27,7 +27,6 @@ from bayes_sym.expressions.supports import SIZES, Interval, Range
 from bayes_sym.families.composite import Kernel, over
 from bayes_sym.families.law import Family
 from bayes_sym.model.assemble import assemble
-from bayes_sym.model.domains import well_defined
 from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.results import Claim, Definition, Derivation, ExponentialFamily, Relation, Step
 
@@ -94,7 +93,7 @@ class _Analysis:
 
     def _over_sample(self, kind: type, body: Expr) -> Expr:
         if not body.has(self.x):
-            return body**self.n
+            return power_term(body, self.n, self.facts).formula
         return kind(body.xreplace({self.x: Element(self.x, self.plate.symbol)}), self.plate)
 
     def _claimed(
@@ -259,7 +258,8 @@ class _Analysis:
         signed = (sign * total for t, total in zip(self.form.t, self.sums, strict=True) if (sign := self.facts.sign(t)))
         inside = [below(len(self.unknown), self.n, strict=False), *(below(0, total) for total in signed)]
         for domain, value in zip(domains, self.mle.values(), strict=True):
-            inside += (*well_defined(value), *Interval(domain.lo, domain.hi).contains(value))
+            inside += (below(0, node.args[0]) for node in sp.ordered(value.atoms(sp.log)))
+            inside += Interval(domain.lo, domain.hi).contains(value)
         assumed: Conditions = ()
         for condition in inside:
             known = facts.also(assumed)
