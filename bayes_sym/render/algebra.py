@@ -219,7 +219,12 @@ class AlgebraPrinter(Printer):
 
     def running(self, operator: str, limits: Iterable[Tuple], body: str) -> Printed:
         """Σ, Π, min or max, with the outermost limits last."""
-        heads = [f"{operator}_{{{self(i)}={self.script(lo)}}}^{{{self.script(hi)}}}" for i, lo, hi in limits]
+        heads = [
+            f"{operator}_{{{self(i)}}}"
+            if lo is S.NegativeInfinity and hi is S.Infinity
+            else f"{operator}_{{{self(i)}={self.script(lo)}}}^{{{self.script(hi)}}}"
+            for i, lo, hi in limits
+        ]
         return Printed(" ".join([*heads[::-1], body]), Binding.OPEN)
 
     def _print_ExprWithLimits(self, node: Expr) -> Printed:

@@ -60,16 +60,18 @@ class MarkdownPage(Page):
         lines = []
         for row in rows:
             beside, reason = self.reason_lines(row)
-            notes = [rf"\qquad {{\footnotesize {self._reason(line)}}}" for line in reason]
+            notes = [rf"\qquad {{\small {self._reason(line)}}}" for line in reason]
             lines += [" ".join([str(row), *notes])] if beside else [str(row), *(f"& {note}" for note in notes)]
         return "\n$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$\n"
 
     def _reason(self, line: str) -> str:
-        return "".join(
+        """It begins with text, if need be an empty one, by which ``check`` tells it from a formula."""
+        parts = [
             piece if is_formula else rf"\text{{{escaped(piece)}}}"
             for is_formula, piece in pieces(line, self.notation)
             if piece
-        )
+        ]
+        return "".join(parts if parts[0].startswith(r"\text{") else [r"\text{}", *parts])
 
     def aside(self, markup: str) -> str:
         return f"*{markup}*"

@@ -125,7 +125,9 @@ class TextPrinter(Printer):
         return self.print(Add(*cases))
 
     def loops(self, limits: Iterable[Tuple]) -> str:
-        return "".join(f" for {self(index)} in {self(lo)}..{self(hi)}" for index, lo, hi in limits)
+        return "".join(
+            f" for {self(index)}" + f" in {'..'.join(map(self, ends))}" * bool(ends) for index, *ends in limits
+        )
 
     def _print_ExprWithLimits(self, node: Expr) -> Printed:
         written = self(node.function)
