@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from sympy import Add, Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, pi
+from sympy import Add, Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, cacheit, pi
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import fresh
@@ -51,6 +51,15 @@ class Component(Basic):
         return Sum(term, *self.limits) if self.limits else term
 
 
+def _extreme(kind: type[Min | Max], ends: set[Expr]) -> Expr:
+    """Only numbers are compared: SymPy would try every pair of symbols."""
+    numbers = {end for end in ends if end.is_number}
+    if numbers == ends or kind.zero in numbers:
+        return kind(*numbers)
+    kept = (ends - numbers) | ({kind(*numbers)} - {kind.identity})
+    return kind(*kept, evaluate=False) if len(kept) > 1 else kept.pop()
+
+
 def _hull(supports: Sequence[Support], indices: set[Symbol]) -> Support:
     """A support that holds them all, at every value of the indices."""
     first, ranges = supports[0], [support for support in supports if isinstance(support, Range)]
@@ -58,7 +67,7 @@ def _hull(supports: Sequence[Support], indices: set[Symbol]) -> Support:
         return first
     if isinstance(first, Circle):
         return Circle(-pi, pi) if first.lo.free_symbols & indices else first
-    lo, hi = Min(*(support.lo for support in ranges)), Max(*(support.hi for support in ranges))
+    lo, hi = _extreme(Min, {support.lo for support in ranges}), _extreme(Max, {support.hi for support in ranges})
     lo = S.NegativeInfinity if lo.free_symbols & indices else lo
     hi = S.Infinity if hi.free_symbols & indices else hi
     return replace(first, lo=lo, hi=hi)
@@ -163,6 +172,7 @@ class Truncated(Law):
     def law(self) -> Law:
         return self.args[0]
 
+    @cacheit
     def support(self) -> Range:
         whole, (lo, hi) = self.law.support(), self.args[1:]
         assert isinstance(whole, Range)

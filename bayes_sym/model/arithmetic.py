@@ -11,9 +11,22 @@ from flint import arb
 from sympy import Basic, Expr, Rational, S
 
 from bayes_sym.errors import DoesNotExist, InputError
-from bayes_sym.expressions.arrays import Binder, Dot, Each, Element, Vector, bound_in
+from bayes_sym.expressions.arrays import (
+    Binder,
+    Det,
+    Dot,
+    Each,
+    Element,
+    Greatest,
+    Identity,
+    Inverted,
+    Least,
+    Trace,
+    Vector,
+    bound_in,
+)
 from bayes_sym.expressions.exact import call
-from bayes_sym.model.limits import BITS_PER_DIGIT, LONGEST_NUMBER, Gauge, check_operation
+from bayes_sym.model.limits import BITS_PER_DIGIT, LONGEST_NUMBER, MOST_TERMS, Gauge, check_operation, turns
 from bayes_sym.numeric.balls import decimal, is_nan, precision
 from bayes_sym.numeric.effort import Undecided
 from bayes_sym.numeric.evaluator import Evaluator
@@ -21,7 +34,10 @@ from bayes_sym.numeric.evaluator import Evaluator
 LARGEST_EXPONENT = 1_000_000
 """Of ten, for a number that is left as it is written, such as gamma(10^5)."""
 _BITS = 512
-_NOT_PLAIN = (sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative, Binder, Vector, S.Infinity, S.NegativeInfinity)
+_NOT_PLAIN = (
+    *(sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative, Binder, S.Infinity, S.NegativeInfinity),
+    *(Vector, Element, Identity, Dot, Inverted, Det, Trace),
+)
 _ANY_ARGUMENTS = (sp.Add, sp.Mul, sp.log, sp.Abs, sp.Max, sp.Min)
 _UNDEFINED = "This is undefined, or no real number."
 
@@ -81,6 +97,15 @@ def _scaled_list(product: Expr) -> Expr:
     return product if scale.has(Dot) or scale.free_symbols & bound_in(lists[0]) else _spread(scale, lists[0])
 
 
+def _check_subscript(array: Expr, *indices: Expr) -> None:
+    if array.is_Number and array is not S.Zero:
+        raise InputError("A number has no entries. Write a product with * and round brackets.")
+    if any(index.is_Number and not (index.is_Integer and index > 0) for index in indices):
+        raise InputError("An index is a whole number, counted from 1.")
+    if isinstance(array, Vector) and indices[0].is_Integer and indices[0] > len(array.args):
+        raise InputError(f"This index is past the end of a list of {len(array.args)}.")
+
+
 class Arithmetic:
     """Applies functions, and raises an ``InputError``, with no place, where the result is refused."""
 
@@ -92,12 +117,8 @@ class Arithmetic:
         operands = arguments[1:] if function is sp.Pow else arguments
         if function not in _ANY_ARGUMENTS and any(_exceeds(part, LONGEST_NUMBER) for part in operands):
             raise InputError(f"An argument or exponent here is too large: the limit is {LONGEST_NUMBER:,} digits.")
-        if (
-            function is Element
-            and isinstance(arguments[0], Vector)
-            and (arguments[1] - len(arguments[0].args)).is_positive
-        ):
-            raise InputError(f"The index {arguments[1]} is past the end of this list.")
+        if function is Element:
+            _check_subscript(*arguments)
         is_function = isinstance(function, sp.FunctionClass)
         try:
             built = call(function, *arguments) if is_function else function(*arguments)
@@ -112,6 +133,9 @@ class Arithmetic:
             raise InputError(_UNDEFINED)
         if built.is_Pow and built.base.is_Number and built.base < 0 and built.exp.is_integer is False:
             raise InputError(_UNDEFINED)
+        is_loop = isinstance(built, sp.Sum | sp.Product | Least | Greatest)
+        if is_loop and not built.free_symbols and turns(built) > MOST_TERMS:
+            raise InputError(f"This runs over too many numbers: the limit is {MOST_TERMS:,}.")
         if _exceeds(built, LARGEST_EXPONENT):
             raise InputError(f"This number is too large: the limit is 10^{LARGEST_EXPONENT}.")
         return built

@@ -99,10 +99,15 @@ class _Assembly:
         for assumption in assumptions:
             with placed(place := self.places.get(assumption)):
                 self.assumptions.append((self._expanded(assumption), place))
-        self.shapes = {symbol: tuple(map(self._expanded, shape)) for symbol, shape in shapes.items()}
+        for symbol, shape in shapes.items():
+            with self.at(symbol):
+                self.shapes[symbol] = tuple(map(self._expanded, shape))
 
     def infer_shapes(self) -> None:
         inference = Inference(self.shapes)
+        for symbol, shape in self.shapes.items():
+            with self.at(symbol):
+                inference.over((), shape)
         for draw in self.draws:
             with self.at(draw.symbols[0]):
                 inference.over(draw.plates, [draw.law])

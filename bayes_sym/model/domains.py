@@ -17,7 +17,7 @@ from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
-from bayes_sym.model.sufficiency import Sufficiency, at_least_zero
+from bayes_sym.model.sufficiency import Sufficiency, at_least_zero, is_long
 
 __all__ = ["Domains", "Unsatisfiable", "at_least_zero", "infer_conditions"]
 
@@ -66,12 +66,18 @@ class Domains:
 
     def linked(self, about: Basic) -> Iterator[Boolean]:
         """What is known of these symbols, then of the symbols in that, and so on."""
-        queue, seen = sorted(about.free_symbols, key=str), set()
+        queue = sorted(about.free_symbols, key=str)
+        seen: set[Boolean] = set()
         for symbol in queue:
             for condition in (c for c in self._about.get(symbol, ()) if c not in seen):
                 seen.add(condition)
                 queue += sorted(condition.free_symbols.difference(queue), key=str)
                 yield condition
+
+    def holds(self, condition: Boolean, by_the_others: bool = False) -> bool | None:
+        if is_long(condition):
+            return None
+        return self.facts(condition, condition if by_the_others else None).holds(condition)
 
     def facts(self, about: Basic, without: Boolean | None = None) -> Facts:
         own = (c for s in sorted(about.free_symbols, key=str) for c in islice(self._about.get(s, ()), NEAREST))
@@ -80,14 +86,14 @@ class Domains:
     def conditions(self) -> Conditions:
         """What has been found, less any condition that the others imply."""
         for condition in reversed(list(self._found)):
-            if self.facts(condition, without=condition).holds(condition):
+            if self.holds(condition, by_the_others=True):
                 del self._found[condition]
                 for symbol in condition.free_symbols:
                     del self._about[symbol][condition]
         return tuple(self._found)
 
     def assume(self, condition: Boolean) -> None:
-        truth = self.facts(condition).holds(condition)
+        truth = self.holds(condition)
         if truth is False:
             raise Unsatisfiable
         if truth is None:
@@ -107,7 +113,7 @@ class Domains:
         for condition in conditions:
             if condition not in doubts:
                 self.assume(condition)
-        return all(self.facts(doubt).holds(doubt) for doubt in doubts)
+        return all(map(self.holds, doubts))
 
     def _sufficient(self, requirement: Boolean, loops: tuple[sp.Tuple, ...]) -> Iterator[Boolean]:
         if isinstance(requirement, ForAll):

@@ -172,10 +172,7 @@ class Formulas:
         return Each(entries[0], limits[0])
 
     def _subscript(self, array: Node, conditional: Tree) -> Expr:
-        base, indices = self.value(array), [self.value(index) for index in self.listed(conditional)]
-        if any(index.is_number and not (index.is_Integer and index > 0) for index in indices):
-            raise self.error("An index is a whole number, counted from 1.", conditional)
-        return self.apply(Element, base, *indices)
+        return self.apply(Element, self.value(array), *map(self.value, self.listed(conditional)))
 
     def _call(self, function: Node, conditional: Tree, loops: Tree) -> Basic:
         if not isinstance(function, Token) or function.type != "NAME":
@@ -213,9 +210,7 @@ class Formulas:
             raise InputError(f"A 'for' follows one formula, in one of {', '.join(_OVER_AN_INDEX)}.")
         body = self.event(items[0]) if name == "all" else self.value(items[0])
         for limits in reversed(loops):
-            if name != "integral" and any(
-                end.is_number and end.is_integer is False and end.is_finite for end in limits
-            ):
+            if name != "integral" and any(end.is_Rational and not end.is_Integer for end in limits):
                 raise InputError("An index runs between whole numbers.")
             body = self.arithmetic.checked(_OVER_AN_INDEX[name](body, limits))
         return body

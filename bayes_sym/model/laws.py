@@ -165,6 +165,8 @@ class Laws:
         inner = self.of_any_variables(items[0]) if len(items) == 3 else None
         if inner is None or isinstance(inner, Kernel) or not isinstance(inner.support(), Range):
             raise self.error(f"Write {name}(distribution, {', '.join(keywords)}), for a family of one number.", node)
+        if inner.has(wrapper) and not isinstance(inner, Mixture):
+            raise self.error(f"Write {name} only once, with the two combined.", items[0])
         first, second = self._in_order(items[1:], keywords)
         if wrapper is Shifted and inner.supports[0].discrete and second not in (1, -1):
             raise self.error("For counts, the scale is 1 or -1.", items[2])
@@ -188,7 +190,7 @@ class Laws:
 
     def _check_formula(self, kernel: Kernel, node: Node) -> None:
         formula, own = kernel.formula, quoted(self.values[0])
-        if formula.is_zero:
+        if formula is S.Zero:
             raise self.error("A Kernel cannot be zero everywhere. For a flat density, write Kernel(1, lo, hi).", node)
         if any(entry.array in kernel.variables for entry in formula.atoms(Element)):
             raise self.error(f"The Kernel of {own} cannot use another entry of the same variable.", node)

@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from math import inf, log10, prod
 from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr
 
 from bayes_sym.errors import InputError
+from bayes_sym.expressions.arrays import Binder
+from bayes_sym.expressions.special import RegularizedBeta
 
 LONGEST_TEXT = 200_000
 MOST_STATEMENTS = 1_000
 DEEPEST_NESTING = 40
 LONGEST_NUMBER = 1_000
 """In digits, as it is written."""
-LONGEST_RESULT = 6_000
+LONGEST_RESULT = 4_000
 """In digits, for a number that is worked out exactly, such as 2^10000."""
 LARGEST_FORMULA = 10_000
 """In symbols and operations, with the definitions put in."""
 LARGEST_MODEL = 100_000
 MOST_ARGUMENTS = 50
+MOST_TERMS = 10_000
+"""Of a sum or product of plain numbers."""
 MOST_VALUES = 20_000_000
 
 BITS_PER_DIGIT = 10 / 3
+_BEYOND = 10**12
 
 
 class Extent(NamedTuple):
@@ -53,51 +59,64 @@ class Gauge:
             raise InputError(f"This formula is nested too deeply: the limit is {DEEPEST_NESTING} levels.")
 
 
-def _bits(value: Expr) -> float:
+def _digits(value: Expr) -> float:
     """Roughly, the length of the exact numbers that a power of this value would raise."""
     if value.is_Rational:
-        return 0 if abs(value) in (0, 1) else max(value.p.bit_length(), value.q.bit_length()) - 1
+        return log10(max(abs(value.p), value.q))
+    if value.is_Add:
+        return _digits(value.primitive()[0])
     if value.is_Mul:
-        return sum(map(_bits, value.args))
-    return _bits(value.base) * _reach(value.exp) if value.is_Pow else 0
+        return sum(map(_digits, value.args))
+    return _digits(value.base) * _reach(value.exp) if value.is_Pow else 0
 
 
 def _reach(exponent: Expr) -> float:
-    """The largest coefficient once the exponent is multiplied out."""
+    """A bound on the coefficients, once the exponent is multiplied out."""
     if exponent.is_Rational:
-        return min(abs(exponent.p) // exponent.q, 10**100)
-    if exponent.is_Add:
-        return max(map(_reach, exponent.args))
-    if exponent.is_Mul:
-        coefficient, rest = exponent.as_coeff_Mul()
-        return _reach(coefficient) * max(map(_reach, sp.Mul.make_args(rest)))
+        return float(min(abs(exponent), _BEYOND))
+    if exponent.is_Pow and exponent.exp.is_Integer and exponent.exp > 0:
+        return min(_reach(exponent.base) ** min(int(exponent.exp), 20), _BEYOND)
+    if exponent.is_Add or exponent.is_Mul:
+        return min((sum if exponent.is_Add else prod)(map(_reach, exponent.args)), _BEYOND)
     return 1
 
 
-def _exponential_bits(exponent: Expr) -> float:
+def _digits_of_exponential(exponent: Expr) -> float:
     """SymPy takes exp(k log b) for bᵏ."""
-    bases = (logarithm.args[0] for logarithm in exponent.atoms(sp.log))
-    return max(map(_bits, bases), default=0) * _reach(exponent)
+    terms = (sp.Mul.make_args(term) for term in sp.Add.make_args(exponent))
+    return sum(_digits(f.args[0]) * _reach(sp.Mul(*term)) for term in terms for f in term if isinstance(f, sp.log))
 
 
-def _denominator_bits(terms: Iterable[Expr]) -> int:
-    return sum(q.bit_length() for q in {term.as_coeff_Mul()[0].as_numer_denom()[1].p for term in terms})
+def _digits_made(function: object, arguments: Sequence[Expr]) -> float:
+    if function is sp.Pow:
+        base, exponent = arguments
+        if isinstance(base, sp.exp) or base is sp.E:
+            return _digits_of_exponential(base.as_base_exp()[1] * exponent)
+        # Under a root, SymPy also looks for the factors.
+        is_long_root = not exponent.is_Integer and _digits(base) > LONGEST_NUMBER
+        return inf if is_long_root else _digits(base) * _reach(exponent)
+    if function is sp.exp:
+        return _digits_of_exponential(*arguments)
+    if function is sp.Mul:
+        return sum(_digits(factor) for factor in arguments if not factor.is_Add)
+    if function is sp.Add:
+        coefficients = (term.as_coeff_Mul()[0] for term in arguments)
+        return sum(map(log10, {coefficient.q for coefficient in coefficients if coefficient.is_Rational}))
+    if function is RegularizedBeta and 1 in arguments[:2]:
+        # Then it is a power of x or of 1 − x.
+        a, b, x = arguments
+        return _digits(x) * _reach(a * b)
+    return 0
 
 
 def check_operation(function: object, arguments: Sequence[Basic]) -> None:
     """Refuse what would have SymPy work out an enormous number, now or on multiplying out: 9^9^9, or 2^(10^9*x)."""
-    if function is sp.Pow:
-        base, exponent = arguments
-        bits = _bits(base) * _reach(exponent)
-        if isinstance(base, sp.exp) or base is sp.E:
-            bits = _exponential_bits(base.as_base_exp()[1] * exponent)
-    elif function is sp.exp:
-        bits = _exponential_bits(*arguments)
-    elif function is sp.Mul:
-        bits = sum(map(_bits, arguments))
-    elif function is sp.Add:
-        bits = _denominator_bits(arguments)
-    else:
-        return
-    if bits > LONGEST_RESULT * BITS_PER_DIGIT:
+    if _digits_made(function, arguments) > LONGEST_RESULT:
         raise InputError(f"This makes too large a number: the limit is {LONGEST_RESULT:,} digits.")
+
+
+def turns(node: Basic) -> int:
+    """How often the innermost body runs, in those of the loops whose ends are numbers."""
+    loops = node.limits if isinstance(node, sp.Sum | sp.Product) else [node.limits] if isinstance(node, Binder) else []
+    own = prod(max(int(hi - lo) + 1, 1) for _, lo, hi in loops if lo.is_Integer and hi.is_Integer)
+    return own * max(map(turns, node.args), default=1)

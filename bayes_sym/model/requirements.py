@@ -17,6 +17,7 @@ from bayes_sym.expressions.supports import Integers, Range
 from bayes_sym.families.composite import Component, Kernel, Mixture, Shifted, Truncated
 from bayes_sym.families.law import Family, Law
 from bayes_sym.model.domains import Domains
+from bayes_sym.model.limits import turns
 from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
 from bayes_sym.model.wording import Misuse, quoted
@@ -114,7 +115,8 @@ class Demands:
         if (weights := self._vector_of_weights(law)) is not None:
             yield Requirement(IsSimplex(weights), loops, rule, weights, remedy="Give them a Dirichlet prior.")
             return
-        total = written_out(law.average(lambda _: S.One), LONGEST_WRITTEN_OUT)
+        total = law.average(lambda _: S.One)
+        total = written_out(total, LONGEST_WRITTEN_OUT) if turns(total) <= LONGEST_WRITTEN_OUT else total
         total = total.replace(lambda node: isinstance(node, sp.Sum), _sum_of_a_constant)
         yield Requirement(sp.Eq(total, 1, evaluate=total.is_Number), loops, rule, total, remedy=remedy)
 

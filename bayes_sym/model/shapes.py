@@ -179,7 +179,7 @@ class Inference:
                 self.over(node.limits[::-1], [node.weight, node.law])
             case Kernel():
                 # Its own variables are numbers inside it, whatever they are outside.
-                self.expect(Tuple(*node.args).xreplace(dict.fromkeys(node.variables, Dummy())), ())
+                self.expect(Tuple(*node.args).xreplace({v: Dummy(v.name) for v in node.variables}), ())
             case Family():
                 for value, domain in node.domains():
                     self.expect(value, domain.shape)

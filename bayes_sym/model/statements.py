@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import sympy as sp
 from lark import Token, Tree
@@ -45,6 +45,7 @@ class Statements(Formulas):
         self.assumptions: list[Boolean] = []
         self.shapes: dict[Symbol, Shape] = {}
         self.places: dict[Symbol | Boolean, Place] = {}
+        self._declared_at: dict[Symbol, Place] = {}
 
     def network(self) -> Network:
         tree = parse(self.source, "model")
@@ -56,6 +57,9 @@ class Statements(Formulas):
                 getattr(self, f"read_{statement.data}")(*statement.children)
         self.assumptions = [self._over_its_plates(assumption) for assumption in self.assumptions]
         self._check_names()
+        for statement, (_, free) in self._formulas().items():
+            self.places.update({name: self.places[statement] for name in free if name not in self.places})
+        self.places = self._declared_at | self.places
         return assemble(self.draws, self.definitions, self.assumptions, self.shapes, self.places)
 
     def _over_its_plates(self, assumption: Boolean) -> Boolean:
@@ -66,11 +70,16 @@ class Statements(Formulas):
         self.places[whole] = self.places[assumption]
         return whole
 
-    def _check_names(self) -> None:
-        """An index means something only inside its 'for', and θ beside theta is a slip."""
+    def _formulas(self) -> dict[Basic, tuple[Basic, Set[Symbol]]]:
+        """For each statement, its formula and the names that it uses."""
         formulas = {draw.symbols[0]: (draw.law, draw.inputs | set(draw.symbols)) for draw in self.draws}
         formulas |= {name: (value, value.free_symbols | {name}) for name, value in self.definitions.items()}
         formulas |= {assumption: (assumption, assumption.free_symbols) for assumption in self.assumptions}
+        return formulas
+
+    def _check_names(self) -> None:
+        """An index means something only inside its 'for', and θ beside theta is a slip."""
+        formulas = self._formulas()
         indices = {plate.symbol for draw in self.draws for plate in draw.plates}
         indices = indices.union(*(_loop_indices(formula) for formula, _ in formulas.values()))
         spellings: dict[str, Symbol] = {}
@@ -186,3 +195,4 @@ class Statements(Formulas):
             if isinstance(node, Token) and self.name(node) in self.shapes:
                 raise self.error(f"The shape of {node} is declared twice.", node)
             self.shapes[self.name(node)] = tuple(map(self.value, sizes))
+            self._declared_at[self.name(node)] = self.source.place(node)

@@ -7,6 +7,7 @@ that these rules could not settle, and ``false`` says that no constants will do.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from math import prod
 from typing import Protocol
 
@@ -17,12 +18,14 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.expressions.arrays import Element, Identity, Inverted, Vector
 from bayes_sym.expressions.conditions import IsInteger, IsPositiveDefinite, IsSimplex, below
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.special import NormalCdf
 from bayes_sym.expressions.supports import Range, Shape
 from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
 
-MOST_TERMS = 500
+MOST_MULTIPLIED_OUT = 500
 """In a formula that is multiplied out."""
+LONGEST_REASONED = 400
 MOST_VARIABLES = 6
 """Each variable can double the corners at which a formula is looked at."""
 LARGEST_EXACT_MATRIX = 12
@@ -41,6 +44,11 @@ def at_least_zero(excess: Expr, strict: bool) -> Boolean:
     """excess > 0 or ≥ 0, with the negative terms moved across."""
     negative = Add(*(-term for term in Add.make_args(excess) if term.as_coeff_Mul()[0] < 0))
     return below(negative, excess + negative, strict)
+
+
+def is_long(formula: Basic) -> bool:
+    """Such a one is taken as it stands, since reasoning about it would take the square of its length."""
+    return next(islice(sp.preorder_traversal(formula), LONGEST_REASONED, None), None) is not None
 
 
 def _symbol(value: Expr) -> Symbol:
@@ -91,7 +99,7 @@ class Sufficiency:
         return self.known.draw_of[_symbol(variable)].support(_symbol(variable)).discrete
 
     def _equal(self, left: Expr, right: Expr) -> Boolean:
-        left = sp.cancel(left) if _terms(left) <= MOST_TERMS and not left.has(sp.Sum, sp.Integral) else left
+        left = sp.cancel(left) if _terms(left) <= MOST_MULTIPLIED_OUT and not left.has(sp.Sum, sp.Integral) else left
         return S.true if left == right else sp.Eq(left, right, evaluate=left.is_Number and right.is_Number)
 
     def _whole(self, value: Expr) -> Iterator[Boolean]:
@@ -139,8 +147,12 @@ class Sufficiency:
     def _positive(self, excess: Expr, strict: bool) -> Iterator[Boolean]:
         """For excess > 0, or excess ≥ 0."""
         facts = self.known.facts(excess)
-        if (truth := facts.holds(below(0, excess, strict))) is not None:
+        if is_long(excess):
+            yield at_least_zero(excess, strict)
+        elif (truth := facts.holds(below(0, excess, strict))) is not None:
             yield sp.sympify(truth)
+        elif excess.is_Add and isinstance(1 - excess, NormalCdf):
+            yield S.true
         elif excess.is_Mul:
             yield from self._positive_product(excess, strict, facts)
         elif excess.is_Pow:

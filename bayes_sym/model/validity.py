@@ -40,7 +40,7 @@ class Validity:
 
     def _keep_support(self, requirement: Requirement, draw: Draw) -> None:
         """Counts get no conditions from it: a sample need not be as small as the least population of the prior."""
-        truth = self.domains.facts(requirement.condition).holds(requirement.condition)
+        truth = self.domains.holds(requirement.condition)
         if truth is False:
             raise Misuse(f"{requirement.rule}, which never holds here.", requirement.word)
         if not (truth or draw.law.supports[0].discrete):
@@ -69,7 +69,7 @@ class Validity:
         """That each constant in the condition is positive, where its sign is open."""
         constants = sorted(condition.free_symbols - self.domains.draw_of.keys(), key=str)
         positives = (self._positive(constant) for constant in constants)
-        return [positive for positive in positives if self.domains.facts(positive).holds(positive) is None]
+        return [positive for positive in positives if self.domains.holds(positive) is None]
 
     def _positive(self, value: Basic, axis: int = 0) -> Boolean:
         shape = self.domains.shapes.get(value.array if isinstance(value, Element) else value, ())

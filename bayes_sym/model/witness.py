@@ -11,6 +11,8 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import as_expression
 from bayes_sym.model.domains import NEAREST, Domains
+from bayes_sym.model.limits import turns
+from bayes_sym.model.sufficiency import is_long
 from bayes_sym.model.wording import quoted
 from bayes_sym.numeric.arrays import to_value
 from bayes_sym.numeric.evaluator import Evaluator, key
@@ -18,6 +20,7 @@ from bayes_sym.numeric.points import Sampler, Style
 
 _STYLES = (Style.ROUND, Style.MIXED, Style.HIGH, Style.EDGE)
 _ATTEMPTS = 2
+_MOST_TURNS = 200
 
 
 def witness(requirement: Boolean, domains: Domains, also: Sequence[Boolean] = ()) -> Mapping[Symbol, str] | None:
@@ -25,9 +28,10 @@ def witness(requirement: Boolean, domains: Domains, also: Sequence[Boolean] = ()
     sizes = (size for symbol in requirement.free_symbols for size in domains.shapes.get(symbol, ()))
     about = Tuple(requirement, *sizes)
     known = tuple(islice(domains.linked(about), NEAREST + 1))
-    if len(known) > NEAREST:
+    whole = Tuple(about, *known)
+    if len(known) > NEAREST or is_long(requirement) or turns(whole) > _MOST_TURNS:
         return None
-    symbols = Tuple(about, *known).free_symbols
+    symbols = whole.free_symbols
     symbols = symbols.union(*(size.free_symbols for s in symbols for size in domains.shapes.get(s, ())))
     order = [*sorted(symbols - domains.draw_of.keys(), key=str), *(s for s in domains.draw_of if s in symbols)]
     sampler = Sampler(order, domains.shapes, set(), Evaluator())
