@@ -14,6 +14,8 @@ Number: TypeAlias = fmpq | arb
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 INFINITY, NAN = arb("inf"), arb("nan")
+UNKNOWN = arb(0, INFINITY)
+"""What a cancellation leaves when it is too deep for the precision. ``NAN`` is for what is undefined."""
 LONGEST_RATIONAL = 20_000
 """In bits. Past it a ball is cheaper."""
 
@@ -42,6 +44,18 @@ def is_finite(number: Number) -> bool:
 def is_nan(number: Number) -> bool:
     """Whether nothing is known of it. An infinity of known sign is a number here."""
     return not (is_finite(number) or number > 0 or number < 0)
+
+
+def is_undefined(number: Number) -> bool:
+    return type(number) is arb and number.is_nan()
+
+
+def explained(result: Number, *arguments: Number) -> Number:
+    """A NaN is ``UNKNOWN`` if an argument was too inexact to tell whether it lay in the function's domain."""
+    if is_undefined(result) and not any(map(is_undefined, arguments)):
+        vague = (type(x) is arb and not x.is_exact() and x.rel_accuracy_bits() < 8 for x in arguments)
+        return UNKNOWN if any(vague) else result
+    return result
 
 
 def nearest_whole(number: Number) -> int:

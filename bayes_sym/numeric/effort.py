@@ -86,7 +86,8 @@ class Effort:
 
 
 def bits_for(digits: int) -> int:
-    return ceil(digits * log2(10)) + SPARE_BITS
+    """Never fewer than those of a double, so that what is negligible really is."""
+    return ceil(max(digits, 15) * log2(10)) + SPARE_BITS
 
 
 def refine(compute: Callable[[Effort], T], settled: Callable[[T], bool], effort: Effort, most_bits: int) -> T:

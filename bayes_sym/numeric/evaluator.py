@@ -28,6 +28,7 @@ Compiled = Callable[[Scope], Any]
 LONGEST_LOOP = 20_000
 """A longer sum is treated as a series, unless it runs over an array."""
 NODE_COST = 2
+_DIFFERENTIABLE = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.loggamma, sp.Sum, Symbol)
 
 
 def ranging(lo: Scalar, hi: Scalar, discrete: bool) -> tuple[Variable, Scalar]:
@@ -290,8 +291,7 @@ class Evaluator:
             raise Undecided("the order of a derivative is not a number")
         if not place.free_symbols & self.free(node.expr):
             return lambda _: ZERO
-        plain = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.loggamma, sp.Sum, sp.Tuple, Element, sp.Atom)
-        if place.is_Symbol and not inner and _only(node.expr, place, plain):
+        if place.is_Symbol and not inner and self._is_explicit(node.expr, place):
             return self.compile(sp.diff(node.expr, place, order))
         compute, at = self.compile(sp.Derivative(node.expr, *inner) if inner else node.expr), self.compile(place)
 
@@ -307,9 +307,7 @@ class Evaluator:
         compute, at, side = self.compile(body), self._number(end), -1 if direction.name == "-" else 1
         return lambda scope: limit(lambda x: compute(self.assign(scope, symbol, x)), at(scope), side, self.effort)
 
-
-def _only(expression: Expr, symbol: Symbol, kinds: tuple[type, ...]) -> bool:
-    """Whether the symbol is reached through nothing but these kinds of node."""
-    return all(isinstance(node, kinds) for node in sp.preorder_traversal(expression) if node.has(symbol)) and not any(
-        entry.has(symbol) for entry in expression.atoms(Element)
-    )
+    def _is_explicit(self, expression: Expr, symbol: Symbol) -> bool:
+        """Whether SymPy can see all the ways in which it depends on the symbol. It cannot see into a query."""
+        held = (node for node in sp.preorder_traversal(expression) if symbol in self.free(node))
+        return all(isinstance(node, _DIFFERENTIABLE) for node in held)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb, ctx, fmpq, fmpz
 
-from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_nan, may_be_zero
+from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_nan, may_be_zero, widened
 from bayes_sym.numeric.terms import Function, Scalar, Term, add, is_nonnegative, multiply, power, variables_of
 
 LARGEST_FACTORIAL = 1000
@@ -87,6 +87,12 @@ def _rising(start: Number, steps: Number) -> Number:
     return arb(start).rising(arb(steps))
 
 
+def _gamma_ratio(z: arb, shift: arb) -> arb:
+    """Γ(z + shift)/Γ(z). Far out it is a power, where the two gammas would cancel beyond any precision."""
+    correction = (abs(shift) + 1) ** 2 / z
+    return z**shift * widened(ONE, correction) if correction < arb(2) ** (64 - ctx.prec) else z.rising(shift)
+
+
 def _polygamma(order: arb, value: arb) -> arb:
     return value.digamma() if order == 0 else acb(value).polygamma(acb(order)).real
 
@@ -125,6 +131,7 @@ RECIPROCAL_GAMMA = Function(_reciprocal_gamma, rational=True, nonnegative=is_non
 SIN, COS = Function(arb.sin), Function(arb.cos)
 LOG_GAMMA = Function(arb.lgamma, cost=GAMMA_COST)
 RISING = Function(_rising, rational=True, cost=GAMMA_COST)
+GAMMA_RATIO = Function(_gamma_ratio, nonnegative=_always, cost=GAMMA_COST)
 POLYGAMMA = Function(_polygamma, cost=GAMMA_COST)
 BETA_CDF = Function(_beta_cdf, nonnegative=_always, cost=SERIES_COST)
 GAMMA_CDF = Function(_gamma_cdf, nonnegative=_always, cost=SERIES_COST)

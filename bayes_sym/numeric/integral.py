@@ -26,6 +26,7 @@ from bayes_sym.numeric.landmarks import landmarks
 from bayes_sym.numeric.line import integrate_line
 from bayes_sym.numeric.peak import find_peak
 from bayes_sym.numeric.program import Program
+from bayes_sym.numeric.rewriting import with_gamma_ratios
 from bayes_sym.numeric.roots import zeros
 from bayes_sym.numeric.series import SHORT, sum_run
 from bayes_sym.numeric.solving import breaks, solve
@@ -70,6 +71,8 @@ class Integral:
     def __init__(self, body: Scalar, variable: Variable, effort: Effort) -> None:
         self.variable, self.effort = variable, effort
         self.visited: list[arb] | None = None
+        if variable.discrete and not is_finite(variable.hi):
+            body = with_gamma_ratios(body, variable)
         roots = {margin: solve(margin, variable) for margin in breaks(body, variable)}
         coefficient, powers, exponent = as_product(body)
         # A guard whose roots are all known holds on a whole piece or nowhere on it, so it is tried only once.

@@ -58,7 +58,7 @@ def careful(
 
 
 def _has_height(factor: arb, exponent: arb) -> bool:
-    return factor.rel_accuracy_bits() > 8 and (exponent.rad() < 1e-3 or exponent < -1e30)
+    return factor.rel_accuracy_bits() > 8 and (exponent.rad() < 1e-3 or exponent.rel_accuracy_bits() > 50)
 
 
 class Piece:
@@ -93,7 +93,7 @@ class Piece:
         self.effort.spend(self.cost)
         factor, exponent = self.sample(u, FEWEST_BITS + 8, _has_height)
         height = factor.abs_upper().log() + exponent
-        return height.mid() if height.is_finite() else -INFINITY
+        return height.mid() if height.is_finite() and _has_height(factor, exponent) else -INFINITY
 
     def cut(self, u: arb) -> Cut:
         return Cut(self.chart.point(u).mid())

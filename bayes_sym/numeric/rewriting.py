@@ -8,6 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
+from bayes_sym.numeric.functions import GAMMA, GAMMA_RATIO, RECIPROCAL_GAMMA
 from bayes_sym.numeric.terms import (
     LOG,
     Call,
@@ -23,6 +24,7 @@ from bayes_sym.numeric.terms import (
     exp,
     linear,
     log,
+    lower_bound,
     multiply,
     power,
     product,
@@ -93,6 +95,24 @@ def collect(value: Scalar, variable: Variable) -> tuple[Scalar, dict[Term, Scala
             free, bound = separate(term, variable)
             collected[bound] = collected[bound] + weight * free if bound in collected else weight * free
     return rest, collected
+
+
+def with_gamma_ratios(value: Scalar, variable: Variable) -> Scalar:
+    """Write Γ(v + b)/Γ(v + a) as one function, which can be evaluated however far out a slow tail leads."""
+    coefficient, powers, exponent = as_product(value)
+    firsts: dict[Scalar, Scalar] = {}
+    parts = [coefficient, product({}, exponent)]
+    for base, p in powers.items():
+        if not (
+            isinstance(base, Call) and base.function in (GAMMA, RECIPROCAL_GAMMA) and lower_bound(base.parts[0]) > 0
+        ):
+            parts.append(product({base: p}))
+            continue
+        z = base.parts[0]
+        first = firsts.setdefault(z - collect(z, variable)[0], z) if variable in base.variables else z
+        gamma = GAMMA(first) * (ONE if z is first else GAMMA_RATIO(first, z - first))
+        parts.append(power(gamma, p if base.function is GAMMA else -p))
+    return multiply(parts)
 
 
 def _sum(terms: list[tuple[int, Scalar]]) -> Polynomial:

@@ -71,7 +71,7 @@ class _Series:
             best = max(range(len(sizes)), key=sizes.__getitem__)
             if len(sizes) - best > 4:
                 break
-        if points[best] > FARTHEST_PEAK and self.last is None:
+        if points[best] > FARTHEST_PEAK and self.last is None and not self.term(points[best]).contains(0):
             raise Divergent("the sum diverges")
         lo, hi = points[max(best - 1, 0)], points[min(best + 1, len(points) - 1)]
         while hi - lo > 8:

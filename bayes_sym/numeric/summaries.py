@@ -23,6 +23,8 @@ from bayes_sym.numeric.terms import Scalar, Variable, variables_of
 
 TIE = 1e-20
 """Densities that differ by a smaller part are taken as equal."""
+FEWEST_BITS = 90
+"""What it takes to tell such a tie."""
 ROUGH_BITS = 56
 """Enough for a double integral whose nodes are all that is wanted."""
 MOST_COUNTS = 200_000
@@ -215,13 +217,29 @@ class Curve(Profile):
         with self.effort.raised(self.effort.bits // 2 + 16):
             return (self.at(x + step) / self.at(x - step)).log()
 
+    def _beside(self, end: Number, samples: list[tuple[arb, arb]]) -> Number:
+        """The end, or a peak so near to it that the density rises by less than a tie."""
+        (_, height), *others = sorted(samples, key=lambda sample: abs(sample[0] - end).mid())
+        inner = next((x for x, y in others if abs(y / height - 1) > TIE), None)
+        if inner is None or self.at(inner) > height:
+            return end
+        step = ((inner - end) * arb(2) ** -self.effort.bits).mid()
+
+        def rise(x: arb) -> arb:
+            with self.effort.raised(self.effort.bits + 32):
+                return (self.at(x + step) / self.at(x - step)).log()
+
+        near = (end + 2 * step).mid()
+        return root_between(rise, near, inner, self.effort.bits) if rise(near) > 0 else end
+
     def mode(self) -> Number:
         candidates: list[tuple[arb, Number]] = []
         for lo, hi, samples in self._stretches:
             candidates += [(y, x) for x, y in samples if not x.is_exact()]
             for end, (_, last), (_, before) in ((lo, *samples[:2]), (hi, *samples[:-3:-1])):
                 if is_finite(end) and not last < before * (1 - arb(1e-6)):
-                    candidates.append((INFINITY if last > before * (1 + arb(1e-6)) else last, end))
+                    is_pole = last > before * (1 + arb(1e-6))
+                    candidates.append((INFINITY, end) if is_pole else (last, self._beside(end, samples)))
         if not candidates:
             raise Undecided("no mode was found")
         return _highest(candidates)
@@ -251,7 +269,7 @@ class Curve(Profile):
         heights = sorted((y.log() + 1e-9).mid() for stretch in self._stretches for _, y in stretch.samples)
         ascending = accumulate(mass for _, _, mass in sorted(self._cells, key=lambda cell: cell[1].mid()))
         height = self._first(heights, shortfall, sum(total < 1 - level for total in ascending))
-        if not abs(shortfall(height.mid())) < TIE**0.5:
+        if abs(shortfall(height.mid())) > TIE**0.5:
             raise NotUnique("the region is not unique, as the density is flat at its edge")
         return Array(map(Array, self._above(height)))
 

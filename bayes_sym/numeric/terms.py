@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from flint import arb, fmpq
 
-from bayes_sym.numeric.balls import HALF, INFINITY, LONGEST_RATIONAL, NAN, ONE, ZERO, Number, is_exactly
+from bayes_sym.numeric.balls import HALF, INFINITY, LONGEST_RATIONAL, NAN, ONE, ZERO, Number, explained, is_exactly
 
 _MADE: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 _SERIALS = count()
@@ -107,7 +107,7 @@ class Function:
     def __call__(self, *arguments: Scalar) -> Scalar:
         if any(isinstance(argument, Term) for argument in arguments):
             return _made(Call, (self, *map(_key, arguments)), self, arguments)
-        return self.apply(*(arguments if self.rational else map(arb, arguments)))
+        return explained(self.apply(*(arguments if self.rational else map(arb, arguments))), *arguments)
 
 
 class Call(Term):
@@ -259,7 +259,7 @@ def _number_power(base: Number, exponent: Number) -> Number:
             return NAN if exponent < 0 else fmpq(int(exponent == 0))
         if base == 1 or (exponent.q == 1 and abs(exponent) * base.height_bits() <= LONGEST_RATIONAL):
             return base**exponent.p
-    return _ball_power(arb(base), exponent)
+    return explained(_ball_power(arb(base), exponent), base, exponent)
 
 
 def power(base: Scalar, exponent: Scalar) -> Scalar:
@@ -294,7 +294,7 @@ def sqrt(value: Scalar) -> Scalar:
 
 def exp(value: Scalar) -> Scalar:
     constant, weights = as_linear(value)
-    scale = ONE if constant == 0 else arb(constant).exp()
+    scale = ONE if constant == 0 else explained(arb(constant).exp(), constant)
     if not weights:
         return scale
     logs = {term: term.parts[0] for term in weights if isinstance(term, Call) and term.function is LOG}

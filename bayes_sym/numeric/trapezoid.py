@@ -123,7 +123,7 @@ class Trapezoid:
             nodes = _nodes(t, 0, self.stretch, self.precision)
             self.terms[t] = term = self._sum(nodes, previous)
             size = term.abs_upper()
-            if not size.is_finite():
+            if not size.is_finite() or (size > largest and term.contains(0)):
                 raise Undecided("the integrand is undefined or cannot be evaluated")
             if size < largest * negligible:
                 piece.effort.spend(abs(t) * piece.cost)

@@ -11,7 +11,7 @@ from flint import arb
 from bayes_sym.expressions.arrays import Det, Dot, Identity, Inverted, Trace, Transposed, Vector
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsPositiveDefinite, IsSimplex
 from bayes_sym.expressions.exact import Held
-from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
+from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma, multigamma
 from bayes_sym.numeric import arrays
 from bayes_sym.numeric import functions as f
 from bayes_sym.numeric.arrays import Array, Quantity
@@ -60,6 +60,7 @@ OF_NUMBERS: dict[type, Callable[..., Scalar]] = {
     sp.RisingFactorial: f.RISING,
     sp.FallingFactorial: lambda x, k: f.RISING(x - k + 1, k),
     sp.multigamma: f.multigamma,
+    multigamma: f.multigamma,
     sp.polygamma: f.POLYGAMMA,
     sp.digamma: lambda x: f.POLYGAMMA(ZERO, x),
     sp.trigamma: lambda x: f.POLYGAMMA(ONE, x),

@@ -11,18 +11,22 @@ from bayes_sym.model.network import Network
 
 
 def blanket(network: Network, query: Basic) -> tuple[Network, Basic]:
-    """The same query, without the draws in which every variable is given. Their densities cancel in Bayes' theorem.
+    """The same query, without the draws that given variables cut off from it. They cancel in Bayes' theorem.
 
-    The variables of those draws become constants, which must still lie in their supports.
+    The given variables of those draws become constants, which must still lie in their supports.
     """
     if not isinstance(query, Query) or any(part.has(Query) for part in query.args):
         return network, query
     plain = {item for item in query.given if item in network.variables}
     others = (*query.args[:-1], *(item for item in query.given if item not in plain))
     asked = set().union(*(network.expand(part).free_symbols for part in others))
-    known = plain - asked
-    draws = network.ancestry(asked | plain)
-    kept = tuple(draw for draw in draws if not {*draw.symbols, *(draw.inputs & network.variables)} <= known)
+    draws, reached = network.ancestry(asked | plain), asked & network.variables
+    while True:
+        kept = tuple(draw for draw in draws if not reached.isdisjoint((*draw.symbols, *draw.inputs)))
+        touched = {symbol for draw in kept for symbol in (*draw.symbols, *draw.inputs)} & network.variables
+        if touched - plain <= reached:
+            break
+        reached |= touched - plain
     if len(kept) == len(draws):
         return network, query
     supports = (condition for draw in draws if draw not in kept for condition in draw.membership())

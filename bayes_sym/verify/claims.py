@@ -24,10 +24,10 @@ from bayes_sym.numeric.points import Style
 from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.results import Claim, Status, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Standard, side
-from bayes_sym.verify.meaning import Meaning, Unnormalised, read_values
+from bayes_sym.verify.meaning import Meaning, Unnormalised, comparable, read_values
 from bayes_sym.verify.steps import ProportionJudge
 from bayes_sym.verify.tally import ATTEMPTS, FEWEST_POINTS, Tally
-from bayes_sym.verify.trials import Trials, is_inequality, opposite, styles
+from bayes_sym.verify.trials import MOST_SWITCHES, Trials, is_inequality, opposite, styles
 from bayes_sym.verify.values import with_definitions
 
 POINTS = 9
@@ -51,6 +51,7 @@ class ClaimJudge:
         self.query, (self.formula, support, conditions, law) = with_definitions(
             network, sp.Tuple(claim.query, claim.expand(parts))
         )
+        self.query, self.formula = comparable(network, self.query, self.formula)
         self.support, self.stated = conjuncts(support), conjuncts(conditions)
         self.values = read_values(self.query) if isinstance(self.query, Density) else ()
         arrays = {value.array if isinstance(value, Element) else value for value in self.values}
@@ -113,6 +114,18 @@ class ClaimJudge:
         yield from trials.hazards([self.formula], {}, self.support)
         if self.support or self.named:
             yield from (beyond(*self.support, opposite(edge)) for edge in self.edges if edge not in self.support)
+
+    def _at_closed_ends(self) -> Verdict | None:
+        """Where k ≥ 1 is allowed, at k = 1. A formula that is 0/0 just there is not wrong, and is passed over."""
+        trials = self.trials
+        ends = [c for c in trials.premises if isinstance(c, sp.Le | sp.Ge) and not trials.are_whole(c.free_symbols)]
+        for end in ends[:MOST_SWITCHES]:
+            scope = trials.draw(Style.ORDINARY, None, (*self.support, sp.Eq(*end.args, evaluate=False)))
+            if scope is not None and not trials.is_on_edge((*self.edges, *self.support), scope):
+                finding = self._compare(self.query, scope)
+                if finding.errors != finding.sides[1:] and (verdict := self._weigh(finding, scope)):
+                    return verdict
+        return None
 
     def _shortened(self, at: Point) -> Scope:
         """The user's values, without the long arrays and the high dimensions, or anything that has their sizes."""
@@ -189,5 +202,7 @@ class ClaimJudge:
         for scope in self._probes():
             if verdict := self._try(scope):
                 return verdict
+        if verdict := self._at_closed_ends():
+            return verdict
         verdict = tally.verdict(1, is_single)
         return self._in_higher_dimension(verdict) if verdict.status is Status.VERIFIED else verdict

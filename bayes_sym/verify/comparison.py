@@ -12,7 +12,7 @@ from sympy import Basic
 
 from bayes_sym.errors import BayesSymError, DoesNotExist
 from bayes_sym.numeric.arrays import Quantity, entries
-from bayes_sym.numeric.balls import Number, is_exactly, is_finite, is_nan, may_be_zero
+from bayes_sym.numeric.balls import Number, is_exactly, is_finite, is_nan, is_undefined, may_be_zero
 from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, NotUnique, Undecided, Undefined, bits_for, refine
 from bayes_sym.numeric.scope import Scope
 from bayes_sym.results import DIGITS
@@ -60,6 +60,11 @@ class Finding:
     def errors(self) -> list[BayesSymError]:
         return [side for side in self.sides if isinstance(side, BayesSymError)]
 
+    @property
+    def is_void(self) -> bool:
+        """Whether both sides are exactly zero, as they are outside a support."""
+        return not self.errors and all(is_exactly(entry, 0) for side in self.sides for entry in entries(side))
+
     def shown(self, digits: int) -> list[str]:
         return [_text(side, digits) for side in self.sides]
 
@@ -78,8 +83,6 @@ class _Comparer:
     def __init__(self, left: Side, right: Side, standard: Standard) -> None:
         self.sides, self.standard = (left, right), standard
         self.rounds = 0
-        self.may_mend = False
-        """Whether a side is NaN, which may come of cancellation and go with more bits."""
 
     def attempt(self, effort: Effort) -> Finding:
         self.rounds += 1
@@ -89,8 +92,7 @@ class _Comparer:
                 values.append(compute(effort))
             except DoesNotExist as error:
                 values.append(error)
-        lost = [not isinstance(value, BayesSymError) and any(map(is_nan, entries(value))) for value in values]
-        self.may_mend = any(lost) and not any(isinstance(value, BayesSymError) for value in values)
+        lost = [not isinstance(value, BayesSymError) and any(map(is_undefined, entries(value))) for value in values]
         values = [Undefined("it is undefined at this point") if nan else v for nan, v in zip(lost, values, strict=True)]
         if any(isinstance(value, BayesSymError) for value in values):
             return self._without_value(values)
@@ -123,6 +125,8 @@ class _Comparer:
             return Outcome.VANISH, asked
         if left == right:
             return Outcome.AGREE, asked
+        if is_nan(left) or is_nan(right):
+            return Outcome.UNDECIDED, 0
         if not (is_finite(left) and is_finite(right)):
             return Outcome.DIFFER, 0
         gap, allowed = abs(arb(left - right)), fmpq(tolerance.numerator, tolerance.denominator)
@@ -145,7 +149,7 @@ def compare(left: Side, right: Side, standard: Standard) -> Finding:
     def settled(finding: Finding) -> bool:
         if finding.outcome is Outcome.DIFFER and Method.QUADRATURE in effort.methods:
             return finding.digits < PLAINLY_DIFFERENT or comparer.rounds > 1
-        return finding.outcome is not Outcome.UNDECIDED and not comparer.may_mend
+        return finding.outcome is not Outcome.UNDECIDED
 
     try:
         finding = refine(comparer.attempt, settled, effort, effort.bits << DOUBLINGS)

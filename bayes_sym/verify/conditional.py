@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from sympy import And, Basic, Eq, Expr, Symbol, Tuple
@@ -11,14 +12,16 @@ from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise, scalar
 from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly
-from bayes_sym.numeric.effort import Divergent, Undecided, Undefined
+from bayes_sym.numeric.effort import Divergent, Effort, Undecided, Undefined
 from bayes_sym.numeric.elimination import components, integrate, integrate_on
-from bayes_sym.numeric.rewriting import expanded, substitute
+from bayes_sym.numeric.functions import ABS
+from bayes_sym.numeric.rewriting import expanded, factors, substitute
 from bayes_sym.numeric.scope import Scope, key
-from bayes_sym.numeric.summaries import Counts, Curve, profile
+from bayes_sym.numeric.summaries import FEWEST_BITS, Counts, Curve, profile
 from bayes_sym.numeric.summit import summit
 from bayes_sym.numeric.terms import (
     Scalar,
+    Term,
     Variable,
     add,
     addends,
@@ -34,6 +37,9 @@ from bayes_sym.verify.latent import length
 
 if TYPE_CHECKING:
     from bayes_sym.verify.meaning import Meaning
+
+ROUGH_BITS, ROUGH_WORK = 24, 500_000
+"""For integrals of which it only matters whether they are finite."""
 
 
 class Improper(Divergent):
@@ -89,6 +95,7 @@ class Conditional:
             raise Impossible(f"the value of {self.joint.impossible} is impossible under the model")
         self._names = ", ".join(sorted({s.name for item in given for s in meaning.variables_in(item)}))
         self._masses: dict[Scalar, Scalar] = {}
+        self._rough = Effort(ROUGH_BITS, ROUGH_WORK)
 
     def _sort(self, item: Basic, evidence: Evidence) -> None:
         subject, value = item.args if isinstance(item, Eq) else (item, item)
@@ -177,17 +184,38 @@ class Conditional:
             *self._integrand(self._with_targets(), [self.given, self.targets], ONE), self.meaning.effort
         )
 
-    def mean(self, value: Scalar) -> Scalar:
-        """A sum over several variables is taken term by term, as each term may need fewer integrals."""
+    def mean(self, value: Scalar, is_integrable: bool = False) -> Scalar:
+        """``is_integrable`` says that E|value| is already known to be finite."""
         groups: dict[frozenset[Variable], list[Scalar]] = {}
-        for term in addends(expanded(value)) if len(variables_of(value)) > 1 else [value]:
+        for term in addends(expanded(value)) if len(variables_of(value)) > 1 else []:
             groups.setdefault(variables_of(term), []).append(term)
+        if len(groups) > 1:
+            # Each term may need fewer integrals than the whole, though the whole may converge where they do not.
+            with suppress(Divergent):
+                return add([self._mean(add(terms), is_integrable) for terms in groups.values()])
+        return self._mean(value, is_integrable)
+
+    def _mean(self, value: Scalar, is_integrable: bool) -> Scalar:
         try:
-            return add([self._ratio(self.joint, [self.given], add(terms)) for terms in groups.values() or [[ZERO]]])
+            mean = self._ratio(self.joint, [self.given], value)
+            if not (is_integrable or isinstance(mean, Term) or is_nonnegative(value) or is_nonnegative(-value)):
+                self._require_integrable(value)
+            return mean
+        except Improper:
+            raise
         except Divergent as error:
-            if isinstance(error, Improper):
-                raise
             raise Divergent("the expectation does not exist: its integral or sum diverges") from error
+
+    def _require_integrable(self, value: Scalar) -> None:
+        """An inner integral can cancel a tail that is too heavy, as when normals are mixed to a Cauchy."""
+        if self._rough.work < 0:
+            return
+        size = multiply(part if is_nonnegative(part) else ABS(part) for part in factors(value))
+        body, variables, equations = self._integrand(self.joint, [self.given], size)
+        for part, held in [] if equations else components(body, variables)[1]:
+            if len(held) > 1 and not held.isdisjoint(variables_of(value)):
+                with suppress(Undecided):
+                    integrate(part, held, self._rough)
 
     def _relevant(self, values: Sequence[Scalar]) -> tuple[Scalar, list[Variable], list[Scalar]]:
         """The integrand, without the parts that are independent of these values."""
@@ -205,8 +233,10 @@ class Conditional:
         """A quantile, mode or region of one number."""
         if len(list(entries(quantity))) > 1:
             raise Undecided("a quantile or region of an array cannot be evaluated")
+        effort = self.meaning.effort
         try:
-            return of(profile(*self._marginal(scalar(quantity)), self.meaning.effort))
+            with effort.raised(max(0, FEWEST_BITS - effort.bits)):
+                return of(profile(*self._marginal(scalar(quantity)), effort))
         except Divergent as error:
             raise self._improper() from error
 

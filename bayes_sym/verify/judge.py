@@ -17,7 +17,7 @@ from bayes_sym.results import DIGITS, Claim, Definition, Relation, Status, Step,
 from bayes_sym.verify.blanket import blanket
 from bayes_sym.verify.claims import ClaimJudge
 from bayes_sym.verify.comparison import Standard
-from bayes_sym.verify.meaning import Meaning, read_values
+from bayes_sym.verify.meaning import Meaning, comparable, read_values
 from bayes_sym.verify.steps import ProportionJudge, StepJudge
 from bayes_sym.verify.values import with_definitions
 
@@ -60,7 +60,11 @@ def judge_step(
     is_proportion = step.relation is Relation.PROPORTIONAL
     if is_proportion and not step.variables:
         return Verdict(Status.INCONCLUSIVE, "it is not said in which variable the sides are proportional")
-    kind, sides = (ProportionJudge, (left, right, *step.variables)) if is_proportion else (StepJudge, (left, right))
+    kind, sides = (
+        (ProportionJudge, (left, right, *step.variables))
+        if is_proportion
+        else (StepJudge, comparable(network, left, right))
+    )
     try:
         standard = Standard(digits, tolerance, work, where_finite)
         return kind(Meaning(network), sides, conjuncts(stated), standard, at or {}).judge(points)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from operator import methodcaller
 
-from sympy import Basic, Dummy, Eq, Expr, Symbol, Tuple, exp, log
+from sympy import Basic, Dummy, Eq, Expr, Symbol, Tuple, cos, exp, log, sin
 
-from bayes_sym.expressions.arrays import Dot, Transposed
+from bayes_sym.expressions.arrays import Dot, Transposed, Vector
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.queries import (
     HPD,
@@ -25,7 +25,7 @@ from bayes_sym.expressions.queries import (
     Under,
     Variance,
 )
-from bayes_sym.expressions.supports import Range
+from bayes_sym.expressions.supports import Circle, Range
 from bayes_sym.families.composite import normalised_density
 from bayes_sym.families.law import Divergence, Law, Pdf
 from bayes_sym.model.network import Draw, Network
@@ -46,6 +46,14 @@ class Unnormalised(Density):
 def read_values(density: Density) -> tuple[Expr, ...]:
     """The values at which a density is read."""
     return tuple(target.rhs if isinstance(target, Eq) else target for target in density.subject)
+
+
+def comparable(network: Network, left: Basic, right: Basic) -> tuple[Basic, Basic]:
+    """The two sides of an equation. The mode of an angle is compared as a point on the circle."""
+    draw = network.draw_of.get(left.subject) if isinstance(left, Mode) else None
+    if draw and isinstance(draw.support(left.subject), Circle):
+        return Vector(cos(left), sin(left)), Vector(cos(right), sin(right))
+    return left, right
 
 
 class Meaning(Evaluator):
@@ -100,8 +108,10 @@ class Meaning(Evaluator):
     def _covariance(self, node: Variance | Covariance, scope: Scope) -> Quantity:
         law = self._given(node, scope)
         values = [law.value(part) for part in (node.subject if isinstance(node, Covariance) else [node.subject])]
-        centred = [entrywise(lambda entry: entry - law.mean(entry), value) for value in values]
-        return entrywise(lambda row: entrywise(lambda column: law.mean(row * column), centred[-1]), centred[0])
+        # The squares in a variance bound its other terms, by Cauchy and Schwarz.
+        mean = partial(law.mean, is_integrable=isinstance(node, Variance))
+        centred = [entrywise(lambda entry: entry - mean(entry), value) for value in values]
+        return entrywise(lambda row: entrywise(lambda column: mean(row * column), centred[-1]), centred[0])
 
     def _entropy(self, node: Entropy) -> Expr:
         targets = node.subject if isinstance(node.subject, Tuple) else [node.subject]

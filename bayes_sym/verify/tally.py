@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sympy import Piecewise
+from sympy import Basic, Integral, Piecewise
 
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.conditions import Indicator
-from bayes_sym.expressions.queries import Density
+from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.effort import Method
 from bayes_sym.numeric.scope import Scope, key
@@ -62,7 +62,7 @@ class Tally:
             self.agreed.append(self._comparison(finding, scope, other))
             self.methods |= finding.methods
             self._dearest = max(self._dearest, finding.work)
-            self._all_zero &= finding.outcome is Outcome.VANISH
+            self._all_zero &= finding.is_void
         elif finding.outcome is Outcome.UNDECIDED:
             self.undecided.append(finding.reason)
         else:
@@ -83,11 +83,17 @@ class Tally:
         if len(self.agreed) < (1 if exhausted else needed) or len(self.undecided) > len(self.agreed) // 3:
             few = bool(self.agreed) and not (self.undecided or self.skipped)
             return self.inconclusive("too few test points meet the conditions" if few else "")
-        can_vanish = any(part.has(Indicator, Pdf, Density, Piecewise) for part in self.trials.expressions)
-        if self._all_zero and can_vanish and not exhausted:
+        if self._all_zero and not exhausted and any(map(_has_support, self.trials.expressions)):
             return self.inconclusive("both sides are zero at every point tried, which may all lie outside a support")
         digits = min(comparison.digits for comparison in self.agreed)
         return Verdict(Status.VERIFIED, "", digits, _named(self.methods), tuple(self.agreed))
+
+
+def _has_support(expression: Basic) -> bool:
+    """Whether it is zero wherever a free symbol is outside some range."""
+    if isinstance(expression, Indicator | Pdf | Density | Piecewise):
+        return True
+    return not isinstance(expression, Query | Under | Integral) and any(map(_has_support, expression.args))
 
 
 def _named(methods: set[Method]) -> str:

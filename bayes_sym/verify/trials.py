@@ -13,6 +13,7 @@ from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, ForAll, Indicator, IsInteger, IsSimplex, below, conjuncts
 from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Query, Under
+from bayes_sym.expressions.supports import Simplex
 from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.arrays import to_value
 from bayes_sym.numeric.points import Sampler, Style, loop_limits
@@ -77,7 +78,7 @@ class Trials:
         self.sampler = Sampler(order, network.shapes, self.dimensions, meaning)
 
     def _implied(self, known: set[Basic]) -> Iterator[Basic]:
-        """What the notation takes for granted: limits are whole numbers, and an index lies inside its array."""
+        """What the notation takes for granted: limits are whole, an index is inside its array, a simplex is no point."""
         shapes = self.meaning.network.shapes
         for lo, hi in sorted(loop_limits(self.expressions), key=str):
             plain = [s for end in (lo, hi) for s in sp.Add.make_args(end) if s in self.symbols]
@@ -89,9 +90,10 @@ class Trials:
                 used = index.free_symbols | size.free_symbols
                 if used <= self.symbols - bound and not self.meaning.variables_in(index):
                     yield from (IsInteger(index), below(1, index, strict=False), below(index, size, strict=False))
-        for condition in sorted((c for c in known if isinstance(c, IsSimplex)), key=str):
-            if (shape := shapes.get(condition.subject)) and not shape[0].is_Number:
-                yield below(2, shape[0], strict=False)
+        supports = (support for draw in self.meaning.network.draws for support in draw.law.supports)
+        classes = {support.size for support in supports if isinstance(support, Simplex)}
+        classes |= {shapes[c.subject][0] for c in known if isinstance(c, IsSimplex) and c.subject in shapes}
+        yield from (below(2, size, strict=False) for size in sorted(classes & self.symbols, key=key))
 
     def fixed(self, at: Point) -> Scope:
         """The values that are of use here, with the lengths that their arrays imply."""

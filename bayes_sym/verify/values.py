@@ -10,7 +10,7 @@ from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import Array, Quantity, entries
-from bayes_sym.numeric.balls import Number, decimal, is_finite, is_nan, may_be_zero, precision
+from bayes_sym.numeric.balls import Number, decimal, is_nan, is_undefined, may_be_zero, precision
 from bayes_sym.numeric.effort import WORK, Effort, Method, OutOfReach, Undecided, Undefined, bits_for, refine
 from bayes_sym.numeric.scope import Scope, key, scope_of, with_lengths
 from bayes_sym.results import DIGITS, Decimals
@@ -35,8 +35,26 @@ def with_definitions(network: Network, expression: Basic) -> Basic:
 
 
 def evaluate(meaning: Meaning, expression: Basic, scope: Scope, effort: Effort) -> Quantity:
+    """One side of a comparison. A closed form that cancellation spoils gets more bits without the other side's."""
+    meaning.effort, before, effort.methods = effort, effort.methods, set()
+    try:
+        value, bits = _with_fallback(meaning, expression, scope), effort.bits
+        while not effort.methods and bits < MOST_BITS and any(map(_is_unknown, entries(value))):
+            bits *= 4
+            with precision(bits):
+                value = meaning(expression, scope)
+        return value
+    finally:
+        effort.methods |= before
+
+
+def _is_unknown(number: Number) -> bool:
+    return is_nan(number) and not is_undefined(number)
+
+
+def _with_fallback(meaning: Meaning, expression: Basic, scope: Scope) -> Quantity:
     """By plain quadrature, if the exact inner integrals lead nowhere."""
-    meaning.effort = effort
+    effort = meaning.effort
     try:
         return meaning(expression, scope)
     except Undecided as error:
@@ -71,17 +89,17 @@ def value_of(network: Network, expression: Basic, point: Point, digits: int = DI
         raise InputError(f"There is no value for {', '.join(missing)}.")
 
     def is_accurate(value: Quantity) -> bool:
-        return all(accuracy(entry) > digits + 1 for entry in entries(value))
+        return all(is_undefined(entry) or accuracy(entry) > digits + 1 for entry in entries(value))
 
     value = refine(
         lambda effort: evaluate(meaning, expression, scope, effort), is_accurate, effort, MOST_BITS + effort.bits
     )
     with precision(effort.bits):
         numbers = list(entries(value))
-        if any(map(is_nan, numbers)):
+        if any(map(is_undefined, numbers)):
             raise Undefined("the expression is undefined at this point")
         vanishing = [n for n in numbers if may_be_zero(n) and abs(arb(n)) < arb(10) ** -digits]
-        reached = min([digits, *(accuracy(n) for n in numbers if is_finite(n) and not any(n is v for v in vanishing))])
+        reached = min([digits, *(accuracy(n) for n in numbers if not any(n is v for v in vanishing))])
         if reached < min(digits, FEWEST_DIGITS):
             raise Undecided(f"the value could not be computed to {digits} digits")
         return decimals(value, int(reached))
