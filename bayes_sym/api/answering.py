@@ -7,7 +7,8 @@ from dataclasses import replace
 from sympy import Eq, Expr
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.api.points import broken, claim_at, exact_statistics, specialised
+from bayes_sym.api.points import broken, claim_at, exact_statistics
+from bayes_sym.api.variants import specialised
 from bayes_sym.derive.engine import derive
 from bayes_sym.derive.scope import Declined
 from bayes_sym.errors import DoesNotExist, InputError

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import And, Basic, Eq, Expr, Float, Integer, Integral, Max, Min, Product, S, Sum, Symbol, Tuple, cos, sin
+from sympy import And, Basic, Expr, Float, Integer, Integral, Max, Min, Product, S, Sum, Symbol, cos, sin
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import size
@@ -18,8 +18,8 @@ from bayes_sym.expressions.exact import Point, Value, as_expression, substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.composite import Component, Mixture
-from bayes_sym.model.formulas import symbol_named
-from bayes_sym.model.network import Draw, Network
+from bayes_sym.model.names import symbol_named
+from bayes_sym.model.network import Network
 from bayes_sym.model.values import read_value
 from bayes_sym.numeric.effort import Undecided
 from bayes_sym.numeric.statistics import exact_values
@@ -169,30 +169,3 @@ def _unrolled(node: Binder) -> Basic:
         return node
     entries = [substitute(node.body, {node.limits[0]: Integer(k)}) for k in range(lo, hi + 1)]
     return {Each: Vector, Least: Min, Greatest: Max, ForAll: And}[type(node)](*entries)
-
-
-def specialised(network: Network, query: Expr, point: Point) -> tuple[Network, Expr]:
-    """The model and query with the constants' values put in, and those of the variables that are given."""
-    values = {s: value for s, value in point.items() if not isinstance(value, tuple)}
-    constants = {s: value for s, value in values.items() if s not in network.variables and s not in network.definitions}
-
-    def observed(node: Query) -> Query:
-        given = [Eq(item, values[item], evaluate=False) if item in values else item for item in node.given]
-        return node.func(*node.args[:-1], given)
-
-    draws = tuple(
-        Draw(
-            d.symbols,
-            substitute(d.law, constants),
-            tuple(p._replace(size=substitute(p.size, constants)) for p in d.plates),
-        )
-        for d in network.draws
-    )
-    narrowed = Network(
-        draws,
-        {name: substitute(value, constants) for name, value in network.definitions.items()},
-        conjuncts(substitute(condition, constants) for condition in network.conditions),
-        {symbol: tuple(substitute(Tuple(*shape), constants)) for symbol, shape in network.shapes.items()},
-    )
-    query = substitute(query, constants)
-    return narrowed, observed(query) if isinstance(query, Query) else query

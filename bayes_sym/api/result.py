@@ -10,6 +10,7 @@ from sympy import Expr, Symbol, Tuple
 from bayes_sym.api.answering import answer, answer_at, checked_digits, without_data
 from bayes_sym.api.output import Output
 from bayes_sym.api.points import read_point
+from bayes_sym.api.variants import with_symbolic_sizes
 from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.families.law import Family, Law
 from bayes_sym.model.network import Network
@@ -110,5 +111,6 @@ def result_of(
     network: Network, query: Expr, at: Mapping[str, object] | None, digits: int, verify: bool = True
 ) -> Result:
     query, data = without_data(query)
-    point = read_point(at or {}, network, query, data)
+    network, query, sizes = with_symbolic_sizes(network, query)
+    point = read_point(at or {}, network, query, {**sizes, **data})
     return Result(answer(network, query, point, checked_digits(digits), verify), digits, verify)

@@ -20,16 +20,16 @@ from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import ONE, Term, shared_bounds, whole
 from bayes_sym.derive.tidy import kernel_formula, without_constant
-from bayes_sym.derive.weights import Blend, blend
+from bayes_sym.derive.weights import blend
 from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.exact import substitute
 
 LONGEST_NORMALISER = 14
 
 
-def solve(problem: Problem, scope: Scope) -> Blend:
+def solve(problem: Problem, scope: Scope) -> tuple[Branch, ...]:
     if not problem.variables and not problem.plated:
-        return Blend()
+        return (Branch(ONE),)
     joint = Joint(scope, problem.variables, problem.plated)
     terms, problem = _given_functions(joint.terms(problem.nodes, problem.inside, problem.events), problem, scope)
     plated = tuple(joint.conditionals[::-1])
@@ -55,9 +55,9 @@ def solve(problem: Problem, scope: Scope) -> Blend:
             break
     else:
         reduced = without(unwanted)
-        found = Blend((Branch(ONE, (node := _as_kernel(reduced, problem, scope),)),))
+        found = (Branch(ONE, (node := _as_kernel(reduced, problem, scope),)),)
         steps.as_kernel(reduced, node)
-    return replace(found, branches=tuple(replace(b, nodes=(*b.nodes, *plated)) for b in found.branches))
+    return tuple(replace(branch, nodes=(*branch.nodes, *plated)) for branch in found)
 
 
 def _given_functions(terms: list[Term], problem: Problem, scope: Scope) -> tuple[list[Term], Problem]:

@@ -18,7 +18,7 @@ from bayes_sym.derive.posterior import Posterior
 from bayes_sym.derive.ranges import range_of
 from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
-from bayes_sym.derive.terms import Term, term_of
+from bayes_sym.derive.terms import Term
 from bayes_sym.derive.tidy import total
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.exact import substitute
@@ -54,8 +54,7 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
         integral = integral.in_terms_of(target, functions[target], scope)
     stage = integral.integrate(scope, "density")
     free = sorted(integral.free, key=lambda v: targets.index(v.value if v.value in targets else symbol_of(v.value)))
-    scale = term_of(1 / integral.normaliser, scope.facts)
-    terms = [unevaluated(term, stage.left, scope.facts) * scale for term in stage.terms]
+    terms = [unevaluated(term, stage.left, scope.facts) for term in stage.terms]
     found = _of_terms(terms, targets, free, scope)
     named = None
     if len(free) == len(targets) and not stage.left:

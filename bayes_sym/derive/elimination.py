@@ -48,7 +48,7 @@ class Stage:
 
     @property
     def terms(self) -> list[Term]:
-        return [branch.term for branch in self.branches]
+        return [branch.term for branch in self.branches if not branch.term.cancelled]
 
     @property
     def history(self) -> list[Stage]:
@@ -58,7 +58,7 @@ class Stage:
 def _can_be_met(need: Boolean, others: Sequence[Variable], facts: Facts) -> bool:
     """Whether a need is a condition on the constants, or fails only with probability 0."""
     if not need.has(*values_of(others)):
-        return True
+        return not isinstance(need, ForAll) or all(facts.holds(need.at(end)) is not False for end in need.limits[1:])
     while isinstance(need, ForAll):
         need = need.body
     found = margin(need)
@@ -119,12 +119,16 @@ class Elimination:
             try:
                 pieces = self._pieces(branch.term, variable, others, scope)
             except Diverges:
-                if len(stage.branches) == 1 or never_negative(stage.terms, scope.facts):
+                if len(stage.terms) == 1 or branch.term.cancelled or never_negative(stage.terms, scope.facts):
                     raise
                 return None
+            if pieces is None and branch.term.cancelled:
+                continue
             if pieces is None or len(found) + len(pieces) > MOST_TERMS:
                 return None
-            found += [(branch, piece) for piece in pieces if not piece.term.vanishes]
+            found += [
+                (branch, piece) for piece in pieces if not (piece.term.vanishes or (piece.term.cancelled and not left))
+            ]
         if self.sample is not None and len(found) == 1:
             [(branch, piece)], reused = found, bool(left or stage.before)
             found = [(branch, named(piece, variable.prior, values_of(others), self.sample, reused, scope))]
@@ -134,7 +138,9 @@ class Elimination:
             branches.append(Branch(tidy(piece.term, scope.facts), nodes))
         reason = f"{'sum' if variable.support.discrete else 'integrate'} out `{variable.value}`"
         reason += f": {found[0][1].reason}" if found else ""
-        return Stage(tuple(branches), left, scope, reason, stage, tuple(piece.term for _, piece in found))
+        return Stage(
+            tuple(branches), left, scope, reason, stage, tuple(p.term for _, p in found if not p.term.cancelled)
+        )
 
 
 def _decoupled(stage: Stage) -> Iterator[Stage]:

@@ -25,7 +25,7 @@ from bayes_sym.expressions.arrays import Element, bound_in
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.queries import Density, Expectation, Query
-from bayes_sym.expressions.supports import NATURALS, UNIT, Integers
+from bayes_sym.expressions.supports import NATURALS, UNIT, Counts, Integers, Simplex
 from bayes_sym.families.composite import normalised_density
 from bayes_sym.families.law import Divergence, Pdf
 from bayes_sym.model.domains import infer_conditions
@@ -52,10 +52,15 @@ def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
 
 def _index_ranges(query: Expr, free: frozenset[Symbol], network: Network) -> Conditions:
     """θ[j] exists for j from 1 to n."""
-    entries = (entry for entry in sp.ordered(query.atoms(Element)) if entry.array in network.shapes)
-    pairs = (pair for entry in entries for pair in zip(entry.indices, network.shapes[entry.array], strict=False))
-    fixed = ((index, size) for index, size in pairs if index.free_symbols <= free - network.variables)
-    return conjuncts(condition for index, size in fixed for condition in Integers(1, size).contains(index))
+    conditions: list[Basic] = []
+    for entry in (entry for entry in sp.ordered(query.atoms(Element)) if entry.array in network.shapes):
+        shape, draw = network.shapes[entry.array], network.draw_of.get(entry.array)
+        for index, size in zip(entry.indices, shape, strict=False):
+            conditions += Integers(1, size).contains(index) if index.free_symbols <= free - network.variables else ()
+        if draw and len(entry.indices) == len(shape) and isinstance(draw.support(entry.array), Simplex | Counts):
+            # The sole entry of a vector with a fixed total is no random variable.
+            conditions.append(below(2, shape[-1], strict=False))
+    return conjuncts(conditions)
 
 
 def _posterior(query: Query, subjects: list[Basic], scope: Scope) -> Posterior:

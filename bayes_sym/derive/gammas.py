@@ -29,6 +29,9 @@ def as_gammas(base: Expr) -> list[tuple[Expr, int]] | None:
         case sp.binomial():
             n, k = base.args
             return [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)]
+        case sp.catalan():
+            # SymPy's way to write B(x, x + 1).
+            return [(2 * base.args[0] + 1, 1), (base.args[0] + 1, -1), (base.args[0] + 2, -1)]
         case sp.RisingFactorial():
             a, k = base.args
             return [(a + k, 1), (a, -1)]
@@ -46,7 +49,9 @@ def cancel_gammas(term: Term, facts: Facts) -> Term:
     factors = product(_shifts(counts, facts))
     for argument in [a for a in counts if a.is_Rational and a.q <= 2 and 0 < a <= LARGEST_FACTORIAL]:
         factors *= power_term(sp.gamma(argument), S(counts.pop(argument)), facts)
-    if sum(map(abs, counts.values())) == before and not any(isinstance(base, sp.gamma) for base in written):
+    if sum(map(abs, counts.values())) == before and not any(
+        isinstance(base, sp.gamma | sp.catalan) for base in written
+    ):
         return term
     return term.without(*written) * factors * product(_regrouped(counts, list(written)))
 
@@ -75,7 +80,7 @@ def _take(counts: Counter[Expr], base: Expr) -> Iterator[Term]:
 
 def _regrouped(counts: Counter[Expr], written: list[Expr]) -> Iterator[Term]:
     for base in sorted(written, key=lambda base: -len(base.args)):
-        if not isinstance(base, sp.gamma):
+        if not isinstance(base, sp.gamma | sp.catalan):
             yield from _take(counts, base)
     left = [argument for argument in counts if counts[argument]]
     above, under = ([a for a in left if counts[a] == sign] for sign in (1, -1))

@@ -19,9 +19,10 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.statistics import canonical
 from bayes_sym.derive.terms import Term
 from bayes_sym.derive.tidy import merged, tidied, total
+from bayes_sym.derive.weights import component
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Each, fresh_index
-from bayes_sym.expressions.conditions import Indicator, indicator
+from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.supports import Integers, Interval, Range
 from bayes_sym.families.bernoulli import Bernoulli
@@ -35,8 +36,8 @@ Named = tuple[Law, Sequence[Expr]]
 
 def _mixture(components: Sequence[Component]) -> Law:
     first = components[0]
-    indices = [limit[0] for component in components for limit in component.limits]
-    alike = all(component.law == first.law for component in components) and not first.law.has(*indices)
+    indices = [limit[0] for part in components for limit in part.limits]
+    alike = all(part.law == first.law for part in components) and not first.law.has(*indices)
     return first.law if alike else Mixture(*components)
 
 
@@ -48,15 +49,14 @@ def _may_have_a_narrower_name(node: Node) -> bool:
 def known_law(posterior: Posterior, targets: Sequence[Expr], scope: Scope) -> Law | None:
     """The law, where in every branch the targets have one of their own that depends on no latent variable."""
     components = []
-    for branch in posterior.blend.branches:
+    for branch in posterior.branches:
         nodes = posterior.nodes_for(branch, targets)
-        if len(nodes) > 1 and len(posterior.blend.branches) == 1 and wholes_of(nodes[::-1]) == list(targets):
+        if len(nodes) > 1 and len(posterior.branches) == 1 and wholes_of(nodes[::-1]) == list(targets):
             return joint_family(nodes[::-1], scope.facts)
         node = nodes[0] if len(nodes) == 1 and nodes[0].values == tuple(targets) else None
         if node is None or node.law is None or (node in posterior.later and _may_have_a_narrower_name(node)):
             return None
-        weight = branch.term.formula * indicator(branch.term.bounds) / posterior.blend.normaliser
-        components.append(Component(weight, node.law, *branch.term.limits))
+        components.append(component(branch.term, node))
     return _mixture(components)
 
 

@@ -18,17 +18,17 @@ from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import Term, term_of, terms_of
 from bayes_sym.errors import DoesNotExist
+from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.supports import INTEGERS, REALS, Range
 
 
 @dataclass(frozen=True)
 class Marginal:
-    """The integral of a sum of terms over ``variables``, divided by the normaliser."""
+    """The integral of a sum of terms over ``variables``."""
 
     terms: tuple[Term, ...]
     variables: tuple[Variable, ...]
     free: tuple[Variable, ...]
-    normaliser: Expr
     named: tuple[Term, ...]
     """The same terms with the densities by name, for the first step."""
     sample: Expr | None
@@ -43,9 +43,7 @@ class Marginal:
 
     def narrate(self, query: Expr, opening: str, stage: Stage, result: Expr, scope: Scope) -> None:
         rows = integration_rows(self.named, opening, stage, self.free)
-        scope.chain(
-            query, [*((row / self.normaliser, reason) for row, reason in rows), (result, closing_reason(stage))]
-        )
+        scope.chain(query, [*rows, (result, closing_reason(stage))])
 
     def in_terms_of(self, name: Expr, function: Expr, scope: Scope) -> Marginal:
         """With a defined quantity, which stays, in place of one of the variables that it is made of."""
@@ -68,8 +66,16 @@ def marginal(
     parts = [term_of(function, inside)] if function.has(Sum) else terms_of(function, inside)
     shown = parts[0] if len(parts) == 1 and parts[0].bounds else Term(powers={function: S.One}).without(S.One)
     terms, named, variables, sample = [], [], {}, None
-    for branch in posterior.blend.branches:
+    for branch in posterior.branches:
         nodes = posterior.nodes_for(branch, about)
+        # What an entry's own law requires follows from the vector's law.
+        own = (
+            c
+            for n in nodes
+            if n.law and not n.plates and isinstance(n.values[0], Element)
+            for c in n.law.requirements()
+        )
+        scope.know(condition for condition in own if not condition.has(*posterior.random, *branch.term.indices))
         single = (v for node in reversed(nodes) if not node.plates for v in node.variables)
         variables = {
             v: v.value in kept or symbol_of(v.value) in kept for v in single if not posterior.evidence.covers(v.value)
@@ -84,4 +90,4 @@ def marginal(
         sample = sample_size(nodes)
     free = tuple(variable for variable, stays in variables.items() if stays)
     left = tuple(variable for variable in variables if variable not in free)
-    return Marginal(tuple(terms), left, free, posterior.blend.normaliser, tuple(named), sample)
+    return Marginal(tuple(terms), left, free, tuple(named), sample)

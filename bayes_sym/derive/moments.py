@@ -40,7 +40,7 @@ def expectation(
     scope.assume(_different(a, b) for a, b in combinations(entries, 2) if a.array == b.array)
     integral = marginal(posterior, function, [function, *over], (), scope)
     stage = integral.integrate(scope, "expectation")
-    result = sum_of(stage) / integral.normaliser
+    result = sum_of(stage)
     integral.narrate(query, opening, stage, result, scope)
     return result
 

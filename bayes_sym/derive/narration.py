@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from sympy import Add, Expr, Mul, S
 
 from bayes_sym.derive.arrays.matrices import plain
-from bayes_sym.derive.elimination import Stage
+from bayes_sym.derive.elimination import Branch, Stage
 from bayes_sym.derive.gammas import as_gammas
 from bayes_sym.derive.integrals import unevaluated
 from bayes_sym.derive.integrand import Variable, values_of
@@ -18,12 +18,13 @@ from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, product, term_of, whole
 from bayes_sym.derive.tidy import formula, kernel_formula, without_constant
-from bayes_sym.derive.weights import Blend
+from bayes_sym.derive.weights import component
 from bayes_sym.expressions.arrays import Dot
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.supports import Range
+from bayes_sym.families.composite import Mixture
 from bayes_sym.results import Relation
 
 MOST_TERMS_SHOWN = 6
@@ -55,15 +56,19 @@ class BayesSteps:
     plated: Sequence[Node]
     scope: Scope
 
-    def factorised(self, reduced: Stage, found: Blend) -> None:
+    def factorised(self, reduced: Stage, branches: Sequence[Branch]) -> None:
         left, values = self._density(reduced.left), values_of(reduced.left)
-        rows, (first, *others) = self._rows(reduced), found.branches
+        rows, (first, *others) = self._rows(reduced), branches
         if others or first.term.limits:
-            parts = (whole(b.term, b.term.formula * Mul(*(node.shown for node in b.nodes))) for b in found.branches)
             self.scope.chain(left, rows, values)
-            self.scope.step(
-                left, Relation.EQUAL, Add(*parts) / found.normaliser, "recognise each kernel, and normalise"
-            )
+            reason = "recognise each term's kernel, and normalise"
+            if len(values) == 1:
+                self.scope.step(
+                    left, Relation.DISTRIBUTED, Mixture(*(component(b.term, b.nodes[0]) for b in branches)), reason
+                )
+            else:
+                parts = (whole(b.term, b.term.formula * Mul(*(node.shown for node in b.nodes))) for b in branches)
+                self.scope.step(left, Relation.EQUAL, Add(*parts), reason)
         elif values:
             kernels = product(map(self._term, first.nodes))
             squared = [
@@ -108,7 +113,7 @@ class BayesSteps:
         problem, kept = self.problem, reduced.left
         nuisance = [variable for variable in problem.variables if variable not in kept]
         named = by_name(problem.nodes, nuisance).within(problem.events)
-        opening = "Bayes' theorem: prior times likelihood" if problem.evidence.mentioned else "the prior"
+        opening = "Bayes' theorem: prior times likelihood" if len(problem.nodes) > 1 else "the joint density"
         rows: list[Row] = []
         if self.plated:
             latent = [*values_of(problem.variables), *wholes_of(self.plated)]
@@ -160,7 +165,8 @@ def integration_rows(named: Sequence[Term], opening: str, stage: Stage, free: Se
             yield Add(*(whole(part, formula(part, facts, simplified=False)) for part in shown)), reason
 
     yield from row(named, start.left, opening)
-    for earlier in stage.history[:-1]:
+    # The integrals of a mixture's components are all of one kind, which the first step shows.
+    for earlier in stage.history[:-1] if len(named) == 1 else ():
         yield from row(earlier.terms, earlier.left, earlier.reason or "write out the densities, and collect the powers")
     if cancels_gammas(stage):
         yield from row(stage.untidy, (), stage.reason)

@@ -132,14 +132,18 @@ def _one_entry(node: Node, found: Mapping[Symbol, Mapping[tuple[Expr, ...], None
 
 
 def needed(
-    nodes: Sequence[Node], expressions: Iterable[Basic], known: Iterable[Expr] = (), facts: Facts | None = None
+    nodes: Sequence[Node],
+    expressions: Iterable[Basic],
+    known: Iterable[Expr] = (),
+    facts: Facts | None = None,
+    random: Iterable[Expr] = (),
 ) -> list[Node]:
     """The nodes of what the expressions mention, and of its ancestors, parents first. The rest integrate to 1.
 
     A plate of which only single entries matter gives a node for each of them. Nothing above ``known`` is needed.
-    With facts, a vector of which one entry matters gives that entry's own law.
+    With facts, a vector of which one entry matters gives that entry's own law. A ``random`` index may be any entry.
     """
-    random = frozenset(symbol_of(value) for node in nodes for value in node.values)
+    random = frozenset((*random, *(symbol_of(value) for node in nodes for value in node.values)))
     found: dict[Symbol, dict[tuple[Expr, ...], None]] = {}
     for expression in expressions:
         _uses(expression, random, found)

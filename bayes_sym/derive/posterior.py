@@ -16,7 +16,6 @@ from bayes_sym.derive.nodes import Node, needed, node_of, symbol_of, wholes_of
 from bayes_sym.derive.problem import pose
 from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.terms import ONE, term_of
-from bayes_sym.derive.weights import Blend
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
@@ -29,7 +28,8 @@ class Posterior:
     """All that is needed to answer a question given the evidence."""
 
     evidence: Evidence
-    blend: Blend
+    branches: tuple[Branch, ...]
+    """Its components, with weights that sum to 1."""
     later: tuple[Node, ...]
     """The model's nodes that the evidence says nothing about directly, parents first."""
     inside: Facts
@@ -37,20 +37,20 @@ class Posterior:
     @classmethod
     def of(cls, node: Node, scope: Scope) -> Posterior:
         """Just this one distribution."""
-        return cls(Evidence(()), Blend((Branch(ONE, (node,)),)), (), scope.facts.also(node.bounds))
+        return cls(Evidence(()), (Branch(ONE, (node,)),), (), scope.facts.also(node.bounds))
 
     @property
     def random(self) -> list[Expr]:
         """The symbols that are still to be integrated over."""
-        values = (value for node in (*self.blend.branches[0].nodes, *self.later) for value in node.values)
+        values = (value for node in (*self.branches[0].nodes, *self.later) for value in node.values)
         return [symbol for symbol in dict.fromkeys(map(symbol_of, values)) if not self.evidence.covers(symbol)]
 
     def nodes_for(self, branch: Branch, expressions: Sequence[Basic]) -> list[Node]:
         # Single entries of a plate may have a posterior while the others have their prior.
         entries = [value for value in wholes_of(branch.nodes) if value != symbol_of(value)]
-        later = needed(self.later, expressions, [*self.evidence.observed, *entries], self.inside)
+        later = needed(self.later, expressions, [*self.evidence.observed, *entries], self.inside, self.random)
         parents = [*expressions, *(part for node in later for part in (node.formula, *node.bounds))]
-        return [*needed(branch.nodes, parents, self.evidence.observed, self.inside), *later]
+        return [*needed(branch.nodes, parents, self.evidence.observed, self.inside, self.random), *later]
 
 
 def _with_own_priors(node: Node, scope: Scope) -> Node:
@@ -84,7 +84,8 @@ def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) ->
     inside = scope.facts.also(substitute(bound, evidence.values) for node in everything for bound in node.bounds)
     asked = [*subjects, *(node.density for node in everything if node not in behind)]
     try:
-        return Posterior(evidence, solve(pose(evidence, behind, asked, scope, inside), scope), later, inside)
+        found = solve(pose(evidence, behind, asked, scope, inside), scope)
     except Diverges as error:
         what = "posterior" if evidence.mentioned else "prior"
         raise DoesNotExist(f"The {what} is improper: its integral over {error.args[0]} is infinite.") from None
+    return Posterior(evidence, found, later, scope.facts.also(inside.conditions))

@@ -16,7 +16,8 @@ from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.gammas import cancel_gammas
 from bayes_sym.derive.integrand import Integrand, Piece, Pieces
 from bayes_sym.derive.polynomials import polynomial
-from bayes_sym.derive.terms import Term, term_of
+from bayes_sym.derive.statistics import Form
+from bayes_sym.derive.terms import Term, power_term, term_of
 from bayes_sym.expressions.conditions import Indicator, conjuncts
 from bayes_sym.expressions.facts import Facts
 
@@ -89,6 +90,14 @@ class _Identities:
         ]
 
 
+def _spread(job: Integrand) -> Expr | None:
+    """A multiple of the squared scale of a normal or t kernel."""
+    for form, _, shape, weight in job.kernel.statistics:
+        if form is Form.QUADRATIC or (form is Form.POWER and shape == (2,)):
+            return shape[1] if form is Form.QUADRATIC else simplest(-1 / weight, job.facts)
+    return None
+
+
 def by_parts(job: Integrand) -> Pieces:
     v, facts, span = job.v, job.facts, job.span
     bases = [b for b, power in job.term.powers.items() if power.is_Integer and power > 0 and polynomial(b, v, facts)]
@@ -109,7 +118,7 @@ def by_parts(job: Integrand) -> Pieces:
         while side and is_zero(side[-1]):
             side.pop()
         sides.setdefault(len(side) - 1, (k, side))
-    multiples, needs = [], []
+    multiples, needs, top = [], [], (len(remainder) - 1, remainder[-1])
     for degree in reversed(range(int(unbounded), len(remainder))):
         if degree in sides and remainder[degree] != 0:
             k, side = sides[degree]
@@ -129,6 +138,9 @@ def by_parts(job: Integrand) -> Pieces:
     reason = "lower the degree of the polynomial by parts"
     wanted = conjuncts((*needs, *(need for piece in rest for need in piece.needs)))
     terms = [piece.term * term_of(remainder[0], facts) for piece in rest]
+    if top[0] % 2 and span.lo.is_infinite and span.hi.is_infinite and (spread := _spread(job)) is not None:
+        odd = power_term(spread, S(top[0]) / 2, facts) * term_of(top[1], facts) * Term(cancelled=True)
+        terms += [piece.term * odd for piece in rest]
     for position, weight in identities.ends():
         terms.append(weight * term_of(simplest(Add(*(m * position**k for k, m in multiples)), facts), facts))
     return [Piece(term, reason, needs=wanted) for term in terms] or [Piece(Term(S.Zero), reason, needs=wanted)]

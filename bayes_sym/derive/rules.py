@@ -20,6 +20,7 @@ from bayes_sym.derive.recurrence import by_parts, score
 from bayes_sym.derive.statistics import Form
 from bayes_sym.derive.substitution import by_substitution
 from bayes_sym.derive.terms import Term, power_term, term_of, terms_of
+from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
 from bayes_sym.expressions.exact import call, substitute
@@ -206,7 +207,17 @@ def by_euler(job: Integrand) -> Pieces:
     return [Piece(mass * Term(powers={series: S.One}), "Euler's integral for the hypergeometric function", needs=needs)]
 
 
+def _reaches_below(job: Integrand, line: Expr, sign: int) -> bool:
+    end = job.span.lo if sign > 0 else job.span.hi
+    return bool(end.is_infinite) or job.outer_facts.positive(-line.xreplace({job.v: end}))
+
+
 def _divergence(job: Integrand) -> Pieces:
+    """No rule, but the point at which to ask whether there is an integral at all."""
+    for base in job.term.powers:
+        line = linear(base.args[0], job.v, job.facts) if isinstance(base, sp.log) else None
+        if line and (sign := job.facts.sign(line[1])) and _reaches_below(job, base.args[0], sign):
+            raise DoesNotExist(f"This quantity does not exist: {base.args[0]} can be negative, so it has no logarithm.")
     # Two tails that pull opposite ways leave at most one value of a constant, as in the MGF of a t.
     margins = [found[0] for found in map(margin, convergence(job)) if found]
     if any(-excess in margins for excess in margins):
@@ -225,8 +236,9 @@ RULES: tuple[Rule, ...] = (
     by_binomial_theorem,
     partial(by_moved_family, cut=True),
     by_logarithm,
-    by_enumeration,
+    partial(by_enumeration, most=2),
     by_parts,
+    by_enumeration,
     by_distributing,
     by_tilting,
     by_substitution,

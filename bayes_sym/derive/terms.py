@@ -26,6 +26,8 @@ class Term:
     """The term is zero where any of these fails."""
     limits: tuple[Tuple, ...] = ()
     """The finite sums that it stands under, innermost first."""
+    cancelled: bool = False
+    """It adds nothing, as it cancelled by symmetry. But the integral converges absolutely only if its own does."""
 
     def __mul__(self, other: Term) -> Term:
         powers = dict(self.powers)
@@ -37,6 +39,7 @@ class Term:
             self.exponent + other.exponent,
             tuple(dict.fromkeys((*self.bounds, *other.bounds))),
             (*self.limits, *other.limits),
+            self.cancelled or other.cancelled,
         )
 
     def __pow__(self, power: Expr | int) -> Term:
@@ -91,7 +94,9 @@ class Term:
         outer, inner = partition(self.exponent, variables)
         bounds = tuple(bound for bound in self.bounds if bound.has(*variables))
         others = tuple(bound for bound in self.bounds if bound not in bounds)
-        return Term(self.coefficient, free, outer, others, self.limits), Term(S.One, rest, inner, bounds)
+        return Term(self.coefficient, free, outer, others, self.limits, self.cancelled), Term(
+            S.One, rest, inner, bounds
+        )
 
     @property
     def formula(self) -> Expr:
@@ -105,7 +110,7 @@ class Term:
         if S.false in bounds:
             return ZERO
         limits = tuple(substitute(limit, values) for limit in self.limits)
-        start = Term(self.coefficient, limits=limits).within(bounds) * exponential(
+        start = Term(self.coefficient, limits=limits, cancelled=self.cancelled).within(bounds) * exponential(
             substitute(self.exponent, values), facts
         )
         parts = (power_term(substitute(b, values), substitute(p, values), facts) for b, p in self.powers.items())

@@ -2,39 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from sympy import Add, Expr, S, Tuple
+from sympy import Add, Expr, S, Symbol, Tuple
 
 from bayes_sym.derive.algebra import size
 from bayes_sym.derive.elimination import Branch
 from bayes_sym.derive.nodes import Node
 from bayes_sym.derive.scope import Scope
-from bayes_sym.derive.terms import ONE, Term, term_of, whole
+from bayes_sym.derive.terms import ONE, Term, whole
 from bayes_sym.derive.tidy import common_factor, likeness, total, transcendental
-from bayes_sym.expressions.conditions import below, for_all
+from bayes_sym.expressions.conditions import below, for_all, indicator
+from bayes_sym.families.composite import Component
 
 LONGEST_UNNAMED = 4
+Group = tuple[tuple[Node, ...], tuple[Tuple, ...]]
+"""The laws of one component, and the sums that it stands under."""
 
 
-@dataclass(frozen=True)
-class Blend:
-    """Σ weight × ∏ densities of the nodes, over the normaliser."""
-
-    branches: tuple[Branch, ...] = (Branch(ONE),)
-    normaliser: Expr = S.One
-
-
-def blend(branches: Sequence[Branch], scope: Scope, normalised: bool = False) -> Blend:
-    """Weights in lowest terms. Long ones get names: c₁, c₂, or c[j] under a sum."""
-    groups: dict[tuple[tuple[Node, ...], tuple[Tuple, ...]], list[Term]] = {}
+def blend(branches: Sequence[Branch], scope: Scope, normalised: bool = False) -> tuple[Branch, ...]:
+    """The branches with weights that sum to 1: as fractions where they are numbers, and else by name."""
+    groups: dict[Group, list[Term]] = {}
     for branch in branches:
         groups.setdefault((branch.nodes, branch.term.limits), []).append(replace(branch.term, limits=()))
     if len(groups) == 1 and not branches[0].term.limits:
-        return Blend((Branch(ONE, branches[0].nodes),))
+        return (Branch(ONE, branches[0].nodes),)
     if normalised:
-        return Blend(tuple(branches))
+        return tuple(branches)
     terms = [branch.term for branch in branches]
     common = common_factor(terms)
     if not terms[0].limits and len(set(map(likeness, terms))) == 1:
@@ -45,15 +40,31 @@ def blend(branches: Sequence[Branch], scope: Scope, normalised: bool = False) ->
     ]
     if all(weight.is_Rational for weight in weights) and not any(term.limits for term in terms):
         fractions = zip(weights, groups, strict=True)
-        return Blend(tuple(Branch(Term(weight / Add(*weights)), nodes) for weight, (nodes, _) in fractions))
-    named = []
-    for number, (weight, (nodes, limits)) in enumerate(zip(weights, groups, strict=True), 1):
-        if any(size(other) > LONGEST_UNNAMED for other in weights):
-            stems = [f"{stem}_{number}" if len(groups) > 1 else stem for stem in "cuq"]
-            weight = scope.define(stems, weight, *(limit[0] for limit in limits))
-            scope.know([for_all(below(0, weight, strict=False), limits[::-1])])
-        named.append(Branch(term_of(weight, scope.facts) * Term(limits=limits), nodes))
-    normaliser = Add(*(whole(branch.term) for branch in named))
-    normaliser = scope.define("ZC", normaliser) if len(named) > 2 else normaliser
-    scope.know([below(0, normaliser)])
-    return Blend(tuple(named), normaliser)
+        return tuple(Branch(Term(weight / Add(*weights)), nodes) for weight, (nodes, _) in fractions)
+    return tuple(_named(weights, list(groups), scope))
+
+
+def _named(weights: Sequence[Expr], groups: Sequence[Group], scope: Scope) -> Iterator[Branch]:
+    """w′ⱼ = cⱼ/Σc."""
+
+    def define(stems: Sequence[str], number: int, value: Expr) -> Expr:
+        limits = groups[number][1]
+        numbered = [f"{stem}_{number + 1}" if len(groups) > 1 else stem for stem in stems]
+        name = scope.define(numbered, value, *(limit[0] for limit in limits))
+        scope.know([for_all(below(0, name, strict=False), limits[::-1])])
+        return name
+
+    if any(size(weight) > LONGEST_UNNAMED for weight in weights):
+        weights = [define("cuq", number, weight) for number, weight in enumerate(weights)]
+    sums = [whole(Term(limits=limits), weight) for weight, (_, limits) in zip(weights, groups, strict=True)]
+    indices = dict.fromkeys(limit[0] for _, limits in groups for limit in limits)
+    normaliser = Add(*sums).xreplace({index: scope.name("lkh") for index in indices})
+    normaliser = scope.define("ZC", normaliser) if len(groups) > 2 else normaliser
+    stems = ["w_prime" if Symbol("w") in scope.taken or Symbol("w_1") in scope.taken else "w", "rho"]
+    for number, (weight, (nodes, limits)) in enumerate(zip(weights, groups, strict=True)):
+        yield Branch(Term(powers={define(stems, number, weight / normaliser): S.One}, limits=limits), nodes)
+
+
+def component(weight: Term, node: Node) -> Component:
+    assert node.law is not None
+    return Component(weight.formula * indicator(weight.bounds), node.law, *weight.limits)

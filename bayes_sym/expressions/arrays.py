@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from sympy import Add, Basic, Expr, Function, Integer, Mul, Product, S, Sum, Symbol, Tuple, preorder_traversal, sympify
+from sympy.printing import StrPrinter
+from sympy.printing.precedence import PRECEDENCE
 
 from bayes_sym.expressions.queries import Under
 
@@ -102,6 +104,9 @@ class Element(Function):
     @property
     def indices(self) -> tuple[Expr, ...]:
         return self.args[1:]
+
+    def _sympystr(self, printer: StrPrinter) -> str:
+        return f"{printer.parenthesize(self.array, PRECEDENCE['Pow'])}[{', '.join(map(printer.doprint, self.indices))}]"
 
     def _eval_derivative(self, variable: Expr) -> Expr:
         return S.One if variable == self else S.Zero

@@ -104,6 +104,8 @@ class Facts:
         elif found := margin(condition):
             bound = Bound.POSITIVE if found[1] else Bound.NONNEGATIVE
             self._margins[found[0]] = max(bound, self._margins.get(found[0], Bound.NONE))
+            if found[1] and self._integers and self.integer(found[0]):
+                self._margins.setdefault(found[0] - 1, Bound.NONNEGATIVE)
             if condition.has(Least, Greatest, sp.Max, sp.Min):
                 self._instantiate(found[0])
 
@@ -295,7 +297,7 @@ class Facts:
 
     def _by_elimination(self, expression: Expr, depth: int) -> Bound:
         """Cancel a doubtful term against a multiple of a known inequality, as n − x + q = (n − x) + q."""
-        if expression.is_number:
+        if expression.is_number and not expression.has(sp.Sum, sp.Product, sp.Integral):
             value = expression.evalf(30)
             return Bound.POSITIVE if value.is_Float and value > 1e-20 else Bound.NONE
         terms = Add.make_args(expression)

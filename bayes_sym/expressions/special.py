@@ -85,3 +85,6 @@ class multigamma(sympy.multigamma):
     @classmethod
     def eval(cls, a: Expr, d: Expr) -> Expr | None:
         return gamma(a) if d is S.One and not a.is_Number else None
+
+    def _eval_is_real(self) -> None:
+        return None

@@ -1,0 +1,72 @@
+"""Variants of a model: with the user's values put in, or with its stated sizes left open."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sympy import Basic, Eq, Expr, Sum, Tuple, preorder_traversal
+
+from bayes_sym.api.points import LONGEST_WRITTEN_OUT
+from bayes_sym.expressions.arrays import Binder, fresh
+from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.exact import Point, Value, substitute
+from bayes_sym.expressions.queries import Query
+from bayes_sym.expressions.supports import SIZES
+from bayes_sym.model.network import Draw, Network
+
+
+def specialised(network: Network, query: Expr, point: Point) -> tuple[Network, Expr]:
+    """The model and query with the constants' values put in, and those of the variables that are given."""
+    values = {s: value for s, value in point.items() if not isinstance(value, tuple)}
+    constants = {s: value for s, value in values.items() if s not in network.variables and s not in network.definitions}
+
+    def observed(node: Query) -> Query:
+        given = [Eq(item, values[item], evaluate=False) if item in values else item for item in node.given]
+        return node.func(*node.args[:-1], given)
+
+    draws = tuple(
+        Draw(
+            d.symbols,
+            substitute(d.law, constants),
+            tuple(p._replace(size=substitute(p.size, constants)) for p in d.plates),
+        )
+        for d in network.draws
+    )
+    narrowed = replace(
+        network,
+        draws=draws,
+        definitions={name: substitute(value, constants) for name, value in network.definitions.items()},
+        conditions=conjuncts(substitute(condition, constants) for condition in network.conditions),
+        shapes={symbol: tuple(substitute(Tuple(*shape), constants)) for symbol, shape in network.shapes.items()},
+    )
+    query = substitute(query, constants)
+    return narrowed, observed(query) if isinstance(query, Query) else query
+
+
+def with_symbolic_sizes(network: Network, query: Expr) -> tuple[Network, Expr, dict[Expr, Value]]:
+    """A long plate of a stated size becomes one of size n, with n given, so that short vectors can verify it."""
+    sizes: dict[Expr, Expr] = {}
+    for plate in (plate for draw in network.draws for plate in draw.plates):
+        if plate.size.is_Integer and plate.size > LONGEST_WRITTEN_OUT and plate.size not in sizes:
+            sizes[plate.size] = fresh("nmN", {*network.names, *query.free_symbols, *sizes.values()})
+    if not sizes:
+        return network, query, {}
+
+    def opened(part: Basic) -> Basic:
+        limits = (
+            limit for node in preorder_traversal(part) if isinstance(node, Binder | Sum) for limit in node.args[1:]
+        )
+        return part.xreplace({limit: Tuple(*limit[:2], sizes[limit[2]]) for limit in limits if limit[2] in sizes})
+
+    draws = (
+        Draw(d.symbols, opened(d.law), tuple(p._replace(size=p.size.xreplace(sizes)) for p in d.plates))
+        for d in network.draws
+    )
+    general = replace(
+        network,
+        draws=tuple(draws),
+        definitions={name: opened(value) for name, value in network.definitions.items()},
+        conditions=(*map(opened, network.conditions), *(c for size in sizes.values() for c in SIZES.contains(size))),
+        shapes={symbol: tuple(sizes.get(size, size) for size in shape) for symbol, shape in network.shapes.items()},
+    )
+    return general, opened(query), {symbol: size for size, symbol in sizes.items()}
