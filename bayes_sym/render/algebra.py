@@ -79,7 +79,6 @@ class AlgebraPrinter(Printer):
     def __init__(self, notation: Notation | None = None, room: float = math.inf) -> None:
         super().__init__(notation)
         self.room = room
-        self.in_script = False
 
     def script(self, *nodes: Basic) -> str:
         """For a subscript or superscript, where a fraction takes a slash."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Symbol, Tuple
+from sympy import Expr, Symbol, Tuple
 
+from bayes_sym.families.composite import Kernel
 from bayes_sym.model.network import Draw, Network
 from bayes_sym.render.latex import LatexPrinter
 from bayes_sym.render.notation import Notation
@@ -50,9 +51,16 @@ def model_rows(network: Network, write: LatexPrinter) -> list[tuple[str, str]]:
         parents = [symbol for other in network.draws for symbol in other.symbols if symbol in draw.inputs]
         given = rf" \mid {write.listed(parents)}" if parents else ""
         plates = "".join(rf",\quad {write.span(plate)}" for plate in draw.plates)
-        return write.listed(draw.values) + given, rf"\sim {write(draw.law)}{plates}"
+        left = write.listed(draw.values) + given
+        if not isinstance(draw.law, Kernel):
+            return left, rf"\sim {write(draw.law)}{plates}"
+        support = "".join(rf",\ {condition}" for condition in write.conditions(draw.law.contains(*draw.values)))
+        return f"{write.notation.density}({left})", rf"\propto {write(draw.law.density(*draw.values))}{support}{plates}"
 
-    return [
-        *map(row, network.draws),
-        *((write(name), f"= {write(value)}") for name, value in network.definitions.items()),
-    ]
+    rows = list(map(row, network.draws))
+    names: list[tuple[Expr, Symbol]] = []
+    for name, value in network.definitions.items():
+        # The network holds a definition with the earlier ones put in.
+        rows.append((write(name), f"= {write(value.subs(names))}"))
+        names.append((value, name))
+    return rows

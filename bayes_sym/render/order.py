@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from sympy import (
     Add,
@@ -39,7 +40,6 @@ from bayes_sym.expressions.exact import Held
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Pdf
 from bayes_sym.render.names import GREEK, parts
-from bayes_sym.render.notation import Notation
 
 _PARAMETERS = ("theta", "mu", "sigma", "tau", "lambda", "phi")
 _DATA = ("x", "y", "z")
@@ -122,20 +122,24 @@ def is_reciprocal(power: Pow) -> bool:
     return is_negative(power.exp) and (power.exp.is_Integer or _is_root(power))
 
 
-class Order:
-    def __init__(self, notation: Notation) -> None:
-        variables, self.matrices = notation.variables, notation.matrices
-        self.known = variables is not None
-        self.ranks = {name: rank for rank, name in enumerate(variables or (*_PARAMETERS, *_DATA), 1)}
-        self.levels: dict[Basic, int] = {}
+@lru_cache(maxsize=8)
+def order_for(variables: tuple[str, ...] | None, matrices: frozenset[str]) -> Order:
+    """One for all the printers of a model, since a result is set in several markups and sorting is most of the work."""
+    return Order(variables, matrices)
 
-    def level(self, node: Basic) -> int:
+
+class Order:
+    def __init__(self, variables: tuple[str, ...] | None, matrices: frozenset[str]) -> None:
+        self.known, self.matrices = variables is not None, matrices
+        self.ranks = {name: rank for rank, name in enumerate(variables or (*_PARAMETERS, *_DATA), 1)}
+        remembered = lru_cache(maxsize=2048)
+        self.level = remembered(self._level)
+        self.terms = remembered(self._terms)
+        self.quotient = remembered(self._quotient)
+
+    def _level(self, node: Basic) -> int:
         """0 for what is constant; else the place in the model of the last variable in it."""
-        if node not in self.levels:
-            self.levels[node] = (
-                self._name_level(node.name) if node.is_Symbol else max(map(self.level, node.args), default=0)
-            )
-        return self.levels[node]
+        return self._name_level(node.name) if node.is_Symbol else max(map(self.level, node.args), default=0)
 
     def _name_level(self, name: str) -> int:
         stem, *rest = parts(name)
@@ -158,7 +162,7 @@ class Order:
         indices = {index for entry in node.atoms(Element) for index in entry.indices}
         return sorted(map(key, node.atoms(Symbol) - indices))
 
-    def terms(self, total: Expr) -> list[Expr]:
+    def _terms(self, total: Expr) -> list[Expr]:
         """The terms of a sum: p + x − 1, but 1 − θ and 1 + x²."""
         numbers = [term for term in total.args if term.is_Number]
         others = sorted((term for term in total.args if not term.is_Number), key=self._term_key)
@@ -214,9 +218,11 @@ class Order:
             return (kind, place, default_sort_key(factor))
         shape = (kind is Kind.CONSTANT and not exponent.is_Number, not (base.is_Atom or isinstance(base, Element)))
         names = self._names(base, in_sum=kind is Kind.GAMMA)
-        return (kind, self.level(base), shape, len(names), names, default_sort_key(factor))
+        # A plain multiplier goes before any bracket that varies: κτ(μ − μ₀)².
+        level = min(self.level(base), 1) if base.is_Symbol and exponent.is_Integer else self.level(base)
+        return (kind, level, shape, len(names), names, default_sort_key(factor))
 
-    def quotient(self, product: Expr) -> Quotient:
+    def _quotient(self, product: Expr) -> Quotient:
         """Lay a product out: Γ(p + q)/(Γ(p)Γ(q)), then θᵖ⁻¹(1 − θ)^(q−1)."""
         factors = _flattened(product)
         if len(factors) > 1 + factors[0].is_Number:

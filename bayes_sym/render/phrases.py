@@ -70,6 +70,9 @@ def chain(relation: Relational) -> Chain:
     if S.Zero in (left, right) and (left.is_Add or right.is_Add):
         terms = Add.make_args(left - right)
         left, right = Add(*(t for t in terms if not is_negative(t))), -Add(*filter(is_negative, terms))
+    if (left.is_Number or right.is_Number) and len(relation.free_symbols) == 1:
+        offset = (left if right.is_Number else right).as_coeff_Add()[0]
+        left, right = left - offset, right - offset
     written = Chain(left, relation.rel_op, right)
     backwards = not right.is_number if left.is_number else right.is_Symbol and left.is_Add
     return written.reversed() if backwards else written

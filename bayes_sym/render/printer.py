@@ -16,7 +16,7 @@ from bayes_sym.expressions.exact import Held
 from bayes_sym.families.composite import Component, Mixture
 from bayes_sym.families.law import Family, Parameter
 from bayes_sym.render.notation import Notation
-from bayes_sym.render.order import Order, is_decimal, is_negative, places
+from bayes_sym.render.order import is_decimal, is_negative, order_for, places
 from bayes_sym.render.phrases import Chain, Figures, chain, phrases
 
 
@@ -59,11 +59,16 @@ class Printer:
 
     def __init__(self, notation: Notation | None = None) -> None:
         self.notation = notation or Notation.current
-        self.order = Order(self.notation)
+        self.in_script = False
+        self._printed: dict[tuple[Basic, bool], Printed] = {}
+        self.order = order_for(self.notation.variables, self.notation.matrices)
 
     def print(self, node: Basic) -> Printed:
-        methods = (getattr(self, f"_print_{kind.__name__}", None) for kind in type(node).__mro__)
-        return (self._print_Family if isinstance(node, Family) else next(filter(None, methods)))(node)
+        key = (node, self.in_script)
+        if key not in self._printed:
+            methods = (getattr(self, f"_print_{kind.__name__}", None) for kind in type(node).__mro__)
+            self._printed[key] = (self._print_Family if isinstance(node, Family) else next(filter(None, methods)))(node)
+        return self._printed[key]
 
     def __call__(self, node: Basic, binding: Binding = Binding.OR) -> str:
         return self.bound(self.print(node), binding)
@@ -86,7 +91,7 @@ class Printer:
 
     def fraction(self, numerator: Printed, denominator: Printed) -> Printed:
         return Printed(
-            f"{self.bound(numerator, Binding.OPEN)}/{self.bound(denominator, Binding.POWER)}", Binding.PRODUCT
+            f"{self.bound(numerator, Binding.PRODUCT)}/{self.bound(denominator, Binding.POWER)}", Binding.PRODUCT
         )
 
     def arguments(self, law: Family) -> list[tuple[Parameter, str, str]]:

@@ -80,6 +80,8 @@ def _as_region(query: Expr, value: Basic) -> Basic:
 
 def definitions(claim: Claim, steps: Iterable[Step]) -> list[Step]:
     """Those that the steps use, directly or through one another. A standard deviation S is defined by S²."""
+    if not claim.definitions:
+        return []
     needed: set[Symbol] = set().union(*(side.atoms(Symbol) for step in steps for side in (step.left, step.right)))
     used = []
     for name, value in reversed(claim.definitions):

@@ -63,7 +63,7 @@ def examples_in(page):
     return [fence for fence in fences if fence.info in ("python", "console") or "title=" in fence.info]
 
 
-@pytest.mark.parametrize("page", filter(examples_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=lambda page: page.name)
 def test_the_examples_of_a_page(page):
     names = {"__name__": "__main__"}
     for block in examples_in(page):

@@ -47,8 +47,9 @@ def course(folder, **modules):
     return folder
 
 
-def regenerate(folder, out):
-    return CliRunner().invoke(app, ["regenerate", str(folder), "--out", str(out), "--no-pdf"], catch_exceptions=False)
+def regenerate(folder, out, *options):
+    arguments = ["regenerate", str(folder), "--out", str(out), "--no-pdf", *options]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
 def files_in(folder):
@@ -100,6 +101,12 @@ def test_a_failure_is_placed_and_does_not_stop_the_others(tmp_path):
     assert "raises.py:2: ZeroDivisionError" in done.stderr
     assert all(f"{name} failed" in done.stderr for name in broken)
     assert [path.name for path in (tmp_path / "out" / "exercises").iterdir()] == ["good.tex"]
+
+
+def test_an_exercise_is_the_same_whichever_ran_before_it(tmp_path):
+    counting = "import _counter\n_counter.runs += 1\nassert _counter.runs == 1\n" + PLAIN
+    folder = course(tmp_path / "course", _counter="runs = 0", one=counting, two=counting, three=counting)
+    assert regenerate(folder, tmp_path / "out", "--jobs", "1").exit_code == 0
 
 
 def test_a_refuted_result_is_marked_and_gets_no_macro(tmp_path):

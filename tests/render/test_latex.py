@@ -27,6 +27,7 @@ def law(written):
         ("exp(-x^2/(2*v))/sqrt(2*pi*v)", r"\frac{1}{\sqrt{2 \pi v}} \exp\!\left\{ -\frac{x^2}{2 v} \right\}"),
         ("x^(-nu/2 - 1/2)", r"x^{-(\nu + 1)/2}"),
         ("2^(-n/2)*pi^(-n/2)", r"(2 \pi)^{-n/2}"),
+        ("a^(prod(y[i] for i in 1..n)/n)", r"a^{\left( \prod_{i=1}^{n} y_i \right)/n}"),
         ("3*2^n", r"3 \cdot 2^n"),
         ("rising(p, k)^2", r"((p)_{k})^2"),
         ("log(x)^2", r"(\log x)^2"),

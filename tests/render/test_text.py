@@ -90,6 +90,7 @@ def test_a_query_is_written_as_it_is_asked(query):
         (["integer(k)", "k > 1/2"], ["integer(k)", "k > 1/2"]),
         (["p > 0", "p > 1", "p < 3", "p <= 2"], ["1 < p <= 2"]),
         (["integer(x)", "integer(n)", "0 < x", "x < n"], ["x in {1, ..., n - 1}", "integer(n)"]),
+        (["b + 1 > 0", "2 < c + 3"], ["b > -1", "c > -1"]),
         (["0 < nu - 2"], ["nu > 2"]),
         (["x < a", "b < y", "a < b"], ["x < a < b < y"]),
         (["a > 0", "b < 0"], ["a > 0", "b < 0"]),
