@@ -19,6 +19,9 @@ from bayes_sym.render.notation import Notation
 from bayes_sym.render.order import is_decimal, is_negative, order_for, places
 from bayes_sym.render.phrases import Chain, Figures, chain, phrases
 
+_TINY = 10**7
+"""Below its reciprocal, a decimal is written with a power of ten."""
+
 
 class Binding(IntEnum):
     """How tightly a piece of a formula holds together."""
@@ -133,6 +136,8 @@ class Printer:
 
     def _print_Rational(self, number: Rational) -> Printed:
         size = abs(number)
+        if 0 < _TINY * size.p < size.q and is_decimal(size):
+            return self.print(Figures(f"{Decimal(decimal(number)):e}"))
         if size.q == 1 or is_decimal(size):
             return self.signed(number.p < 0, Printed(decimal(size)))
         return self.signed(number.p < 0, self.fraction(Printed(digits(size.p)), Printed(digits(size.q))))

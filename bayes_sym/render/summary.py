@@ -87,7 +87,7 @@ def definitions(claim: Claim, steps: Iterable[Step]) -> list[Step]:
     for name, value in reversed(claim.definitions):
         if (name.array if isinstance(name, Element) else name) in needed:
             power = 2 if str(name).startswith("S") and value.is_Pow and value.exp is S.Half else 1
-            used.append(Step(name**power, Relation.EQUAL, shortened(value**power)))
+            used.append(Step(name**power, Relation.EQUAL, legible(value**power)))
             needed |= value.atoms(Symbol)
     return used[::-1]
 

@@ -68,6 +68,11 @@ def test_real_data_are_shown_in_short():
     assert repr(pickle.loads(pickle.dumps(result))) == result.text()
 
 
+def test_a_symbolic_result_is_never_rounded():
+    result = Model("theta ~ Beta(2, 3); x ~ Binomial(2000, theta)").derive("theta | x <= 1000", verify=False)
+    assert not re.search(r"\d\.\d", result.text())
+
+
 def test_an_unknown_form_is_refused():
     with pytest.raises(InputError, match="formula, align, document"):
         TRIALS.derive("theta", verify=False).latex("poster")

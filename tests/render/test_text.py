@@ -52,6 +52,7 @@ def read(formula):
         "1/2",
         "38.4",
         "0.02",
+        "2.5e-12",
         "pdf(Beta(2.5, 42.6), theta)",
         "pdf((5/6)*Beta(2, 3) + (1/6)*Beta(3, 4), theta)",
         "pdf(Normal(m, precision=kappa*tau), u)",
