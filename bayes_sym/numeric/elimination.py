@@ -55,7 +55,11 @@ def _is_mixture(term: Term) -> bool:
         rough = (type(p) is not fmpq or p.q > 1 or not 0 < p < FEW_VALUES for p in part.powers.values())
         return isinstance(part.exponent, Term) or any(rough) or any(map(is_density, part.powers))
 
-    return isinstance(term, Linear) and any(is_density(part) for part in term.weights)
+    if not isinstance(term, Linear):
+        return False
+    # The parts of a difference, such as (1 − exp(−x))/x², may diverge where the whole does not.
+    signs = {bool(weight > 0) for weight in (term.constant, *term.weights.values()) if not is_exactly(weight, 0)}
+    return len(signs) == 1 and (len(term.variables) > 2 or any(map(is_density, term.weights)))
 
 
 def summands(body: Scalar, variables: Collection[Variable]) -> list[Scalar]:
@@ -166,7 +170,7 @@ def _by_shortcuts(
 def _plan(body: Scalar, variables: Collection[Variable]) -> tuple[int, Variable]:
     """How deep the integrals would nest, and the innermost variable, if each time the least connected one goes.
 
-    Sums go outside on a tie, as their terms may peak in different places.
+    Long sums go outside on a tie, as their terms may peak in different places.
     """
     order = in_order(variables)
     if len(order) < 2:
@@ -177,7 +181,7 @@ def _plan(body: Scalar, variables: Collection[Variable]) -> tuple[int, Variable]
             neighbours[variable] |= held
     levels, taken = dict.fromkeys(order, 1), []
     while neighbours:
-        taken.append(min(neighbours, key=lambda v: (len(neighbours[v]), v.discrete, -v.serial)))
+        taken.append(min(neighbours, key=lambda v: (len(neighbours[v]), not _has_few_values(v), v.discrete, -v.serial)))
         others = neighbours.pop(taken[-1]) - {taken[-1]}
         for other in others:
             neighbours[other] = (neighbours[other] | others) - {taken[-1]}
@@ -185,8 +189,12 @@ def _plan(body: Scalar, variables: Collection[Variable]) -> tuple[int, Variable]
     return max(levels.values()), taken[0]
 
 
+def _has_few_values(variable: Variable) -> bool:
+    return variable.discrete and variable.hi - variable.lo < FEW_VALUES
+
+
 def _over(body: Scalar, variable: Variable, effort: Effort) -> Scalar:
-    if variable.discrete and variable.hi - variable.lo < FEW_VALUES:
+    if _has_few_values(variable):
         effort.methods.add(Method.SUMMATION)
         values = range(nearest_whole(variable.lo), nearest_whole(variable.hi) + 1)
         effort.spend(len(values) * TERM_COST * sum(len(term.parts) for term in subterms(body)))

@@ -133,8 +133,9 @@ class Evaluator:
         return lambda scope: arrays.total([part(scope) for part in parts])
 
     def _multiply(self, node: Basic, index: Symbol | None) -> Compiled:
-        decisive = [isinstance(node, sp.And) or part.has(*self.vanishing) for part in node.args]
-        parts = [self.compile(part, index) for part in node.args]
+        ordered = sorted(node.args, key=lambda part: not isinstance(part, Indicator))
+        decisive = [isinstance(node, sp.And) or part.has(*self.vanishing) for part in ordered]
+        parts = [self.compile(part, index) for part in ordered]
         guards = [part for part, first in zip(parts, decisive, strict=True) if first]
         others = [part for part, first in zip(parts, decisive, strict=True) if not first]
         if not guards and len(parts) == 2:
@@ -142,11 +143,16 @@ class Evaluator:
             return lambda scope: left(scope) * right(scope)
 
         def product(scope: Scope) -> Quantity:
-            values = []
+            values, failure = [], None
             for guard in guards:
-                values.append(guard(scope))
-                if is_exactly(values[-1], 0):
+                try:
+                    values.append(guard(scope))
+                except Undefined as error:
+                    failure = error
+                if values and is_exactly(values[-1], 0):
                     return ZERO
+            if failure:
+                raise failure
             return arrays.product(values + [part(scope) for part in others])
 
         return product

@@ -60,7 +60,9 @@ def _greater(first: Number, second: Number) -> Number:
     return first if first >= second else second if second >= first else arb(first).max(arb(second))
 
 
-def _select(position: Number, *entries: Number) -> Number:
+def select(position: Scalar, *entries: Scalar) -> Scalar:
+    if isinstance(position, Term):
+        return SELECT(position, *entries)
     index = as_whole(position)
     return entries[index - 1] if index is not None and 1 <= index <= len(entries) else NAN
 
@@ -125,7 +127,7 @@ FLOOR = Function(_floor, rational=True, nonnegative=is_nonnegative)
 GREATER = Function(
     _greater, rational=True, nonnegative=lambda *pair: any(map(is_nonnegative, pair)), breaks=lambda a, b: (a - b,)
 )
-SELECT = Function(_select, rational=True, nonnegative=lambda _, *entries: all(map(is_nonnegative, entries)))
+SELECT: Function = Function(select, rational=True, nonnegative=lambda _, *entries: all(map(is_nonnegative, entries)))
 GAMMA = Function(_gamma, rational=True, nonnegative=is_nonnegative, cost=GAMMA_COST)
 RECIPROCAL_GAMMA = Function(_reciprocal_gamma, rational=True, nonnegative=is_nonnegative, cost=GAMMA_COST)
 SIN, COS = Function(arb.sin), Function(arb.cos)

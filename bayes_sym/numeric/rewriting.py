@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from flint import fmpq
 
 from bayes_sym.numeric.balls import ONE, ZERO, is_exactly
-from bayes_sym.numeric.functions import GAMMA, GAMMA_RATIO, RECIPROCAL_GAMMA
+from bayes_sym.numeric.functions import GAMMA, GAMMA_RATIO, RECIPROCAL_GAMMA, SELECT, select
 from bayes_sym.numeric.terms import (
     LOG,
     Call,
+    Function,
     Linear,
     Product,
     Scalar,
@@ -33,6 +34,7 @@ from bayes_sym.numeric.terms import (
 
 HIGHEST_DEGREE = 12
 LONGEST_EXPANSION = 2000
+_SIMPLIFYING: dict[Function, Callable[..., Scalar]] = {LOG: log, SELECT: select}
 
 Polynomial = dict[int, Scalar]
 """Coefficients by degree, which may be negative."""
@@ -60,7 +62,7 @@ def substitute(value: Scalar, values: Mapping[Variable, Scalar]) -> Scalar:
         if isinstance(term, Linear):
             return add((term.constant, *(visit(part) * weight for part, weight in term.weights.items())))
         if isinstance(term, Call):
-            return (log if term.function is LOG else term.function)(*map(visit, term.parts))
+            return _SIMPLIFYING.get(term.function, term.function)(*map(visit, term.parts))
         assert isinstance(term, Product)
         if any(base.is_guard and is_exactly(visit(base), 0) for base in term.powers):
             return ZERO

@@ -123,8 +123,12 @@ class ClaimJudge:
             scope = trials.draw(Style.ORDINARY, None, (*self.support, sp.Eq(*end.args, evaluate=False)))
             if scope is not None and not trials.is_on_edge((*self.edges, *self.support), scope):
                 finding = self._compare(self.query, scope)
-                if finding.errors != finding.sides[1:] and (verdict := self._weigh(finding, scope)):
-                    return verdict
+                has_value = not isinstance(finding.sides[1], BayesSymError)
+                if has_value and finding.outcome in (Outcome.DIFFER, Outcome.NO_VALUE):
+                    if verdict := self._weigh(finding, scope):
+                        return verdict
+                elif has_value:
+                    self.tally.record(finding, scope)
         return None
 
     def _shortened(self, at: Point) -> Scope:

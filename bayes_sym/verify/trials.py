@@ -78,7 +78,7 @@ class Trials:
         self.sampler = Sampler(order, network.shapes, self.dimensions, meaning)
 
     def _implied(self, known: set[Basic]) -> Iterator[Basic]:
-        """What the notation takes for granted: limits are whole, an index is inside its array, a simplex is no point."""
+        """What the notation takes for granted: whole limits, indices inside arrays, two classes or more."""
         shapes = self.meaning.network.shapes
         for lo, hi in sorted(loop_limits(self.expressions), key=str):
             plain = [s for end in (lo, hi) for s in sp.Add.make_args(end) if s in self.symbols]

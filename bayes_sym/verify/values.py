@@ -39,7 +39,8 @@ def evaluate(meaning: Meaning, expression: Basic, scope: Scope, effort: Effort) 
     meaning.effort, before, effort.methods = effort, effort.methods, set()
     try:
         value, bits = _with_fallback(meaning, expression, scope), effort.bits
-        while not effort.methods and bits < MOST_BITS and any(map(_is_unknown, entries(value))):
+        is_spoilt = _is_vague if before else _is_unknown
+        while not effort.methods and bits < MOST_BITS // 2 and any(map(is_spoilt, entries(value))):
             bits *= 4
             with precision(bits):
                 value = meaning(expression, scope)
@@ -50,6 +51,10 @@ def evaluate(meaning: Meaning, expression: Basic, scope: Scope, effort: Effort) 
 
 def _is_unknown(number: Number) -> bool:
     return is_nan(number) and not is_undefined(number)
+
+
+def _is_vague(number: Number) -> bool:
+    return not is_undefined(number) and accuracy(number) < FEWEST_DIGITS
 
 
 def _with_fallback(meaning: Meaning, expression: Basic, scope: Scope) -> Quantity:
