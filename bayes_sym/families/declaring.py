@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sympy import Basic, Dummy, Expr, Symbol, Tuple
+from sympy import Basic, Dummy, Expr, Float, Symbol, Tuple
 
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.supports import Support
@@ -78,6 +78,8 @@ def _of_formulas(law: Family) -> Iterator[str]:
     if not all(isinstance(condition, Basic) and not isinstance(condition, Expr) for condition in law.constraints()):
         yield "its constraints must be a tuple of conditions, such as (a < b,)"
     whole = Tuple(density, *([] if cdf is None else [cdf]), *law.contains(*values), *law.requirements())
+    if whole.has(Float):
+        yield f"it holds the rounded number {min(whole.atoms(Float))}. Use exact ones, such as SymPy's pi or S(1)/3"
     stray: set[Symbol] = whole.free_symbols - law.free_symbols - set(values)
     if stray:
         yield f"it uses the symbol {min(map(str, stray))}, which is none of its parameters. Take them from self.values"

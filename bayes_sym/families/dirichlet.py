@@ -30,7 +30,7 @@ class Dirichlet(Family):
 
     def entry(self, *indices: Expr) -> Law:
         a, _ = self.values
-        return Beta(Element(a, *indices), total(a, self) - Element(a, *indices))
+        return Beta(Element(a, *indices), total(a, self, *indices) - Element(a, *indices))
 
     def _share(self, j: Expr) -> Expr:
         a, _ = self.values

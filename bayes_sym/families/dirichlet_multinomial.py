@@ -33,7 +33,7 @@ class DirichletMultinomial(Family):
 
     def entry(self, *indices: Expr) -> Law:
         n, a, _ = self.values
-        return BetaBinomial(n, Element(a, *indices), total(a, self) - Element(a, *indices))
+        return BetaBinomial(n, Element(a, *indices), total(a, self, *indices) - Element(a, *indices))
 
     def _share(self, j: Expr) -> Expr:
         _, a, _ = self.values

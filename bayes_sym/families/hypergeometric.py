@@ -31,4 +31,5 @@ class Hypergeometric(Family):
         return binomial(successes, x) * binomial(population - successes, draws - x) / binomial(population, draws)
 
     def scipy(self, stats: Any, population: float, successes: float, draws: float) -> Any:
-        return stats.hypergeom(int(population), int(successes), int(draws))
+        # SciPy has no empty population, and with nothing drawn its size does not matter.
+        return stats.hypergeom(int(population) or 1, int(successes), int(draws))

@@ -8,12 +8,12 @@ from functools import partial, partialmethod
 from importlib import import_module
 from typing import Any, ClassVar
 
-from sympy import Basic, Expr, Float, Rational, Tuple, sqrt, sympify
+from sympy import Basic, Dummy, Expr, Float, Rational, Symbol, Tuple, sqrt, sympify
 from sympy.core.symbol import Str
 
-from bayes_sym.expressions.arrays import Inverted
+from bayes_sym.expressions.arrays import Inverted, fresh_index
 from bayes_sym.expressions.conditions import Conditions, conjuncts, indicator
-from bayes_sym.expressions.exact import guarded
+from bayes_sym.expressions.exact import guarded, substitute
 from bayes_sym.expressions.supports import Support
 
 Summary = tuple[Expr, Conditions]
@@ -106,12 +106,24 @@ def _guarded_method(law: Law, method: Callable[..., Expr | None], *values: Expr)
     return guarded(method, law, *(sympify(value, strict=True) for value in values))
 
 
-def _exactly(method: Callable[..., Any], *arguments: Basic) -> Expr | None:
-    """A user's formula may be a plain number, and a decimal in it is exact, as in a model."""
-    if (formula := method(*arguments)) is None:
+def _exactly(method: Callable[..., Any], law: Law, *values: Expr) -> Expr | None:
+    """A user's formula, made on placeholders so that Python's 1/3 can be taken for the fraction before it is used."""
+    given = (*law.args[1:], *values)
+    blanks = [Dummy("x") for _ in given]
+    count = len(law.args) - 1
+    if (formula := method(law.func(law.args[0], *blanks[:count]), *blanks[count:])) is None:
         return None
     formula = sympify(formula, strict=True)
-    return formula.xreplace({number: Rational(str(number)) for number in formula.atoms(Float)})
+    formula = formula.xreplace({number: _fraction(number) for number in formula.atoms(Float)})
+    for index in sorted(formula.atoms(Symbol) - formula.free_symbols, key=str):
+        formula = formula.xreplace({index: fresh_index(formula, *given)})
+    return substitute(formula, dict(zip(blanks, given, strict=True)))
+
+
+def _fraction(number: Float) -> Expr:
+    """The short fraction that a float stands for, or the float if there is none."""
+    fraction = Rational(number).limit_denominator(10**5)
+    return fraction if abs(fraction - number) <= 1e-15 * abs(number) else number
 
 
 DECLARED: dict[str, type[Family]] = {}
@@ -172,6 +184,10 @@ class Family(Law):
 
     def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., Family], tuple[object, ...]]:
         return _revived, (type(self).__module__, self.name, self.args)
+
+    def _sympystr(self, printer: Any) -> str:
+        arguments = (f"{name}={printer.doprint(value)}" for name, value in self.arguments.items())
+        return f"{self.name}({', '.join(arguments)})"
 
     @property
     def spelled(self) -> str:

@@ -28,8 +28,10 @@ from bayes_sym.numeric.effort import GUARD_BITS, Effort, Undecided, bits_for
 from bayes_sym.numeric.evaluator import Evaluator, Scope, key
 from bayes_sym.numeric.points import Sampler, Style
 
-DIGITS = 15
-TOLERANCE = 1e-12
+DIGITS = 30
+TOLERANCE = 1e-27
+WIDEST_DOUBT = 1e-12
+"""In three dimensions, quadrature does not reach the tolerance."""
 FEWEST_POINTS = 3
 _STYLES = (Style.ROUND, Style.ORDINARY, Style.LOW, Style.HIGH, Style.MIXED, Style.MIXED)
 
@@ -76,9 +78,9 @@ def _faults_at(law: Family, scope: Scope, sampler: Sampler) -> Iterator[str]:
     if not mass.is_finite():
         raise DoesNotExist("it is infinite or undefined")
     if abs(mass - 1) > TOLERANCE:
-        yield f"its mass is {decimal(mass, 13)}, not 1"
-    if not abs(mass - 1) < TOLERANCE:
-        raise Undecided("its mass is not known well enough")
+        yield f"its mass is {decimal(mass, 6)}, not 1" if abs(mass - 1) > 1e-4 else "its mass is only nearly 1"
+    if not abs(mass - 1) < WIDEST_DOUBT:
+        raise Undecided("the quadrature is not accurate enough")
     values = sampler.symbols[-len(law.supports) :]
     if sampler.draw((*law.contains(*values), below(law.density(*values), 0)), Style.ORDINARY, scope) is not None:
         yield "its density is negative on part of its support"
@@ -87,7 +89,7 @@ def _faults_at(law: Family, scope: Scope, sampler: Sampler) -> Iterator[str]:
         u = Dummy("u")
         gap = cdf - over(law.density(u), u, type(support)(support.lo, x))
         inside = sampler.draw(law.contains(x), Style.ORDINARY, scope)
-        if inside is not None and not abs(_value(gap, inside)) < TOLERANCE:
+        if inside is not None and abs(_value(gap, inside)) > TOLERANCE:
             yield "its cdf is not the integral or sum of its density"
 
 
@@ -106,8 +108,9 @@ def faults_of_density(family: type[Family]) -> Iterator[str]:
             numbers = (s for s in domains if isinstance(scope[key(s)], fmpq))
             where = "at " + ", ".join(f"{symbol} = {scope[key(symbol)]}" for symbol in numbers) + ", "
             with precision(bits_for(DIGITS) + GUARD_BITS):
-                faults = list(_faults_at(law, scope, of_values))
-            yield from (where + fault for fault in faults)
+                fault = next(_faults_at(law, scope, of_values), None)
+            if fault:
+                yield where + fault
             confirmed += 1
         except DoesNotExist as error:
             yield f"{where}its mass has no value, as {error.cause}"

@@ -11,8 +11,9 @@ from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.families.law import Family
 
 
-def total(vector: Expr, law: Family) -> Expr:
-    j = fresh_index(law)
+def total(vector: Expr, law: Family, *beside: Expr) -> Expr:
+    """The sum of the entries, with an index that neither the law nor what stands beside it uses."""
+    j = fresh_index(law, *beside)
     return Sum(Element(vector, j), (j, 1, law.values[-1]))
 
 

@@ -127,7 +127,7 @@ class Domains:
 
     def _for_any_label(self, requirement: Boolean) -> ForAll | None:
         """v[z[i]] > 0 holds if v[k] > 0 for every k."""
-        for entry in sorted(requirement.atoms(Element), key=str) if margin(requirement) else ():
+        for entry in sorted(requirement.atoms(Element), key=str):
             for index, size in zip(entry.indices, shape_of(entry.array, self.shapes), strict=False):
                 if (index.has(Element) or self.is_random(index)) and not self.is_random(entry.array):
                     label = fresh_index(requirement, size)

@@ -43,7 +43,7 @@ def _without_data(built: Basic, network: Network) -> Basic:
 
 def _check_indices(entry: Element, network: Network) -> None:
     for index, size in zip(entry.indices, network.shapes.get(entry.array, ()), strict=False):
-        if (excess := index - size).is_Number and excess > 0:
+        if (excess := index - size).is_Rational and excess > 0:
             raise Misuse(
                 f"{quoted(entry)} is past the end of {entry.array}, which has {quoted(size)} entries. "
                 "For a new observation, give it a statement of its own.",

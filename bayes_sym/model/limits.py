@@ -102,6 +102,9 @@ def _digits_made(function: object, arguments: Sequence[Expr]) -> float:
     if function is sp.Add:
         coefficients = (term.as_coeff_Mul()[0] for term in arguments)
         return sum(map(log10, {coefficient.q for coefficient in coefficients if coefficient.is_Rational}))
+    if function in (sp.besseli, sp.besselk):
+        # SymPy multiplies out the argument, in search of an imaginary part.
+        return max((_reach(power.exp) for power in arguments[1].atoms(sp.Pow)), default=0) * 100
     if function is RegularizedBeta and 1 in arguments[:2]:
         # Then it is a power of x or of 1 − x.
         a, b, x = arguments

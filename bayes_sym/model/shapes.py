@@ -74,7 +74,7 @@ def _described(shape: Shape) -> str:
 def _is_prefix(length: Expr, size: Expr) -> bool:
     """Whether a loop to this length plainly means the first entries only: 1..2 or 1..n − 1, of n."""
     spare = size - length
-    return bool(spare > 0) if spare.is_Number else bool(length.is_Integer and not isinstance(size, Dummy))
+    return bool(spare > 0) if spare.is_Rational else bool(length.is_Integer and not isinstance(size, Dummy))
 
 
 def _is_ragged_pair(one: Expr, other: Expr) -> bool:

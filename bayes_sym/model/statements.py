@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 import sympy as sp
 from lark import Token, Tree
@@ -70,7 +70,7 @@ class Statements(Formulas):
         self.places[whole] = self.places[assumption]
         return whole
 
-    def _formulas(self) -> dict[Basic, tuple[Basic, Set[Symbol]]]:
+    def _formulas(self) -> Mapping[Basic, tuple[Basic, Set[Symbol]]]:
         """For each statement, its formula and the names that it uses."""
         formulas = {draw.symbols[0]: (draw.law, draw.inputs | set(draw.symbols)) for draw in self.draws}
         formulas |= {name: (value, value.free_symbols | {name}) for name, value in self.definitions.items()}

@@ -7,6 +7,7 @@ that these rules could not settle, and ``false`` says that no constants will do.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from math import prod
 from typing import Protocol
@@ -16,10 +17,10 @@ from sympy import Add, Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import Element, Identity, Inverted, Vector
-from bayes_sym.expressions.conditions import IsInteger, IsPositiveDefinite, IsSimplex, below
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.conditions import Indicator, IsInteger, IsPositiveDefinite, IsSimplex, below
+from bayes_sym.expressions.facts import Bound, Facts, margin
 from bayes_sym.expressions.special import NormalCdf
-from bayes_sym.expressions.supports import Range, Shape
+from bayes_sym.expressions.supports import Range, Shape, Support
 from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
 
@@ -29,6 +30,7 @@ LONGEST_REASONED = 400
 MOST_VARIABLES = 6
 """Each variable can double the corners at which a formula is looked at."""
 LARGEST_EXACT_MATRIX = 12
+_NOT_SMOOTH = (sp.Sum, sp.Product, sp.Integral, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling)
 
 
 class Knowledge(Protocol):
@@ -95,8 +97,17 @@ class Sufficiency:
         order = {symbol: position for position, symbol in enumerate(draw_of)}
         return sorted(found, key=lambda variable: (-order[_symbol(variable)], str(variable)))
 
+    def _support(self, variable: Expr) -> Support:
+        """At the variable's own place in its plates."""
+        draw = self.known.draw_of[_symbol(variable)]
+        place = dict(zip((plate.symbol for plate in draw.plates), variable.args[1:], strict=False))
+        support = draw.support(_symbol(variable))
+        if isinstance(support, Range):
+            return replace(support, lo=support.lo.xreplace(place), hi=support.hi.xreplace(place))
+        return support
+
     def _is_count(self, variable: Expr) -> bool:
-        return self.known.draw_of[_symbol(variable)].support(_symbol(variable)).discrete
+        return self._support(variable).discrete
 
     def _equal(self, left: Expr, right: Expr) -> Boolean:
         left = sp.cancel(left) if _terms(left) <= MOST_MULTIPLIED_OUT and not left.has(sp.Sum, sp.Integral) else left
@@ -118,9 +129,14 @@ class Sufficiency:
         is_difference = matrix.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in matrix.args)
         if matrix is S.Zero:
             yield S.false
-        elif self.is_random(matrix) and self.known.facts(matrix).holds(IsPositiveDefinite(matrix)):
+        elif self.is_random(matrix) and self.known.facts(matrix).definite(matrix) is Bound.POSITIVE:
             return
-        elif matrix.is_Mul or isinstance(matrix, Inverted) or (matrix.is_Add and not is_difference):
+        elif matrix.is_Add and not is_difference:
+            # Beside a definite term, one such as AᵀWA need only be semidefinite.
+            facts = self.known.facts(matrix)
+            needed = [term for term in matrix.args if facts.definite(term) is not Bound.NONNEGATIVE]
+            yield from (c for term in needed for c in self._definite(term)) if needed else [IsPositiveDefinite(matrix)]
+        elif matrix.is_Mul or isinstance(matrix, Inverted):
             for part in matrix.args:
                 is_array = shape_of(part, self.known.shapes) or isinstance(matrix, Inverted)
                 yield from self._definite(part) if is_array else self._positive(part, True)
@@ -153,82 +169,88 @@ class Sufficiency:
             yield sp.sympify(truth)
         elif excess.is_Add and isinstance(1 - excess, NormalCdf):
             yield S.true
+        elif excess.has(Indicator):
+            yield from self._positive_in_each_case(excess, strict)
+        elif isinstance(excess, sp.Min):
+            yield from (condition for part in excess.args for condition in self._positive(part, strict))
         elif excess.is_Mul:
             yield from self._positive_product(excess, strict, facts)
         elif excess.is_Pow:
             yield from self._positive_power(excess, strict)
         elif (simpler := _inverted(excess, facts)) is not None:
             yield from self._positive(simpler, strict)
-        elif variables := self._variables(excess):
-            yield from self._positive_throughout(excess, variables, strict, facts)
         else:
-            yield at_least_zero(excess, strict)
+            yield from self._positive_as_it_stands(excess, strict)
+
+    def _positive_in_each_case(self, excess: Expr, strict: bool) -> Iterator[Boolean]:
+        """a·1{i ≤ k} + b·1{i > k} is a or b. A case that fails may never arise, so that is only a doubt."""
+        first, *others = sorted(excess.atoms(Indicator), key=str)
+        conditions = [S.false]
+        if len(others) < MOST_VARIABLES and (event := first.args[0]).is_Relational:
+            cases = (excess.xreplace({first: S(k), Indicator(event.negated): S(1 - k)}) for k in (1, 0))
+            conditions = [condition for case in cases for condition in self._positive(case, strict)]
+        yield from [at_least_zero(excess, strict)] if S.false in conditions else conditions
 
     def _positive_product(self, product: Expr, strict: bool, facts: Facts) -> Iterator[Boolean]:
         """Each factor of unknown sign is taken as positive, if that leaves the product so."""
         signs = {f: 1 if facts.positive(f) else -1 if facts.positive(-f) else 0 for f in product.args}
         unknown = [factor for factor, sign in signs.items() if not sign]
         is_negated = prod(sign or 1 for sign in signs.values()) < 0
-        if len(unknown) == 1 and not is_negated:
-            yield from self._positive(unknown[0], strict)
-        elif len(unknown) == 1 and not (-unknown[0]).is_Mul:
-            yield from self._positive(-unknown[0], strict)
-        elif len(unknown) == 1:
-            yield from self._negative(unknown[0], strict, facts)
+        if len(unknown) == 1:
+            excess = -unknown[0] if is_negated else unknown[0]
+            yield from (self._positive_as_it_stands if excess.is_Mul else self._positive)(excess, strict)
         elif is_negated or sum(self.is_random(f) and not facts.nonnegative(f) for f in unknown) > 1:
             yield at_least_zero(product, strict)
         else:
             yield from (condition for factor in unknown for condition in self._positive(factor, strict))
 
-    def _negative(self, factor: Expr, strict: bool, facts: Facts) -> Iterator[Boolean]:
-        if variables := self._variables(factor):
-            yield from self._positive_throughout(-factor, variables, strict, facts)
-        else:
-            yield at_least_zero(-factor, strict)
-
     def _positive_power(self, power: Expr, strict: bool) -> Iterator[Boolean]:
         base, exponent = power.args
+        is_square_of_a_formula = exponent.is_even and not isinstance(base, Symbol | Element)
         if exponent.is_even and self.is_random(base):
             yield from self.of(sp.Ne(base, 0, evaluate=False))
-        elif exponent.is_even and not isinstance(base, Symbol | Element):
+        elif is_square_of_a_formula or (self.is_random(base) and not exponent.is_Number):
             yield below(0, power, strict)
         else:
-            may_vanish = exponent > 0 if exponent.is_Number else self.is_random(base)
-            yield from self._positive(base, strict or not may_vanish)
+            yield from self._positive(base, strict or not (exponent.is_Number and exponent > 0))
 
-    def _positive_throughout(
-        self, excess: Expr, variables: list[Expr], strict: bool, facts: Facts
+    def _positive_as_it_stands(self, excess: Expr, strict: bool) -> Iterator[Boolean]:
+        """Whatever value the first of its variables takes, if it has any."""
+        variables = self._variables(excess)
+        is_tractable = 0 < len(variables) <= MOST_VARIABLES and not excess.has(*_NOT_SMOOTH)
+        if is_tractable and isinstance(support := self._support(variable := variables[0]), Range):
+            if not (slope := excess.diff(variable)).has(variable, sp.Derivative, sp.Subs):
+                yield from self._positive_on_a_line(excess, slope, variable, support, strict)
+                return
+            yield from self._term_by_term(excess, strict)
+        yield at_least_zero(excess, strict)
+
+    def _positive_on_a_line(
+        self, excess: Expr, slope: Expr, variable: Expr, support: Range, strict: bool
     ) -> Iterator[Boolean]:
-        """A function that is monotone in a variable is least at an end of its support."""
-        variable, draw = variables[0], self.known.draw_of[_symbol(variables[0])]
-        support, doubt = draw.support(_symbol(variable)), at_least_zero(excess, strict)
-        is_smooth = not excess.has(sp.Sum, sp.Product, sp.Integral, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling)
-        if not (isinstance(support, Range) and is_smooth and len(variables) <= MOST_VARIABLES):
-            yield doubt
-            return
-        slope = excess.diff(variable)
-        if slope.has(variable, sp.Derivative, sp.Subs):
-            yield from self._term_by_term(excess)
-            yield doubt
-            return
+        """A line is least at an end of its range. It may be 0 at an end that the variable never reaches."""
+        facts = self.known.facts(slope)
         direction = facts.sign(slope)
+        is_sloping = direction is not None and facts.positive(direction * slope)
         if direction is None and support.lo.is_infinite != support.hi.is_infinite:
-            direction = 1 if support.hi.is_infinite else -1
+            direction, is_sloping = 1 if support.hi.is_infinite else -1, True
             yield from self._positive(direction * slope, True)
-        place = dict(zip((plate.symbol for plate in draw.plates), variable.args[1:], strict=False))
         for end in (support.lo, support.hi) if direction is None else (support.hi if direction < 0 else support.lo,):
-            if end.is_infinite or (least := excess.xreplace({variable: end.xreplace(place)})).has(S.NaN, sp.zoo):
-                yield S.false if end.is_infinite else doubt
-            else:
-                yield from self._positive(least, strict and support.discrete)
+            if end.is_infinite:
+                yield S.false
+                continue
+            least = excess.xreplace({variable: end})
+            may_vanish = not support.discrete and (is_sloping or not least.free_symbols)
+            yield from self._positive(least, strict and not may_vanish)
 
-    def _term_by_term(self, total: Expr) -> Iterator[Boolean]:
-        """a + b·x² is taken to have a ≥ 0 and b ≥ 0."""
-        if total.is_Add and all(term.as_coeff_Mul()[0] > 0 for term in total.args):
-            variables = [symbol for symbol in total.free_symbols if self.is_random(symbol)]
-            scales = [term.as_independent(*variables, as_Add=False) for term in total.args]
-            if all(self.known.facts(rest).nonnegative(rest) for _, rest in scales):
-                yield from (condition for scale, _ in scales for condition in self._positive(scale, False))
+    def _term_by_term(self, total: Expr, strict: bool) -> Iterator[Boolean]:
+        """a + b·x² is taken to have a > 0 and b ≥ 0."""
+        facts = self.known.facts(total)
+        variables = [symbol for symbol in total.free_symbols if self.is_random(symbol)]
+        terms = [term.as_independent(*variables, as_Add=False) for term in Add.make_args(total)]
+        if all(scale.as_coeff_Mul()[0] > 0 and facts.nonnegative(rest) for scale, rest in terms):
+            for position, (scale, _) in enumerate(terms):
+                yield from self._positive(scale, strict and position == 0)
 
 
 def _inverted(excess: Expr, facts: Facts) -> Expr | None:

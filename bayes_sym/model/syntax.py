@@ -25,6 +25,8 @@ _HABITS = {
     r"^\s*for\b": "A plate follows its statement: y[i] ~ Normal(mu, var=v) for i in 1..n.",
     r"\\": "Write plain names, not LaTeX: theta ~ Beta(a, b).",
     r"%\*%": "The matrix product is @.",
+    r"\d%": "Write a percentage as a decimal: 0.95.",
+    r"^[-+.\d]+ +[-+.\d]": "Write a list as [1, 0, 2], and a number without spaces.",
     r"//|/\*|%": "A comment begins with #.",
     r":=": "Write a definition with =.",
     r"\)\s*[TI]\s*[(\[]": "Write a truncation as Truncated(Normal(0, var=v), 0, oo).",

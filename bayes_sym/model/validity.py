@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from sympy import Basic, Symbol
+from sympy import Basic, Sum, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import Place
@@ -30,13 +30,19 @@ class Validity:
         condition = requirement.condition
         if draw and requirement.empties_support and self.domains.is_random(condition):
             self._keep_support(requirement, draw)
-        elif condition not in self._met:
+        elif condition not in self._met and not self._is_identity(requirement):
             self._met.add(condition)
             try:
                 if not self.domains.require(condition):
                     self._doubts.append((requirement, place))
             except Unsatisfiable:
                 raise self._refusal(requirement) from None
+
+    def _is_identity(self, requirement: Requirement) -> bool:
+        """Such as that binomial weights sum to 1, which is then no condition on their parameters."""
+        body = requirement.body
+        is_of_a_sum = body.is_Equality and body.has(Sum) and bool(body.free_symbols) and not body.has(Element)
+        return is_of_a_sum and witness(requirement.condition, self.domains) is None
 
     def _keep_support(self, requirement: Requirement, draw: Draw) -> None:
         """Counts get no conditions from it: a sample need not be as small as the least population of the prior."""

@@ -59,12 +59,12 @@ class _Reader:
 
     def _unpacked(self, array: Any) -> object:
         """NumPy's, pandas' or SymPy's array or number, as Python's own."""
-        if not hasattr(array, "tolist"):
-            return array.to_numpy()
-        kind = str(getattr(array, "dtype", "")).lower()
+        kind = str(getattr(array, "dtype", ""))
         if kind.startswith(("datetime", "timedelta")):
             raise self.error("holds dates or durations. Convert them to numbers, in the unit that you mean.")
-        if kind in ("float16", "float32", "float128") and not hasattr(array, "mask"):
+        if hasattr(array, "to_numpy"):
+            return array.to_numpy()
+        if kind in ("float16", "float32", "float128") and not hasattr(array, "filled"):
             # Such a number prints as 0.1 only while it has its own type.
             return array.astype(str).tolist()
         return array.tolist()

@@ -31,10 +31,11 @@ def witness(requirement: Boolean, domains: Domains, also: Sequence[Boolean] = ()
     whole = Tuple(about, *known)
     if len(known) > NEAREST or is_long(requirement) or turns(whole) > _MOST_TURNS:
         return None
-    symbols = whole.free_symbols
-    symbols = symbols.union(*(size.free_symbols for s in symbols for size in domains.shapes.get(s, ())))
+    lengths = Tuple(*(size for s in whole.free_symbols for size in domains.shapes.get(s, ()))).free_symbols
+    symbols = whole.free_symbols | lengths
     order = [*sorted(symbols - domains.draw_of.keys(), key=str), *(s for s in domains.draw_of if s in symbols)]
-    sampler = Sampler(order, domains.shapes, set(), Evaluator())
+    # Taken as dimensions, the lengths stay short.
+    sampler = Sampler(order, domains.shapes, lengths, Evaluator())
     for style in _STYLES:
         try:
             scope = sampler.draw((*known, *also, Not(requirement, evaluate=False)), style, {}, _ATTEMPTS)
