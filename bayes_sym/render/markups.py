@@ -28,8 +28,9 @@ class LatexPage(Page):
     def loosely(self, markup: str) -> str:
         return rf"{{\raggedright {markup}\par}}"
 
-    def aside(self, markup: str) -> str:
-        return rf"\nopagebreak{{\footnotesize\itshape {markup}\par}}"
+    def aside(self, markup: str, warning: bool) -> str:
+        style = r"\bfseries" if warning else r"\footnotesize\itshape"
+        return rf"\nopagebreak{{\raggedright{style} {markup}\par}}"
 
     def heading(self, level: int, text: str) -> None:
         title = self.prose(text)
@@ -73,8 +74,8 @@ class MarkdownPage(Page):
         ]
         return "".join(parts if parts[0].startswith(r"\text{") else [r"\text{}", *parts])
 
-    def aside(self, markup: str) -> str:
-        return f"*{markup}*"
+    def aside(self, markup: str, warning: bool) -> str:
+        return f"**{markup}**" if warning else f"*{markup}*"
 
     def heading(self, level: int, text: str) -> None:
         self.blocks.append(self.unchecked(f"{'#' * (level + 1)} {self.prose(text)}"))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from sympy import Basic, preorder_traversal
 
+from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.exact import Value, as_expression
 from bayes_sym.families.law import Family
 from bayes_sym.model.network import Network
@@ -52,26 +54,38 @@ def _said(step: Step) -> tuple[Basic, ...]:
     return (step.left, step.relation, step.right)
 
 
-@dataclass
-class _Seen:
-    """What a page has shown of one model. A name may mean something else in a later result, so names are put in."""
+class _Shown:
+    """What a page has said so far. A step is known with its model and with what its names mean there."""
 
-    steps: set[tuple[Basic, ...]] = field(default_factory=set)
-    names: dict[Basic, Basic] = field(default_factory=dict)
-    conditions: set[Basic] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.steps: set[tuple[object, ...]] = set()
+        self.names: dict[Basic, tuple[object, ...]] = {}
+        self.conditions: set[Basic] = set()
 
-    def _key(self, step: Step, claim: Claim) -> tuple[Basic, ...]:
-        return (*_said(step), *map(_said, summary.definitions(claim, [step])))
+    def has(self, steps: Iterable[Step], derivation: Derivation) -> bool:
+        return self.steps >= {_identity(step, derivation) for step in steps}
 
-    def has(self, steps: Iterable[Step], claim: Claim) -> bool:
-        return all(self._key(step, claim) in self.steps for step in steps)
+    def add(self, steps: Iterable[Step], derivation: Derivation) -> None:
+        self.steps |= {_identity(step, derivation) for step in steps}
 
-    def add(self, steps: Iterable[Step], claim: Claim) -> None:
-        self.steps |= {self._key(step, claim) for step in steps}
-        self.conditions = set(claim.conditions)
+    def new_definitions(self, steps: Iterable[Step], derivation: Derivation) -> list[Step]:
+        """Of the names in the steps, those that were last defined otherwise, or never."""
+        meanings = {step: _identity(step, derivation) for step in summary.definitions(derivation.claim, steps)}
+        new = [step for step, meaning in meanings.items() if self.names.get(step.left) != meaning]
+        self.names |= {step.left: meanings[step] for step in new}
+        return new
+
+    def new_conditions(self, claim: Claim) -> Conditions:
+        """None if they are those of the result before."""
+        before, self.conditions = self.conditions, set(claim.conditions)
+        return () if before == self.conditions else claim.conditions
 
 
-class Page:
+def _identity(step: Step, derivation: Derivation) -> tuple[object, ...]:
+    return (derivation.network.draws, *map(_said, [step, *summary.definitions(derivation.claim, [step])]))
+
+
+class Page(ABC):
     """Blocks of markup, in order. Comments tell ``bayes-sym check`` the model and the conditions of each result."""
 
     def __init__(self, notation: Notation, room: float = COLUMN) -> None:
@@ -79,29 +93,29 @@ class Page:
         self.room = room
         self.blocks: list[str] = []
         self._stated: list[Equation] = []
-        self._seen: dict[str, _Seen] = {}
+        self._shown = _Shown()
         self._explained: set[type[Family]] = set()
 
     def __str__(self) -> str:
         return "\n\n".join(self.blocks) + "\n"
 
-    def escape(self, text: str) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def escape(self, text: str) -> str: ...
 
-    def comment(self, text: str) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def comment(self, text: str) -> str: ...
 
-    def display(self, rows: list[Row]) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def display(self, rows: list[Row]) -> str: ...
 
-    def aside(self, markup: str) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def aside(self, markup: str, warning: bool) -> str: ...
 
-    def heading(self, level: int, text: str) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def heading(self, level: int, text: str) -> None: ...
 
-    def figure(self, path: str, caption: str) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def figure(self, path: str, caption: str) -> None: ...
 
     def loosely(self, markup: str) -> str:
         """A paragraph that is mostly formulas, and so has few places to break."""
@@ -151,31 +165,22 @@ class Page:
 
     def answer(self, answer: Answer, with_steps: bool = True, boxed: bool = False) -> None:
         """What the page has already shown for the same model is left out."""
-        network, claim = answer.derivation.network, answer.derivation.claim
-        write = printer_for(network, self.notation, self.room)
-        seen = self._seen.setdefault(model_text(network), _Seen())
+        derivation = answer.derivation
+        write = printer_for(derivation.network, self.notation, self.room)
         result = summary.result(answer)
-        restated = bool(answer.point) and seen.has(result, claim)
-        steps = [summary.with_own_conditions(step, claim) for step in answer.derivation.steps if with_steps]
-        steps = [step for chain in summary.chains(steps) if not seen.has(chain, claim) for step in chain]
-        result = [] if restated else result
-        definitions = summary.definitions(claim, steps + result)
-        fresh = [
-            step for step in definitions if not (seen.has([step], claim) and seen.names.get(step.left) == step.right)
+        if answer.point and self._shown.has(result, derivation):
+            result = []
+        chains = summary.chains(summary.with_own_conditions(step, derivation.claim) for step in derivation.steps)
+        steps = [step for chain in chains if with_steps and not self._shown.has(chain, derivation) for step in chain]
+        self._shown.add(steps + result, derivation)
+        lines = [
+            *self._context(answer),
+            *self._derivation(steps, result, write, boxed),
+            *self._where(self._shown.new_definitions(steps + result, derivation), write),
+            *self._notes(derivation, steps + result, write),
+            *self._evaluation(answer, write, boxed and not result),
         ]
-        lines = self._context(answer)
-        lines += self._derivation(steps, result, write, boxed)
-        if fresh:
-            lines += ["where", *self._displays(equations(fresh, write))]
-        shown = [side for step in steps + result for side in (step.left, step.right)]
-        notes = [
-            self._conditions(claim, write) if set(claim.conditions) != seen.conditions else "",
-            self._legend([*shown, *(draw.law for draw in relevant([answer.derivation]).draws)], write),
-        ]
-        lines += [self.unchecked(self.loosely(" ".join(filter(None, notes))))] if any(notes) else []
-        self.blocks.append("\n".join(lines + self._evaluation(answer, write, boxed and restated)))
-        seen.add(steps + result + definitions, claim)
-        seen.names |= {step.left: step.right for step in definitions}
+        self.blocks.append("\n".join(lines))
 
     def theorem(self, answers: Sequence[Answer]) -> None:
         """The steps once, and then each model on which they were tried."""
@@ -196,14 +201,17 @@ class Page:
         return [self.comment(f"bayes-sym {line}") for line in lines]
 
     def _derivation(self, steps: list[Step], result: list[Step], write: LatexPrinter, boxed: bool) -> list[str]:
+        outcomes = summary.outcomes(steps)
         if not (boxed and result):
-            said = {_said(replace(run[-1], left=run[0].left)) for run in summary.chains(steps)}
-            return self._displays(equations(steps + [step for step in result if _said(step) not in said], write))
-        # A last step that is the result itself is shown once, in the box.
-        *_, last = summary.chains(steps) or [[]]
-        is_result = bool(last) and _said(replace(last[-1], left=last[0].left)) in map(_said, result)
-        lines = self._displays(equations(steps[:-1] if is_result else steps, write))
-        return [*lines, self._box(result, write, last[-1].reason if is_result else "")]
+            unsaid = [step for step in result if _said(step) not in map(_said, outcomes)]
+            return self._displays(equations(steps + unsaid, write))
+        if not outcomes or _said(outcomes[-1]) not in map(_said, result):
+            return [*self._displays(equations(steps, write)), self._box(result, write)]
+        # A last step that arrives at the result is shown once, in the box.
+        return [*self._displays(equations(steps[:-1], write)), self._box(result, write, steps[-1].reason)]
+
+    def _where(self, definitions: list[Step], write: LatexPrinter) -> list[str]:
+        return ["where", *self._displays(equations(definitions, write))] if definitions else []
 
     def _box(self, steps: list[Step], write: LatexPrinter, reason: str = "") -> str:
         content = formula(equations(steps, write), self.room - 1.5)
@@ -214,7 +222,6 @@ class Page:
         if not steps:
             return []
         given = ", ".join(f"${equation.inline}$" for equation in equations(summary.given_values(answer), write))
-        names = summary.definitions(answer.claim, steps)
         exact = ", ".join(
             f"{text(name)} = {text(as_expression(value))}" for name, value in answer.point.items() if _is_short(value)
         )
@@ -223,11 +230,17 @@ class Page:
             self.unchecked(f"At {given}:"),
             *([self._box(steps, write, steps[0].reason)] if boxed else self._displays(equations(steps, write))),
         ]
-        return lines + (["where", *self._displays(equations(names, write))] if names else [])
+        return lines + self._where(
+            self._shown.new_definitions(steps, replace(answer.derivation, claim=answer.claim)), write
+        )
 
-    def _conditions(self, claim: Claim, write: LatexPrinter) -> str:
-        listed = ", ".join(f"${unmarked(condition)}$" for condition in write.conditions(claim.conditions))
-        return listed and f"This holds for {listed}."
+    def _notes(self, derivation: Derivation, steps: list[Step], write: LatexPrinter) -> list[str]:
+        conditions = write.conditions(self._shown.new_conditions(derivation.claim))
+        listed = ", ".join(f"${unmarked(condition)}$" for condition in conditions)
+        sides = [side for step in steps for side in (step.left, step.right)]
+        legend = self._legend([*sides, *(draw.law for draw in relevant([derivation]).draws)], write)
+        notes = " ".join(filter(None, [listed and f"This holds for {listed}.", legend]))
+        return [self.unchecked(self.loosely(notes))] if notes else []
 
     def _legend(self, shown: Sequence[Basic], write: LatexPrinter) -> str:
         """The order of the parameters of each family on which books differ, where the page first uses it."""
@@ -249,7 +262,8 @@ class Page:
     def verdict(self, answer: Answer, quiet: bool = False) -> None:
         """A quiet verdict is a comment, unless it is one that the reader must not miss."""
         sentence = summary.verdict_sentence(answer.verdict)
-        if quiet and answer.verdict.status is Status.VERIFIED:
+        verified = answer.verdict.status is Status.VERIFIED
+        if quiet and verified:
             self.blocks[-1] += "\n" + self.comment(sentence)
         else:
-            self.blocks.append(self.unchecked(self.aside(self.prose(sentence))))
+            self.blocks.append(self.unchecked(self.aside(self.prose(sentence), warning=not verified)))

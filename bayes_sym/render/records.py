@@ -16,6 +16,7 @@ from bayes_sym.render.latex import LatexPrinter
 from bayes_sym.render.models import model_text
 from bayes_sym.render.notation import Notation
 from bayes_sym.render.pages import result_formula
+from bayes_sym.render.rounding import abridged, legible
 from bayes_sym.render.terminal import statement
 from bayes_sym.render.text import TextPrinter
 from bayes_sym.results import Answer, Claim, Comparison, Step
@@ -71,7 +72,7 @@ def _claim_record(claim: Claim, write: TextPrinter) -> Record:
     """In the model's own names, so that each formula stands alone."""
 
     def whole(part: Basic) -> str:
-        return write(summary.legible(claim.expand(part)))
+        return write(legible(claim.expand(part)))
 
     law = claim.law
     arguments = law.arguments if isinstance(law, Family) else {}
@@ -97,7 +98,7 @@ def _step_record(step: Step, write: TextPrinter, typeset: LatexPrinter) -> Recor
 
 def _comparison_record(comparison: Comparison, write: TextPrinter) -> Record:
     def values(point: Point) -> dict[str, str]:
-        return dict(sorted((write(name), write(summary.abridged(value))) for name, value in point.items()))
+        return dict(sorted((write(name), write(abridged(value))) for name, value in point.items()))
 
     return {
         "at": values(comparison.point),

@@ -5,25 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from decimal import MAX_EMAX, MIN_EMIN, Context
 
-from sympy import Basic, Expr, Float, Rational, S, Symbol, count_ops
+from sympy import Basic, Expr, Rational, S, Symbol, count_ops
 
 from bayes_sym.expressions.arrays import Element, Vector
-from bayes_sym.expressions.exact import Value
 from bayes_sym.expressions.queries import HPD, Density
 from bayes_sym.families.composite import Kernel, Shifted
 from bayes_sym.families.law import Family, Law
-from bayes_sym.render.order import is_decimal, places
-from bayes_sym.render.phrases import Dots, Figures, Region
-from bayes_sym.results import DIGITS, Answer, Claim, Decimals, Relation, Status, Step, Verdict
+from bayes_sym.render.order import is_decimal
+from bayes_sym.render.phrases import Region
+from bayes_sym.render.rounding import SHOWN_DIGITS, abridged, legible, rounded, shortened
+from bayes_sym.render.text import text
+from bayes_sym.results import Answer, Claim, Relation, Status, Step, Verdict
 
-SHOWN_DIGITS = 6
-_LONGEST_EXACT = 10**12
-_LARGEST_DENOMINATOR = 10**7
-_LARGEST_PARAMETER_DENOMINATOR = 1000
-_LONGEST_LIST = 8
 _MOST_OPERATIONS = 40
+_DECIMAL = re.compile(r"\d+\.\d+(e[-+]?\d+)?")
 
 
 def conclusion(claim: Claim) -> list[Step]:
@@ -44,15 +40,9 @@ def result(answer: Answer, digits: int = SHOWN_DIGITS) -> list[Step]:
     """The conclusion in symbols, or the kernel on which the steps end. If no symbol is in it, its value follows."""
     claim = answer.derivation.claim
     steps = conclusion(claim)
-    *_, last = chains(answer.derivation.steps) or [[]]
-    if (
-        claim.law is None
-        and not claim.closed_form
-        and last
-        and last[0].left == claim.query
-        and last[-1].relation is Relation.PROPORTIONAL
-    ):
-        steps = [Step(claim.query, Relation.PROPORTIONAL, last[-1].right, conditions=claim.support)]
+    kernel = [step for step in outcomes(answer.derivation.steps)[-1:] if step.relation is Relation.PROPORTIONAL]
+    if kernel and kernel[0].left == claim.query and claim.law is None and not claim.closed_form:
+        steps = [Step(claim.query, Relation.PROPORTIONAL, kernel[0].right, conditions=claim.support)]
     return steps if answer.point else _with_value(steps, answer, digits)
 
 
@@ -64,6 +54,15 @@ def chains(steps: Iterable[Step]) -> list[list[Step]]:
             runs.append([])
         runs[-1].append(step)
     return runs
+
+
+def outcomes(steps: Iterable[Step]) -> list[Step]:
+    """Each chain as one step, from where it starts to where it ends, with its last reason."""
+    found = []
+    for run in chains(steps):
+        loose = [step.relation for step in run if step.relation is not Relation.EQUAL]
+        found.append(replace(run[-1], left=run[0].left, relation=loose[0] if loose else Relation.EQUAL))
+    return found
 
 
 def standardised(step: Step) -> Step:
@@ -92,46 +91,6 @@ def definitions(claim: Claim, steps: Iterable[Step]) -> list[Step]:
     return used[::-1]
 
 
-def rounded(decimals: Decimals, digits: int) -> Basic:
-    if isinstance(decimals, tuple):
-        return Vector(*(rounded(entry, digits) for entry in decimals))
-    context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
-    number = context.create_decimal(decimals).normalize(context)
-    return Figures(f"{number:f}" if -7 < number.adjusted() < digits else f"{number:e}".replace("e+", "e"))
-
-
-def shortened(node: Basic, largest: int = _LARGEST_DENOMINATOR) -> Basic:
-    """With the unwieldy fractions that real data give rounded."""
-    numbers = [number for number in node.atoms(Rational, Float) if _is_unwieldy(number, largest)]
-    return node.xreplace({number: _approximately(number) for number in numbers})
-
-
-def _is_unwieldy(number: Rational | Float, largest: int) -> bool:
-    return number.is_Float or abs(number.p) > _LONGEST_EXACT or (number.q > largest and not is_decimal(number))
-
-
-def _approximately(number: Rational | Float, digits: int = SHOWN_DIGITS) -> Float:
-    if number.is_Rational:
-        # mpmath's own conversion takes quadratic time on a number of a million digits.
-        shifts = [max(0, part.bit_length() - 200) for part in (number.p, number.q)]
-        number = Float(number.p >> shifts[0], 60) / (number.q >> shifts[1]) * Float(2, 60) ** (shifts[0] - shifts[1])
-    return Float(number, digits)
-
-
-def legible(node: Basic) -> Basic:
-    """With only those numbers rounded that are too long for the model language to read back."""
-    long = [number for number in node.atoms(Rational) if max(number.p.bit_length(), number.q.bit_length()) > 3000]
-    return node.xreplace({number: _approximately(number, DIGITS) for number in long})
-
-
-def abridged(value: Value) -> Basic:
-    """A value that the user gave, in decimals if it can have been typed so. Of a long list, the ends."""
-    if isinstance(value, tuple):
-        long = len(value) > _LONGEST_LIST
-        return Vector(*map(abridged, value[:3]), Dots(), abridged(value[-1])) if long else Vector(*map(abridged, value))
-    return _approximately(value, 15) if value.q > 1 and (places(value) or value.q > _LONGEST_EXACT) else value
-
-
 def given_values(answer: Answer) -> list[Step]:
     return [Step(name, Relation.EQUAL, abridged(value)) for name, value in answer.point.items()]
 
@@ -142,9 +101,8 @@ def evaluation(answer: Answer, digits: int = SHOWN_DIGITS) -> list[Step]:
         return []
     steps = []
     for step in conclusion(answer.claim):
-        is_law = isinstance(step.right, Law)
-        right = shortened(step.right, _LARGEST_PARAMETER_DENOMINATOR if is_law else _LARGEST_DENOMINATOR)
-        if is_law or answer.value is None:
+        right = shortened(step.right)
+        if isinstance(right, Law) or answer.value is None:
             steps.append(replace(step, right=right, reason=f"rounded to {SHOWN_DIGITS} digits" * (right != step.right)))
         elif right == step.right and answer.claim.closed_form and count_ops(right) <= _MOST_OPERATIONS:
             steps.append(step)
@@ -176,12 +134,24 @@ def with_own_conditions(step: Step, claim: Claim) -> Step:
 
 def verdict_sentence(verdict: Verdict) -> str:
     if verdict.status is not Status.VERIFIED:
-        return f"{verdict.status.capitalize()}: {verdict.reason.rstrip('.') or 'not verified'}."
+        return f"{verdict.status.capitalize()}: {verdict.reason.rstrip('.') or 'not verified'}.{_example(verdict)}"
     count = len(verdict.comparisons)
     points = f" at {count} point{'s' * (count > 1)}" if count else ""
     methods = ", ".join(dict.fromkeys(re.split("[,;] ", verdict.method)))
     method = f" ({methods})" if methods else ""
     return f"Verified to {verdict.digits} digits{points}{method}."
+
+
+def _example(verdict: Verdict) -> str:
+    found = verdict.counterexample
+    if found is None or found.other is not None:
+        return ""
+    values = sorted(f"{text(name)} = {text(abridged(value))}" for name, value in found.point.items())
+    shown = found.digits + SHOWN_DIGITS
+    left, right = (
+        _DECIMAL.sub(lambda number: text(rounded(number[0], shown)), side) for side in (found.left, found.right)
+    )
+    return f" {'At ' + ', '.join(values) + ' the' if values else 'The'} left side is {left} and the right {right}."
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

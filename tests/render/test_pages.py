@@ -46,6 +46,20 @@ def test_a_refuted_formula_says_so_in_every_output(write):
     assert "Refuted" in getattr(TRIALS.claim("E[theta]", "p/q"), write)()
 
 
+def test_a_refutation_comes_with_its_counterexample():
+    assert (
+        "is [0.333333, 0.666667] and the right [1, 2]." in Model("w ~ Dirichlet([1, 2])").claim("E[w]", "[1, 2]").text()
+    )
+    assert re.search(r"At p = \S+, q = \S+ the left side is", TRIALS.claim("E[theta]", "p/q").text())
+
+
+def test_conditions_are_left_out_only_if_they_were_the_last_stated():
+    page = LatexPage(Notation())
+    for query in ("E[theta]", "Var[theta]", "Mode[theta]", "E[theta^2]"):
+        page.answer(TRIALS.derive(query, verify=False).answer)
+    assert ["This holds" in block for block in page.blocks] == [True, False, True, True]
+
+
 def test_a_page_shows_a_step_and_a_name_once():
     page = LatexPage(Notation())
     for query in ("tau | x", "E[tau | x]"):
