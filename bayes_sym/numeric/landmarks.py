@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
@@ -44,6 +45,13 @@ def _turns(wave: Call, variable: Variable) -> list[Scalar]:
     return [((first + k) * arb.pi() - phase.get(0, ZERO)) * (1 / slope) for k in range(-TURNS, TURNS)]
 
 
+def _telling_parts(variable: Variable, term: Term) -> list[Scalar]:
+    """Where the variable only shifts or scales an inner integrand, the zero of that shift marks nothing."""
+    if not is_integral(term):
+        return list(term.parts)
+    return [part for part in term.parts if not set(polynomial(part, variable) or {2}) <= {0, 1}]
+
+
 def _is_a_t(base: Scalar, variable: Variable) -> bool:
     """Whether it is a quadratic with no real zero, whose powers have one peak."""
     coefficients = polynomial(base, variable)
@@ -74,7 +82,7 @@ def landmarks(body: Scalar, variable: Variable) -> Landmarks:
         return found
     if not _is_single_peaked(exponent, variable):
         rough.append(exponent)
-    for term in dict.fromkeys(term for part in rough for term in subterms(part)):
+    for term in dict.fromkeys(term for part in rough for term in subterms(part, partial(_telling_parts, variable))):
         if variable in term.parts and not isinstance(term, Linear) and not _is_smooth_at_zero(term, variable):
             found.known.append(ZERO)
         if isinstance(term, Call) and term.function in (SIN, COS):

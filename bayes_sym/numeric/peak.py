@@ -14,6 +14,7 @@ FAR = 1e30
 """A function that has not begun to fall by here is taken never to."""
 FAR_ENOUGH = 200
 """The same, for one that cannot be evaluated further out, where the coordinate is a logarithm."""
+LOPSIDED = 3
 NEAR_THE_TOP = 6
 """How far below the top, in the logarithm, the bracket may end."""
 
@@ -61,13 +62,17 @@ def _narrowed(
             a, c, ha, hc = c, a, hc, ha
         slope = (hb - ha) / (b - a)
         width = ((c - a) / (2 * (slope - (hc - hb) / (c - b)))).sqrt()
-        if hc > hb - near:
+        is_lopsided = abs(a - b) > LOPSIDED * abs(c - b) or abs(c - b) > LOPSIDED * abs(a - b)
+        if hc > hb - near and not (is_lopsided and (near < NEAR_THE_TOP or abs(c - a) > 2)):
             return Peak(b, (width if width < abs(c - a) else abs(c - a)).mid(), hb)
         trial = (a + b) / 2 + slope * width * width
         if abs(trial - b) < width:
             trial = b + (c - b).sgn() * 2 * width
         if step % 2 or not (trial - a) * (c - trial) > 0:
             trial = (b + c) / 2
+        if hc > hb - near:
+            # The peak may stand anywhere in the longer arm.
+            trial = (b + max(a, c, key=lambda end: abs(end - b).mid())) / 2
         trial = trial.mid()
         if trial in (b, c):
             break

@@ -319,12 +319,12 @@ def addends(value: Scalar) -> list[Scalar]:
     return [constant] * (not is_exactly(constant, 0)) + [weight * term for term, weight in weights.items()]
 
 
-def subterms(value: Scalar) -> Iterator[Term]:
+def subterms(value: Scalar, parts: Callable[[Term], Iterable[Scalar]] = lambda term: term.parts) -> Iterator[Term]:
     """Each distinct term inside it, itself included."""
     seen, waiting = set(), [value]
     while waiting:
         term = waiting.pop()
         if isinstance(term, Term) and term not in seen:
             seen.add(term)
-            waiting += term.parts
+            waiting += parts(term)
             yield term

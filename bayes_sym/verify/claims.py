@@ -104,10 +104,11 @@ class ClaimJudge:
         def beyond(*conditions: Basic) -> Scope | None:
             return trials.sampler.draw((*loose, *conditions), Style.ORDINARY, {})
 
-        for switch in trials.switches([self.formula]):
-            if switch not in self.support:
-                yield from (trials.draw(Style.ORDINARY, None, (*self.support, c)) for c in (switch, opposite(switch)))
-            elif switch in self.edges:
+        switches = trials.switches([self.formula])
+        for case in trials.cases([switch for switch in switches if switch not in self.support]):
+            yield trials.draw(Style.ORDINARY, None, (*self.support, *case))
+        for switch in (switch for switch in switches if switch in self.support):
+            if switch in self.edges:
                 yield beyond(opposite(switch))
             else:
                 yield trials.draw(Style.ORDINARY, None, [opposite(switch)]) or beyond(opposite(switch))

@@ -21,7 +21,7 @@ from bayes_sym.results import Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, side
 from bayes_sym.verify.meaning import Meaning
 from bayes_sym.verify.tally import ATTEMPTS, FEWEST_POINTS, Tally
-from bayes_sym.verify.trials import Trials, opposite, styles
+from bayes_sym.verify.trials import Trials, styles
 
 ROUND_ATTEMPTS = 6
 
@@ -83,9 +83,8 @@ class StepJudge:
                 break
             scope = self.draw(style, *indicated) if indicated and turn % 3 != 2 else None
             yield self.draw(style) if scope is None else scope, style
-        for switch in self.trials.switches(self.sides) if self.tally.agreed else ():
-            for case in (switch, opposite(switch)):
-                yield self.draw(Style.ORDINARY, case), Style.ORDINARY
+        for case in self.trials.cases(self.trials.switches(self.sides)) if self.tally.agreed else ():
+            yield self.draw(Style.ORDINARY, *case), Style.ORDINARY
         if self.tally.methods and not self.standard.where_finite:
             yield from ((scope, Style.ORDINARY) for scope in self.trials.hazards(self.sides, self.fixed, self.inside))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, cycle
+from itertools import chain, combinations, cycle, permutations
 
 import sympy as sp
 from sympy import Basic, Symbol
@@ -138,6 +138,11 @@ class Trials:
             elif isinstance(node, sp.floor | sp.ceiling):
                 found.append(below(1, node.args[0]))
         return self._usable(found)[:MOST_SWITCHES]
+
+    def cases(self, switches: Sequence[Basic]) -> list[tuple[Basic, ...]]:
+        """Both sides of each switch, and the gap between two on the same symbols, such as a > 100 and a > 101."""
+        pairs = [(a, opposite(b)) for a, b in permutations(switches, 2) if a.free_symbols == b.free_symbols]
+        return [(case,) for switch in switches for case in (switch, opposite(switch))] + [*pairs[:MOST_SWITCHES]]
 
     def hazards(self, expressions: Iterable[Basic], fixed: Scope, also: Iterable[Basic]) -> Iterator[Scope | None]:
         """Points past the zeros of a formula's denominators and the like, where a condition is most often missing."""

@@ -1,0 +1,203 @@
+"""Integrals and sums against closed forms, which mpmath evaluates at a higher precision."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mpmath import mp
+from sympy import (
+    Abs,
+    Integral,
+    Max,
+    Rational,
+    S,
+    Sum,
+    beta,
+    cos,
+    erf,
+    exp,
+    factorial,
+    gamma,
+    lambdify,
+    log,
+    oo,
+    pi,
+    sin,
+    sqrt,
+    symbols,
+)
+
+from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.model.network import Network
+from bayes_sym.numeric.balls import decimal, precision
+from bayes_sym.numeric.effort import GUARD_BITS, Divergent, Effort, Method, OutOfReach, Undecided, bits_for
+from bayes_sym.numeric.evaluator import Evaluator
+from bayes_sym.verify.values import value_of
+
+x, y, z, w, k = symbols("x y z w k")
+R = Rational
+LINE, HALF_LINE, UNIT = (x, -oo, oo), (x, 0, oo), (x, 0, 1)
+
+
+def assert_close(expression, reference, digits=30):
+    found = value_of(Network(), expression, {}, digits)
+    with mp.workdps(digits + 30):
+        expected = reference() if callable(reference) else mp.mpf(S(reference).evalf(digits + 30))
+        assert abs(mp.mpf(found) - expected) <= abs(expected) * mp.mpf(10) ** (1 - digits)
+
+
+def computed(expression, effort):
+    evaluator = Evaluator()
+    evaluator.effort = effort
+    with precision(effort.bits + GUARD_BITS):
+        return evaluator(expression, {})
+
+
+def magnitudes(least, most):
+    return st.floats(least, most).map(lambda power: R(f"{10**power:.3g}"))
+
+
+quickly = settings(max_examples=40, deadline=None, derandomize=True, database=None)
+
+
+@quickly
+@given(magnitudes(-4, 6), magnitudes(-4, 6))
+def test_beta_kernels(a, b):
+    assert_close(Integral(x ** (a - 1) * (1 - x) ** (b - 1), UNIT), lambda: mp.beta(mp.convert(a), mp.convert(b)))
+
+
+@quickly
+@given(magnitudes(-4, 6), magnitudes(-6, 6))
+def test_gamma_kernels(a, b):
+    integral = Integral(x ** (a - 1) * exp(-b * x), HALF_LINE)
+    assert_close(integral, lambda: mp.gamma(mp.convert(a)) / mp.convert(b) ** mp.convert(a))
+
+
+@quickly
+@given(magnitudes(-3, 8), magnitudes(-6, 6), magnitudes(-1, 2))
+def test_normal_and_t_kernels_anywhere_at_any_scale(centre, scale, nu):
+    assert_close(Integral(exp(-((x - centre) ** 2) / (2 * scale**2)), LINE), sqrt(2 * pi) * scale)
+    student = Integral((1 + ((x - centre) / scale) ** 2) ** (-(nu + 1) / 2), LINE)
+    assert_close(student, lambda: mp.convert(scale) * mp.beta(0.5, mp.convert(nu) / 2))
+
+
+@pytest.mark.parametrize(
+    ("formula", "lo", "hi"),
+    [
+        (x**2 * (1 - x) ** 3, 0, 1),
+        (x ** R(3, 2) * exp(-2 * x), 0, oo),
+        (exp(-(x**2) / 2) * cos(x), -oo, oo),
+        (log(1 + x) / (1 + x**2), 0, 1),
+        (exp(2 * cos(x - 1)), -3, 3),
+        (1 / (1 + x**2) ** 2, -oo, 1),
+        (exp(-x) / gamma(1 + x), 0, oo),
+    ],
+)
+def test_agrees_with_stock_quadrature_where_that_is_easy(formula, lo, hi):
+    ends = [float(lo), float(hi)]
+    assert_close(Integral(formula, (x, lo, hi)), lambda: mp.quad(lambdify(x, formula, "mpmath"), ends))
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        (Integral(1 / sqrt(1 - x**2), (x, -1, 1)), pi),
+        (Integral((R(1, 3) - x) ** R(-99, 100), (x, 0, R(1, 3))), 100 * R(1, 3) ** R(1, 100)),
+        (Integral(1 / (x * log(x) ** 2), (x, 2, oo)), 1 / log(2)),
+        (Integral(x**2 * (1 + x**2) ** R(-31, 20), LINE), beta(R(3, 2), R(1, 20))),
+        (Integral((1 - exp(-x)) / x ** R(3, 2), HALF_LINE), 2 * sqrt(pi)),
+        (Integral(exp(-Abs(x - 3)), LINE), 2),
+        (Integral(Max(x, 1 - x), UNIT), R(3, 4)),
+        (Integral(exp(-x) * Indicator(x * exp(x) > exp(1)), HALF_LINE), exp(-1)),
+        (Integral(x**2 * exp(-((x - 50) ** 2) / 2), LINE), 2501 * sqrt(2 * pi)),
+        (Integral(exp(-(x**2)) + exp(-(10**12) * (x - 1000) ** 2), LINE), sqrt(pi) * (1 + R(1, 10**6))),
+        (Integral(x, (x, 2, 0)), -2),
+        (Integral(x * exp(-(x**2)), LINE), 0),
+        (Sum(50**k / factorial(k), (k, 0, oo)), exp(50)),
+        (Sum((10**6) ** k / factorial(k), (k, 0, oo)), exp(10**6)),
+        (Sum(1 / k**2, (k, 1, oo)), pi**2 / 6),
+        (Sum(R(999, 1000) ** k, (k, 0, oo)), 1000),
+        (Sum(gamma(k + R(1, 2)) / gamma(k + R(151, 100)), (k, 0, oo)), 100 * sqrt(pi) / gamma(R(51, 100))),
+        (Sum(1 / (k * (k + 1)), (k, 1, 10**9)), 1 - R(1, 10**9 + 1)),
+        (Sum(2 ** -Abs(k), (k, -oo, oo)), 3),
+    ],
+    ids=str,
+)
+def test_awkward_integrals_and_sums(expression, expected):
+    assert_close(expression, expected)
+
+
+@pytest.mark.parametrize("digits", [5, 15, 60, 120])
+def test_any_number_of_digits(digits):
+    assert_close(Integral(exp(-(x**2)), UNIT), sqrt(pi) * erf(1) / 2, digits)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        Integral(1 / x, (x, 1, oo)),
+        Integral(1 / x, UNIT),
+        Integral(1 / x**2, (x, -1, 1)),
+        Integral(x / (1 + x**2), LINE),
+        Integral(1 / (x * log(x)), (x, 2, oo)),
+        Integral(exp(-x + x**2 / 10**6), HALF_LINE),
+        Integral(sqrt(exp(-2 * x) + R(1, 10**100) / (1 + x) ** 2), HALF_LINE),
+        Integral(exp(-x * y), (y, 0, oo), UNIT),
+        Sum(1 / k, (k, 1, oo)),
+        Sum(k, (k, 0, oo)),
+    ],
+    ids=str,
+)
+def test_divergence_is_found(expression):
+    with pytest.raises(Divergent):
+        value_of(Network(), expression, {})
+
+
+def test_an_oscillating_tail_is_undecided():
+    with pytest.raises(Undecided):
+        value_of(Network(), Integral(sin(x) / x, HALF_LINE), {})
+
+
+def inner_then_outer(body, inner, outer):
+    return Integral(body, (y, *inner), (x, *outer))
+
+
+@pytest.mark.parametrize(
+    ("expression", "method"),
+    [
+        (inner_then_outer(x * (y**3 + 1) * exp(-x * (y - 1) ** 2 - x), (-oo, oo), (1, oo)), Method.GAUSSIAN),
+        (inner_then_outer((1 + y) * exp(-((log(y) - x) ** 2)), (0, oo), (0, 1)), Method.GAUSSIAN),
+        (inner_then_outer((1 + y) * y**x * exp(-(1 + x) * y**2), (0, oo), (0, 1)), Method.EULER),
+        (inner_then_outer(y ** (-x - 2) * exp(-x / y), (0, oo), (1, 2)), Method.EULER),
+        (inner_then_outer((1 + y) * y**x * (1 - y) ** (2 * x), (0, 1), (0, 1)), Method.EULER),
+        (inner_then_outer(y**2 * (1 + x * (y - x) ** 2) ** R(-7, 3), (-oo, oo), (1, 2)), Method.EULER),
+        (inner_then_outer(y * (y + x) ** R(-7, 2), (1, oo), (0, 1)), Method.ANTIDERIVATIVE),
+        (inner_then_outer(y * (3 - y) ** R(-1, 2), (x, 2), (0, 1)), Method.ANTIDERIVATIVE),
+        (inner_then_outer((y**2 + x) * exp(-x), (x, 2 * x), (0, 1)), Method.ANTIDERIVATIVE),
+    ],
+    ids=str,
+)
+def test_exact_inner_integrals_agree_with_plain_quadrature(expression, method):
+    exact, plain = Effort(bits_for(20)), Effort(bits_for(20), shortcuts=False)
+    assert decimal(computed(expression, exact), 20) == decimal(computed(expression, plain), 20)
+    assert exact.methods == {method, Method.QUADRATURE}
+    assert plain.methods == {Method.QUADRATURE}
+
+
+def test_singular_corners_in_two_dimensions():
+    kernel = x ** R(-1, 2) * y ** R(1, 3) * (1 - x - y) ** R(-2, 3)
+    expected = gamma(R(1, 2)) * gamma(R(4, 3)) * gamma(R(1, 3)) / gamma(R(13, 6))
+    assert_close(Integral(kernel, (y, 0, 1 - x), UNIT), expected)
+
+
+def test_three_dimensions_settle_for_fewer_digits_and_say_so():
+    gaussian = Integral(exp(-(x**2) - (y - x) ** 2 - (z - y - x) ** 2), (z, -oo, oo), (y, -oo, oo), LINE)
+    effort = Effort(bits_for(30), shortcuts=False)
+    assert decimal(computed(gaussian, effort), 18) == str((pi ** R(3, 2)).evalf(18))
+    assert effort.capped
+
+
+def test_work_is_bounded_by_a_count():
+    with pytest.raises(OutOfReach, match="more work"):
+        computed(Integral(exp(sin(x * y)), (y, 0, 1), UNIT), Effort(bits_for(30), work=10_000))
+    with pytest.raises(OutOfReach, match="dimensions"):
+        value_of(Network(), Integral(sin(x * y * z * w), *((v, 0, 1) for v in (x, y, z, w))), {})
