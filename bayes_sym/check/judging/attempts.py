@@ -23,9 +23,10 @@ from bayes_sym.verify.judge import judge_step
 
 DIGITS = 12
 POINTS = 6
-WORK = 5_000_000
+WORK = 2_000_000
 MOST_READINGS = 12
 RECHECKED = 3
+_GIVING_UP = ("more work", "dimensions", "accurately")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Attempt:
     @property
     def status(self) -> Status:
         return self.verdict.status
+
+    @property
+    def is_too_hard(self) -> bool:
+        """Whether the verifier gave up, as opposed to finding that the formula has no value."""
+        return self.status is Status.INCONCLUSIVE and any(word in self.verdict.reason for word in _GIVING_UP)
 
     def posed(self, question: Question | None = None, nudges: Mapping[int, Basic] | None = None) -> Problem:
         """The problem, or that of an edited question, under this attempt's reading."""
@@ -81,6 +87,25 @@ def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
     return verdict
 
 
+def _approaches(context: Context, question: Question) -> Iterator[list[Approach]]:
+    """For each source of values, the cheaper first: names on both sides need not be put in, nor need numbers."""
+    trees = (question.left, question.right)
+    on_left, on_right = (set(context.usage.labels(side)) for side in trees)
+    defined = {label for label in on_left | on_right if context.definitions(label) or context.definitions(forms.squared(label))}
+    shared = frozenset(key for label in defined & on_left & on_right for key in (label, forms.squared(label)))
+    numbered = frozenset(label for label in defined - shared if context.number(label))
+    has_queries = any(forms.is_density(n) or forms.query_named(n) or n.text == "f" for side in trees for n in side.walk())
+    sources = [Source.MODEL]
+    if has_queries and context.document.facts:
+        is_restated = any(fact.head == question.left and not fact.refuted for fact in context.all_facts())
+        sources.insert(not is_restated, Source.EARLIER_LINES)
+    has_values = bool(context.document.definitions.numbers or context.settings.values)
+    for source in sources:
+        found = [Approach(source, shared), Approach(source)]
+        found += [Approach(source, kept, True) for kept in (shared, shared | numbered) if has_values]
+        yield list(dict.fromkeys(found))
+
+
 class Comparer:
     """It remembers the readings under which steps have held, so that one passage keeps to one reading."""
 
@@ -98,54 +123,41 @@ class Comparer:
         rule = rules.attempt(Attempt(context, question, Approach(Source.ANY_LAW), Reading()))
         if rule and rule.status is Status.VERIFIED and not rule.notes and not rules.has_limits(rule):
             return [rule]
-        first = self._run(Attempt(context, question, Approach(), self._reading({})))
-        for approach in self._approaches(first):
-            likeliest = first if approach == first.approach else self._run(Attempt(context, question, approach, self._reading({})))
-            if held := self._search(likeliest):
-                self._commit(held)
-                return [held]
-            if approach.with_values or not approach.kept:
-                failed.append(likeliest)
-        if rule and rules.decides(rule, failed):
-            return [rule]
-        return failed
+        for approaches in _approaches(context, question):
+            found: list[Attempt] = []
+            for approach in approaches:
+                if approach.with_values and not any(a.problem and one_sided(a.problem) for a in found):
+                    continue
+                found.append(self._run(Attempt(context, question, approach, self._reading({}))))
+                if held := self._search(found[-1]):
+                    self._commit(held)
+                    return [held]
+            # With some definitions left out, a difference counts only if it remains when they are put in.
+            whole = next(attempt for attempt in found if not attempt.approach.kept)
+            failed += [a for a in found if whole.status is Status.REFUTED or a is whole or a.approach.with_values]
+        return [rule] if rule and rules.decides(rule, failed) else failed
 
     def posed(self, context: Context, question: Question, kept: frozenset[str]) -> Problem:
         return Attempt(context, question, Approach(kept=kept), self._reading({})).posed()
-
-    def _approaches(self, first: Attempt) -> Iterator[Approach]:
-        context, question, problem = first.context, first.question, first.problem
-        on_left, on_right = (set(context.usage.labels(side)) for side in (question.left, question.right))
-        has_queries = any(forms.is_density(n) or forms.query_named(n) or n.text == "f" for s in (question.left, question.right) for n in s.walk())
-        sources = [Source.MODEL, *[Source.EARLIER_LINES] * (has_queries and bool(context.document.facts))]
-        numbered = frozenset(label for label in on_left ^ on_right if context.number(label) and context.definitions(label))
-        for source in sources:
-            yield Approach(source)
-            if problem is None or one_sided(problem) or source is not Source.MODEL:
-                if context.document.definitions.numbers or context.settings.values:
-                    yield Approach(source, frozenset(), True)
-                    if numbered:
-                        yield Approach(source, numbered, True)
-        if shared := frozenset(label for label in on_left & on_right if context.definitions(label)):
-            yield Approach(Source.MODEL, shared)
 
     def _reading(self, fixed: Mapping[Hashable, str]) -> Reading:
         return Reading(ChainMap(dict(fixed), self._settled))
 
     def _search(self, likeliest: Attempt) -> Attempt | None:
+        """The first reading under which the step holds, going out from the likeliest one choice at a time."""
+        if likeliest.status is Status.VERIFIED:
+            return likeliest
         queue, seen = deque([likeliest]), {frozenset(likeliest.reading.choices.items())}
-        while queue:
-            attempt = queue.popleft()
-            if attempt.verdict.status is Status.VERIFIED and self._is_consistent(attempt):
-                return attempt
-            for choices in attempt.reading.neighbours():
-                if (key := frozenset(choices.items())) not in seen and len(seen) < MOST_READINGS:
-                    seen.add(key)
-                    other = self._run(Attempt(attempt.context, attempt.question, attempt.approach, self._reading(choices)))
-                    if other.status is Status.VERIFIED and self._is_consistent(other):
-                        return other
-                    likeliest.undecided |= other.status is Status.INCONCLUSIVE and bool(other.verdict.comparisons or "work" in other.verdict.reason or "test point" in other.verdict.reason)
-                    queue.append(replace(other, verdict=Verdict(Status.INCONCLUSIVE)))
+        while queue and not likeliest.is_too_hard:
+            for choices in queue.popleft().reading.neighbours():
+                if (key := frozenset(choices.items())) in seen or len(seen) >= MOST_READINGS:
+                    continue
+                seen.add(key)
+                other = self._run(Attempt(likeliest.context, likeliest.question, likeliest.approach, self._reading(choices)))
+                if other.status is Status.VERIFIED and self._is_consistent(other):
+                    return other
+                likeliest.undecided |= other.is_too_hard
+                queue += [other] * (not other.is_too_hard)
         return None
 
     def _run(self, attempt: Attempt) -> Attempt:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Symbol
 
 from bayes_sym.check.judging import equations, premises, steps
-from bayes_sym.check.judging.attempts import Comparer
+from bayes_sym.check.judging.attempts import Attempt, Comparer
 from bayes_sym.check.judging.clock import OutOfTime, time_limit
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.memory import remember
@@ -22,6 +22,7 @@ from bayes_sym.check.limits import STEP_SECONDS
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context, Document
 from bayes_sym.check.meaning.definitions import Definition
+from bayes_sym.check.meaning.models import subject_side
 from bayes_sym.check.meaning.outline import Distance, Line
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.sides import Question
@@ -101,7 +102,7 @@ class Walker:
                 progress = _opening(line, side)
                 continue
             if side.relation == "~":
-                progress = _opening(line, progress.side, of_laws=True)
+                progress = _opening(line, sides[subject_side(line.chain)] if position > 1 else progress.side, of_laws=True)
             judged = Judged(context, progress.side, side, progress.head, progress.of_laws, self._timed(context, progress, position))
             self._advance(progress, judged, position)
             yield judged
@@ -198,7 +199,7 @@ class Walker:
 
     def _passed(self, progress: Progress, mark: Mark, finding: Finding) -> Finding:
         last = progress.judged[-1].finding if progress.judged else None
-        if last and mark is not progress.previous and last.awaits_next and last.attempt:
+        if last and mark is not progress.previous and last.awaits_next and last.attempt and _rests_on_same(last.attempt, finding.attempt):
             last.status, last.reason, last.mend = Status.REFUTED, last.attempt.verdict.reason, repair(last.attempt)
         if mark is not progress.previous:
             finding.reason = f"it follows from line {mark.side.token.line}"
@@ -224,7 +225,7 @@ class Walker:
         verdict = equations.follows(earlier[1], problem)
         if verdict is not None and verdict.status is Status.VERIFIED:
             return Finding(Status.VERIFIED, f"it follows from the equation on line {earlier[0].number}")
-        if verdict is not None and line.position == earlier[0].position + 1 and line.chain.implied:
+        if verdict is not None and line.position == earlier[0].position + 1 and line.chain.implied and len(problem.symbols) == len(earlier[1].symbols):
             return Finding(Status.REFUTED, f"its solution does not solve the equation on line {earlier[0].number}")
         return None
 
@@ -238,7 +239,7 @@ class Walker:
                 if problem.left.is_Symbol and (finding := self._solution(context, problem)):
                     return finding
         earlier = premises.restated(context, definition)
-        if earlier is None:
+        if earlier is None or not context.line.chain.formula.display:
             return given("it is a definition")
         question = Question(earlier.value, "=", value, name)
         finding = steps.judge(self.comparer, context, question, steps.Surroundings())
@@ -255,6 +256,15 @@ class Walker:
         if not {problem.left, Symbol(stem)} & self.equation[1].symbols:
             return None
         return self._next_equation(context, problem)
+
+
+def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:
+    """Whether a step that held has confirmed the model and the earlier lines under which another failed."""
+    if held is None or held.problem is None or doubted.problem is None:
+        return False
+    one, other = doubted.problem.translator.trace, held.problem.translator.trace
+    distant = {d for d in one.definitions if doubted.context.line.distance(d.line) is not Distance.NEAR}
+    return {*one.statements, *one.facts, *distant, *one.guesses} <= {*other.statements, *other.facts, *other.definitions, *other.guesses}
 
 
 def _is_query(tree: Node) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,18 +15,20 @@ class OutOfTime(BaseException):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    thread, running = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+    """Counts the processor's time, so that a busy machine gives the same verdicts."""
+    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    deadline = time.process_time() + seconds
 
-    def interrupt() -> None:
-        if running.acquire(blocking=False):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+    def watch() -> None:
+        while not done.wait(max(deadline - time.process_time(), 0.05)):
+            if time.process_time() >= deadline:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+                return
 
-    timer = threading.Timer(seconds, interrupt)
-    timer.daemon = True
-    timer.start()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         yield
     finally:
-        running.acquire(blocking=False)
-        timer.cancel()
-        timer.join()
+        done.set()
+        watcher.join()

@@ -50,7 +50,7 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
             if any(not symbol.is_Dummy for symbol in outside.free_symbols) or problem.right.is_number:
                 yield Doubt("it is no general rule, and no model is stated for it")
         elif problem.right.is_number or not _same_variables(problem):
-            yield Doubt("it is no general rule, and no model is stated for it")
+            yield Doubt("it is no general rule, and no model is stated for it", _has_only_densities(problem))
         return
     if attempt.undecided:
         yield Doubt("it is false as first read, and another reading could not be decided", True, True)
@@ -61,8 +61,14 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
 
 
 def _same_variables(problem: Problem) -> bool:
-    outside = (problem.left + problem.right).xreplace({q: sp.S.One for q in (problem.left + problem.right).atoms(Query)})
-    return problem.left.free_symbols >= problem.right.free_symbols and not outside.free_symbols
+    return problem.left.free_symbols >= problem.right.free_symbols and _has_only_densities(problem)
+
+
+def _has_only_densities(problem: Problem) -> bool:
+    both = sp.Tuple(problem.left, problem.right)
+    marked = both.xreplace({query: sp.Dummy() for query in both.atoms(Query)})
+    bodies = marked.replace(lambda node: isinstance(node, sp.Integral | sp.Sum), lambda node: node.function)
+    return all(symbol.is_Dummy for symbol in bodies.free_symbols) and not both.has(sp.Eq)
 
 
 def _is_constant(problem: Problem) -> bool:
@@ -87,7 +93,7 @@ def _numerals(side: Node) -> set[str]:
 def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], later: frozenset[str]) -> Iterator[Doubt]:
     t, question = problem.translator, attempt.question
     left, right = (problem.free(side) - set(problem.at) for side in problem.essential)
-    near = [drawn for drawn in t.context.model.values() if t.context.line.distance(drawn.line) is Distance.NEAR]
+    near = [drawn for drawn in t.context.model.values() if t.context.line.distance(drawn.line) <= Distance.ELSEWHERE]
     of_model = {label for drawn in near for label in (*drawn.labels, *drawn.inputs)}
 
     def is_known(symbol: Symbol) -> bool:
@@ -137,12 +143,17 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
         if line.distance(drawn.line) is not Distance.NEAR:
             labels = set(attempt.context.usage.labels(question.right))
             constants = {label for other in trace.statements for label in other.inputs} - set(attempt.context.model)
-            if line.distance(drawn.line) is Distance.OTHER_TASK or not constants or not constants <= labels:
+            counts = attempt.context.document.models.declarations
+            is_only = all(counts[drawn.line.stretch, label] == 1 for label in drawn.labels)
+            fits = bool(constants & labels) and (is_only or constants <= labels)
+            if line.distance(drawn.line) is Distance.OTHER_TASK or not fits:
                 yield Doubt(f"it fails under the model of line {drawn.line.number}, which may not be meant", True, True)
     for fact in trace.facts:
         has_numbers = _numerals(question.right) and (_numerals(fact.value) - _numerals(question.right))
         is_restated = question.left == fact.head and fact.premise
-        if line.distance(fact.line) is not Distance.NEAR or (is_restated and has_numbers):
+        if fact.refuted:
+            yield Doubt(f"it differs from line {fact.line.number}, which is itself in doubt", False)
+        elif line.distance(fact.line) is not Distance.NEAR or (is_restated and has_numbers):
             yield Doubt(f"it differs from line {fact.line.number}, which may be about another case", not has_numbers, True)
-        elif is_restated or fact.refuted:
+        elif is_restated:
             yield Doubt(f"it differs from line {fact.line.number}, which may be about another case", True, True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from bayes_sym.check.meaning import forms
@@ -68,6 +69,8 @@ def _of_whole(node: Node, symbols: Sequence[Node], delay: int) -> Iterator[Edit]
         yield Edit(1 + delay, _negated(bracketed(node)), "change the sign of {}", (node,))
     for term in (number(1), _negated(number(1))):
         yield Edit(3, _plus(node, term), "write {} for {}", (_plus(node, term), node))
+    if node.kind in (Kind.SUM, Kind.PRODUCT):
+        yield Edit(4, Node(Kind.POWER, "", (bracketed(node), number(2))), "square {}", (node,))
     yield from _scaled(node, symbols)
     for symbol in symbols:
         for term in (symbol, _negated(symbol)):
@@ -97,6 +100,9 @@ def _of_node(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
             for k, factor in enumerate(node.parts):
                 if factor.kind not in (Kind.SIGN, Kind.PREFIX):
                     yield Edit(4, node.having(*node.parts[:k], number(1), *node.parts[k + 1 :]), "leave out {}", (factor,))
+            for k, pair in enumerate(pairwise(node.parts)):
+                if all(any(name.text[0].isupper() for name in forms.names_in(factor)) for factor in pair):
+                    yield Edit(2, node.having(*node.parts[:k], *pair[::-1], *node.parts[k + 2 :]), "swap {} and {}", pair)
         case Kind.NUMBER if node.text.isdigit():
             for other in (number(int(node.text) + 1), number(int(node.text) - 1))[: 1 + (node.text != "0")]:
                 yield Edit(2, other, "write {} for {}", (other, node))
@@ -121,6 +127,10 @@ def _of_name(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
     if node.parts and node.parts[-1].text in ("1", "n"):
         indexed = node.having(*node.parts[:-1], name("i"))
         yield Edit(1, indexed, "write {} for {}", (indexed, node))
+    for term in (_negated(number(1)), number(1)):
+        yield Edit(3 if node.text == "n" else 6, bracketed(_plus(node, term)), "write {} for {}", (_plus(node, term), node))
+    if node.is_name("x", "y"):
+        yield Edit(1, node.having(name("i")), "write {} for {}", (node.having(name("i")), node))
     for symbol in symbols:
         if symbol != node:
             yield Edit(3 if forms.stem(symbol) == forms.stem(node) else 5, symbol, "write {} for {}", (symbol, node), True)

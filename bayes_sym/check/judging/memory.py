@@ -9,7 +9,7 @@ from sympy import Symbol
 from bayes_sym.check.judging.findings import Finding
 from bayes_sym.check.meaning import forms, queries
 from bayes_sym.check.meaning.context import Context, Fact
-from bayes_sym.check.meaning.models import is_parameter
+from bayes_sym.check.meaning.models import is_factor, is_parameter
 from bayes_sym.check.meaning.reading import Reading
 from bayes_sym.check.meaning.translator import Source, Translator
 from bayes_sym.check.notation.chains import Side
@@ -20,8 +20,6 @@ from bayes_sym.results import Status
 
 def _is_formula(tree: Node, head: Node) -> bool:
     """Whether a side says what the head is, and does not only rearrange it."""
-    if forms.is_density(head):
-        return not any(forms.is_density(node) and forms.arguments(node)[0] == forms.arguments(head)[0] and not forms.arguments(head)[1] for node in tree.walk()) and head not in tree.walk()
     return not any(forms.is_density(node) or node == head for node in tree.walk())
 
 
@@ -45,27 +43,27 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
     premise = steps[0][1].status is not Status.VERIFIED
     for side, finding in steps:
         exact = exact and side.relation != "∝"
-        refuted = finding.status is Status.REFUTED or (refuted and bool(finding.notes))
+        failed = finding.status is not Status.GIVEN and finding.attempt and finding.attempt.status is Status.REFUTED
+        refuted = bool(failed) or (refuted and bool(finding.notes))
         if side.tree and side.tree != DOTS and side.relation != "≈" and _is_formula(side.tree, head):
             if not exact and not isinstance(query, Density):
                 break
             if finding.status is Status.GIVEN and facts:
                 continue
-            is_plain = not any(map(forms.is_density, side.tree.walk()))
             fact = Fact(query, side.tree, context.line, head, None if exact else _proportional_in(query), premise, refuted)
-            if (is_plain or not facts) and not (forms.is_numeric(side.tree) and facts and not forms.laws_in(side.tree)):
+            if not (forms.is_numeric(side.tree) and facts and not forms.laws_in(side.tree)):
                 facts[refuted] = fact
+    if facts and premise and is_factor(head) and context.document.facts.get(query):
+        context.document.forget_results(query.free_symbols)
     for fact in facts.values():
         context.document.remember(fact)
-    _retire(context, query, steps[0][1])
+    first = steps[0][1]
+    differs = first.status is Status.INCONCLUSIVE and first.attempt and first.attempt.status is Status.REFUTED
+    if facts and is_factor(head) and (first.status is Status.GIVEN or differs):
+        _retire(context, head)
 
 
-def _retire(context: Context, query: Query, first: Finding) -> None:
+def _retire(context: Context, head: Node) -> None:
     """A formula for a prior or a likelihood that is not the model's, and is no slip, replaces the model's."""
-    attempt = first.attempt
-    if isinstance(query, Density) and first.status is Status.INCONCLUSIVE and attempt and attempt.status is Status.REFUTED:
-        for item in query.subject:
-            drawn = context.model.get(str(queries.variable_of(item)))
-            if drawn and {str(queries.variable_of(given)) for given in query.given} <= drawn.inputs:
-                if not drawn.inputs & context.model.keys() or query.given:
-                    context.document.retired.add(drawn)
+    labels = {label for item in forms.arguments(head)[0] for label in context.usage.labels(item)}
+    context.document.retired.update(context.model[label] for label in labels & context.model.keys())

@@ -14,7 +14,7 @@ from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.definitions import Definition, defined_name
 from bayes_sym.check.meaning.outline import Distance, Line
 from bayes_sym.check.notation.chains import Side
-from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.check.notation.tree import DOTS, Kind, Node
 from bayes_sym.expressions.queries import Query
 from bayes_sym.render.names import GREEK
 from bayes_sym.results import Status
@@ -28,6 +28,8 @@ def is_in_words(side: Side) -> bool:
         return CODE in side.written or not side.written
     tree = side.tree.bare if side.tree.text != r"\{\}" or side.tree.parts[0].kind is not Kind.LIST else None
     if tree is None or tree.kind is Kind.SIGN and tree.text == "…":
+        return True
+    if tree.kind is Kind.ROWS and DOTS in tree.walk():
         return True
     names = list(forms.names_in(tree))
     plain = all(node.kind in (Kind.NAME, Kind.PRODUCT, Kind.SIGN, Kind.FRACTION) for node in tree.walk())
@@ -93,6 +95,9 @@ def is_equation(attempt: Attempt, opens: bool, repairable: bool) -> bool:
     number = equations.is_plain_number(question.right) or equations.is_plain_number(question.left)
     has_queries = any(forms.query_named(n) or forms.is_density(n) for s in (question.left, question.right) for n in s.walk())
     if number and (opens or is_zero):
+        is_result = any(node.kind is Kind.GIVEN for node in question.left.walk()) and has_queries and not is_zero
+        if is_result and not line.is_supposed:
+            return False
         is_slope = both.has(sp.Derivative)
         is_identity = repairable and not (is_slope or has_queries) and both.has(sp.Sum, sp.Integral)
         return equations.varies(attempt) and not is_identity and (line.is_supposed or not both.has(sp.Integral))

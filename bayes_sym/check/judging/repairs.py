@@ -70,7 +70,9 @@ def _as_proportional(attempt: Attempt) -> Mend | None:
     if attempt.question.relation != "=" or question.of_laws or question.head.kind is not Kind.CALL or forms.query_named(question.head):
         return None
     with suppress(BayesSymError):
-        return Mend(Edit(0, question.right, "write ∝ for ="), question) if _holds(attempt, attempt.posed(question)) else None
+        problem = attempt.posed(question)
+        if problem.moves(problem.right) and _holds(attempt, problem):
+            return Mend(Edit(0, question.right, "write ∝ for ="), question)
     return None
 
 
@@ -84,6 +86,13 @@ def _correct_number(attempt: Attempt) -> Mend | None:
     value = number(f"{abs(sides[0]):.{min(max(digits + max(-found[1], 0), 0), 40)}f}")
     side = Node(Kind.NEGATIVE, "", (value,)) if sides[0] < 0 else value
     return Mend(Edit(0, side, f"write {'-' * (sides[0] < 0)}{value.text}", (), True), replace(attempt.question, right=side))
+
+
+def _cost(problem: Problem) -> int:
+    right = problem.step.right
+    dimensions = [len(node.limits) + node.function.has(sp.Integral) for node in right.atoms(sp.Integral)]
+    dimensions += [len(problem.network.draws) - 1 for _ in right.atoms(Query)]
+    return sum(COST_OF_INTEGRAL ** (2 * count - 1) for count in dimensions if count > 0)
 
 
 def repair(attempt: Attempt) -> Mend | None:
@@ -103,7 +112,7 @@ def repair(attempt: Attempt) -> Mend | None:
             if problem.right in seen:
                 continue
             seen.add(problem.right)
-            budget -= COST_OF_INTEGRAL * problem.step.right.has(sp.Integral, Query)
+            budget -= _cost(problem)
             if (is_rule or gauge.agrees(problem)) and _holds(attempt, problem):
                 return mend
     return weaker

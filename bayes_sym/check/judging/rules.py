@@ -49,6 +49,8 @@ def attempt(attempt: Attempt) -> Attempt | None:
     with_queries = [any(forms.is_density(node) or forms.query_named(node) for node in side.walk()) for side in sides]
     if not any(with_queries) or not all(has or side.text in ("0", "1") for has, side in zip(with_queries, sides, strict=True)):
         return None
+    if forms.is_density(sides[0]) and not with_queries[1]:
+        return None
     try:
         attempt.problem = problem = attempt.posed()
     except BayesSymError:

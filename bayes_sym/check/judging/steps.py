@@ -14,6 +14,8 @@ from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.repairs import repair
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
+from bayes_sym.check.meaning.models import is_factor
+from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Source
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
@@ -42,14 +44,29 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
         return _naming(first)
     refuted = [(attempt, _doubts(attempt, around)) for attempt in attempts if attempt.status is Status.REFUTED]
     if not refuted:
+        if any(_is_new_factor(attempt) for attempt in attempts):
+            return Finding(Status.GIVEN, "it states the model", first)
         return inconclusive(first.verdict.reason, first)
     attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
     mend = repair(attempt) if all(doubt.yields_to_repair for doubt in its_doubts) else None
     if its_doubts and mend is None:
+        if _is_new_factor(attempt):
+            return Finding(Status.GIVEN, "it states the model", attempt)
         firmest = min(its_doubts, key=lambda doubt: doubt.yields_to_repair)
         waits = all(doubt.yields_to_next for doubt in its_doubts)
         return Finding(Status.INCONCLUSIVE, firmest.reason, attempt, awaits_next=waits)
     return Finding(Status.REFUTED, attempt.verdict.reason, attempt, mend)
+
+
+def _is_new_factor(attempt: Attempt) -> bool:
+    """Whether the step states a prior or a likelihood of which only other sections have said anything."""
+    question, line = attempt.question, attempt.context.line
+    if attempt.problem is None or question.left is not question.head or not is_factor(question.head):
+        return False
+    trace = attempt.problem.translator.trace
+    sources = [source.line for source in (*trace.statements, *trace.facts)]
+    is_recast = not trace.statements and bool(attempt.problem.right.free_symbols - attempt.problem.left.free_symbols)
+    return bool(sources) and (is_recast or all(line.distance(source) is not Distance.NEAR for source in sources))
 
 
 def _doubts(attempt: Attempt, around: Surroundings) -> list[Doubt]:

@@ -97,6 +97,7 @@ class _Writer:
         translator = Translator(judged.context, Reading(self.choices), Source.NOWHERE)
         try:
             value = sides.side(translator, Question(tree, "=", tree, judged.head or tree, is_law), tree)
+            value = value.xreplace({size: sp.Symbol("d") for size in value.atoms(sp.Dummy) if size.name == "size"})
             return written(value.law if is_law and isinstance(value, Pdf) else value)
         except _REFUSALS:
             return Written(as_written)

@@ -15,7 +15,7 @@ from bayes_sym.check.documents.passages import Formula, Passage
 from bayes_sym.check.documents.tokens import joined
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.definitions import Definition, Definitions
-from bayes_sym.check.meaning.models import Drawn, Model, Models, reciprocal_of
+from bayes_sym.check.meaning.models import Drawn, Model, Models, ancestors, is_factor
 from bayes_sym.check.meaning.outline import Distance, Line, outline
 from bayes_sym.check.meaning.ranks import Ranks
 from bayes_sym.check.meaning.settings import Settings
@@ -55,6 +55,10 @@ class Fact:
     """Whether it was taken on trust, and so is part of the model."""
     refuted: bool = False
 
+    @property
+    def is_factor(self) -> bool:
+        return is_factor(self.head)
+
 
 class Document:
     def __init__(self, passages: Iterable[Passage], settings: Settings) -> None:
@@ -72,6 +76,10 @@ class Document:
                     self.assumptions[label].append(line)
         self.roles = dict(_roles(formulas))
         self.gamma = next((m[1] or m[2] for f in formulas if (m := _GAMMA.search(f.before + " " + f.after))), "").lower()
+
+    def forget_results(self, variables: set[Basic]) -> None:
+        """After a new prior or likelihood for these variables."""
+        self.facts = {q: facts for q, facts in self.facts.items() if facts[-1].is_factor or not q.free_symbols & variables}
 
     def remember(self, fact: Fact) -> None:
         self.facts[fact.query] = [*self.facts.pop(fact.query, [])[-3:], fact]
@@ -130,7 +138,7 @@ class Context:
         """Whether the variable is σ², and σ only its root."""
         if drawn := self.model.get(label):
             subject = drawn.subjects[drawn.labels.index(label)]
-            return forms.is_square((reciprocal_of(subject) or subject).bare)
+            return forms.is_square((forms.reciprocal_of(subject) or subject).bare)
         usages = (self.usage, *(drawn.line.stretch.usage for drawn in self.model.values()))
         in_use = any(label in usage.squares for usage in usages) and not self.is_stated(label)
         return in_use or self.is_stated(forms.squared(label))
@@ -198,7 +206,16 @@ class Context:
     def facts(self, query: Basic) -> list[Fact]:
         """What earlier lines say of this query, latest first."""
         found = reversed(self.document.facts.get(query, []))
-        return [fact for fact in found if self.line.distance(fact.line) <= Distance.ELSEWHERE]
+        return [fact for fact in found if self.line.distance(fact.line) <= Distance.ELSEWHERE and self._still_holds(fact)]
+
+    def _still_holds(self, fact: Fact) -> bool:
+        """A result lapses when one of its variables is given another law."""
+        then, now = self.document.models.at[fact.line], self.document.models.at[self.line]
+        if then is now:
+            return True
+        labels = set(fact.line.stretch.usage.labels(fact.head))
+        labels |= ancestors(now, labels)
+        return all(label in then and then[label].law == now[label].law for label in labels & now.keys())
 
     def all_facts(self) -> Iterator[Fact]:
         return (fact for query in reversed(self.document.facts) for fact in self.facts(query)[:1])

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bayes_sym.check.meaning import forms
-from bayes_sym.check.meaning.outline import Distance, Line
+from bayes_sym.check.meaning.outline import Distance, Line, Stretch
 from bayes_sym.check.meaning.usage import Usage, index_range
 from bayes_sym.check.notation import vocabulary as words
-from bayes_sym.check.notation.tree import DOTS, Kind, Node, factors_of
+from bayes_sym.check.notation.tree import DOTS, TIMES, Kind, Node, bracketed, factors_of, number, product
+from bayes_sym.render.names import GREEK
 
 NOISE = ("epsilon", "e")
 _SPECIAL = ("Gamma", "B", "Phi", "hyper", "polygamma")
@@ -74,9 +75,23 @@ class Definitions:
         self.formulas: dict[str, list[Definition]] = defaultdict(list)
         self.numbers: dict[str, list[Definition]] = defaultdict(list)
         self.of_line: dict[Line, list[Definition]] = defaultdict(list)
-        for line in lines:
-            if not (index_range(line.chain) or line.chain.continues or "~" in line.chain.relations):
-                self._collect(line)
+        usable = [line for line in lines if not (index_range(line.chain) or line.chain.continues or "~" in line.chain.relations)]
+        for line in usable:
+            self._collect(line)
+        plain = {(definition.key, definition.line.stretch) for found in self.formulas.values() for definition in found}
+        for line in usable:
+            self._collect_solved(line, plain)
+        for found in self.formulas.values():
+            found.sort(key=lambda definition: definition.line.position)
+
+    def _collect_solved(self, line: Line, plain: set[tuple[str, Stretch]]) -> None:
+        """An updated parameter that has no other definition may be defined by its reciprocal."""
+        left, right = (side.tree for side in line.chain.sides[:2])
+        if left and right and line.chain.relations[0] == "=" and (solved := _solved(left, right)):
+            found = defined_name(solved[0], line.stretch.usage)
+            is_updated = found and "_" in found[0] and not found[0].endswith(("_0", "_bar"))
+            if found and is_updated and (found[0], line.stretch) not in plain:
+                self._add(line, 0, found, solved[1])
 
     def _collect(self, line: Line) -> None:
         sides, usage = line.chain.sides, line.stretch.usage
@@ -86,7 +101,9 @@ class Definitions:
             if found is None:
                 continue
             later = [j for j in range(k + 1, exact) if sides[j].tree is not None]
-            chosen = next((j for j in later if names[j] is None), later[-1] if later else None)
+            formulas = sorted((j for j in later if names[j] is None), key=lambda j: _has_queries(sides[j].tree))
+            formulas = [j for j in formulas if j == min(formulas) or not forms.is_numeric(sides[j].tree or DOTS)]
+            chosen = next(iter(formulas), later[-1] if later else None)
             opens = all(names[:k]) or (k == 1 and chosen is not None and _is_query(sides[0].tree))
             if chosen is not None and opens:
                 self._add(line, k, found, sides[chosen].tree, sides[chosen].relation == "≈")
@@ -112,7 +129,7 @@ class Definitions:
             label, _, position = definition.key.rpartition("_")
             if position.isdigit():
                 self.numbers[f"{label}[]{position}"].append(definition)
-        elif rough or noise_term(value) or value.bare.kind in (Kind.LIST, Kind.GIVEN) or value == DOTS:
+        elif rough or noise_term(value) or value.bare.kind in (Kind.LIST, Kind.GIVEN) or _is_sketch(value):
             pass
         elif definition.key in definition.keys_used:
             return
@@ -132,7 +149,9 @@ class Definitions:
         attached = [d for d in after if d.line.passage == line.passage]
         near_first = sorted([*before, *after], key=lambda d: line.distance(d.line))
         listed = dict.fromkeys([*attached, *near_first])
-        return [d for d in listed if line.distance(d.line) is not Distance.FORGOTTEN]
+        # A lone letter means something else in the next exercise.
+        furthest = Distance.ELSEWHERE if "_" not in key and (len(key.rstrip("[]()")) == 1 or key in GREEK) else Distance.OTHER_TASK
+        return [d for d in listed if line.distance(d.line) <= furthest]
 
     def number(self, key: str, line: Line) -> Definition | None:
         """The value last given to a name, or the one given just after."""
@@ -143,8 +162,30 @@ class Definitions:
         return next(iter([d for d in before if d.line.passage == line.passage] + after + before), None)
 
 
+def _is_sketch(value: Node) -> bool:
+    """Dots, or a vector or matrix that is drawn with them."""
+    return value == DOTS or any(node.kind in (Kind.ROWS, Kind.POSTFIX) and DOTS in node.walk() for node in value.walk())
+
+
 def _is_query(tree: Node | None) -> bool:
     return tree is not None and bool(forms.query_named(tree) or forms.is_density(tree))
+
+
+def _has_queries(tree: Node | None) -> bool:
+    return tree is not None and any(map(_is_query, tree.walk()))
+
+
+def _solved(left: Node, right: Node) -> tuple[Node, Node] | None:
+    """The name and its value in 1/τ² = …, Λ⁻¹ = … and μₙ/τₙ² = …."""
+    inverse = Node(Kind.POWER, "", (bracketed(right), Node(Kind.NEGATIVE, "", (number(1),))))
+    if below := forms.reciprocal_of(left):
+        return below.bare, inverse
+    if left.kind is Kind.POWER and left.parts[1].label in ("minus1", "minus2"):
+        base = left.parts[0]
+        return (base if left.parts[1].label == "minus1" else left.having(base, number(2))), inverse
+    if left.kind is Kind.FRACTION and left.parts[0].kind is Kind.NAME:
+        return left.parts[0], product([bracketed(left.parts[1]), TIMES, bracketed(right)])
+    return None
 
 
 def _statistic(tree: Node | None, usage: Usage) -> str | None:

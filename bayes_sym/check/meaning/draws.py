@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sympy import Basic, S, Symbol
 
 from bayes_sym.check.meaning import algebra, forms, laws, names
-from bayes_sym.check.meaning.models import FUTURE, Drawn, ancestors, reciprocal_of
+from bayes_sym.check.meaning.models import FUTURE, Drawn, ancestors
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.notation.tree import Kind
 from bayes_sym.expressions.arrays import Element
@@ -58,7 +58,7 @@ def observed(t: Translator) -> list[Symbol]:
     parents = ancestors(model, model) | {symbol.name for draw in network.draws for symbol in draw.inputs}
     labels = (*(symbol.name for symbol in network.draw_of), *model)
     leaves = [label for label in labels if label not in parents and label.rpartition("_")[2] not in FUTURE]
-    return [Symbol(label) for label in leaves if label.partition("_")[0] not in forms.PARAMETER_LETTERS]
+    return [Symbol(label) for label in leaves if label.partition("_")[0] not in (*forms.PARAMETER_LETTERS, "epsilon")]
 
 
 def _stated(t: Translator, symbol: Symbol) -> Draw | None:
@@ -82,7 +82,7 @@ def _built(t: Translator, drawn: Drawn) -> Draw:
     indices = {plate.symbol.name: plate.symbol for plate in plates}
     with t.scope(bound=indices, ranges={plate.symbol.name: plate.size for plate in plates}):
         law = laws.law(t, drawn.law, None, Element(symbols[0], *indices.values()))
-    if reciprocal_of(drawn.subjects[0]):
+    if forms.reciprocal_of(drawn.subjects[0]):
         if law.name != "Gamma":
             raise Unclear(f"the reciprocal of a {law.name} variable is not evaluated")
         law = families()["InverseGamma"](*law.values)
@@ -100,7 +100,7 @@ def _plates(t: Translator, drawn: Drawn) -> tuple[Plate, ...]:
     if subject.kind is Kind.LIST:
         size = t.trace.shapes.get(Symbol(label)) or t.trace.shapes[algebra.array(t, subject)]
         return (Plate(Symbol("i"), S.One, size[0]),)
-    named = forms.variable_name(reciprocal_of(subject) or subject)
+    named = forms.variable_name(forms.reciprocal_of(subject) or subject)
     letters = [index.text for index in drawn.line.stretch.usage.split(named)[1]] if named else []
     is_vector = t.context.ranks.get((label, 0))
     if not letters and label in t.context.listed_here and not is_vector and label not in ancestors(t.context.model, t.context.model):

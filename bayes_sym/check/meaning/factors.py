@@ -10,7 +10,7 @@ from sympy import Basic, Eq, Expr, Mul, Product, S, Symbol
 
 from bayes_sym.check.meaning import calculus, draws, names, queries, resolution
 from bayes_sym.check.meaning.context import Fact
-from bayes_sym.check.meaning.models import is_parameter
+from bayes_sym.check.meaning.models import FUTURE, is_parameter
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.queries import Density
 from bayes_sym.families.law import Pdf
@@ -59,6 +59,10 @@ def _generic(asked: Density) -> Iterator[tuple[Density, dict[Basic, Expr]]]:
     if len(plain.subject) == 1 and isinstance(entry := plain.subject[0], Element):
         for general in (Element(entry.array, Symbol("i")), entry.array):
             yield plain.xreplace({entry: general}), {**values, general: values.get(entry, entry)}
+    elif len(plain.subject) == 1 and (parts := entry.name.rpartition("_"))[2] in FUTURE and not is_parameter(entry.name):
+        for general in (Element(Symbol(parts[0]), Symbol("i")), Symbol(parts[0])):
+            if general not in plain.given and Symbol(parts[0]) not in plain.given:
+                yield plain.xreplace({entry: general}), {**values, general: values.get(entry, entry)}
 
 
 def _is_of_sample(t: Translator, fact: Fact) -> bool:
@@ -72,7 +76,7 @@ def _is_of_sample(t: Translator, fact: Fact) -> bool:
 def stated(t: Translator, asked: Density) -> Expr | None:
     for query, values in _generic(asked):
         for fact in facts_about(t, query):
-            of_one = query.subject != asked.subject and isinstance(queries.variable_of(asked.subject[0]), Element)
+            of_one = query.subject[0] != queries.variable_of(asked.subject[0])
             if of_one and query.subject[0].is_Symbol and _is_of_sample(t, fact):
                 continue
             if query == asked and _needs_product(t, fact):
@@ -152,7 +156,12 @@ def by_bayes_rule(t: Translator, asked: Density) -> Expr | None:
     covered = frozenset().union(*(factor.variables for factor in chosen))
     parents = frozenset().union(*(factor.parents for factor in chosen))
     hidden = sorted(covered - {*subject, *given}, key=str)
-    loose = {s for s in parents - covered - {*given} if isinstance(s, Symbol) and s.name in t.context.usage.subjects}
+    random = {*t.context.usage.subjects, queries.DATA.name, "y"}
+    loose = {s for s in parents - covered - {*given} if isinstance(s, Symbol) and s.name in random}
+    if not all(variable in covered or is_parameter(variable.name) for variable in subject):
+        return None
+    if not given and hidden and not all(factor.normalised for factor in chosen) and is_parameter(subject[0].name):
+        return None
     chosen = [f for f in chosen if (f.variables | f.parents) & {*subject, *hidden}]
     if not chosen or not set(given) <= covered | parents or loose - set(subject) or not set(subject) <= covered | parents:
         return None

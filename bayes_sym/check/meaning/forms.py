@@ -30,6 +30,12 @@ def squared(label: str) -> str:
     return f"{first}2{mark}{rest}"
 
 
+def reciprocal_of(node: Node) -> Node | None:
+    node = node.bare
+    is_ratio = node.kind is Kind.FRACTION or (node.kind is Kind.PRODUCT and [p.text for p in node.parts[1:-1]] == ["/"])
+    return node.parts[-1] if is_ratio and node.parts[0].text == "1" else None
+
+
 def variable_name(node: Node) -> Node | None:
     """The name in θ, σ², (θ) or y₁, …, yₙ."""
     node = node.bare
@@ -54,10 +60,15 @@ def listed_array(items: tuple[Node, ...]) -> tuple[Node, Node] | None:
     return first.having(*(part for k, part in enumerate(first.parts) if k != differing[0])), last.parts[differing[0]]
 
 
+def _is_run(node: Node) -> bool:
+    """A list, or y₁ … yₙ without its commas."""
+    return node.kind is Kind.LIST or (node.kind is Kind.PRODUCT and listed_array(node.parts) is not None)
+
+
 def grouped(items: tuple[Node, ...]) -> list[Node]:
     """The items of a list, with each run y₁, …, yₙ as one item."""
     found: list[Node] = []
-    flat = [part for item in items for part in (item.bare.parts if item.bare.kind is Kind.LIST else (item,))]
+    flat = [part for item in items for part in (item.bare.parts if _is_run(item.bare) else (item,))]
     while flat:
         length = next((k for k in (5, 4, 3) if flat[k - 2 : k - 1] == [DOTS] and listed_array(tuple(flat[:k]))), 1)
         length = length if len(flat) >= length else 1
@@ -127,7 +138,7 @@ def family_of(node: Node, after_tilde: bool = False) -> str | None:
     if head.text in ("B", "ℬ", "beta") and (after_tilde or (len(before), len(after)) == (1, 2)):
         counts = head.text != "beta" and (after or before)[0].is_name("n", "m", "N")
         return "Binomial" if counts else "Beta"
-    if head.text == "Gamma" and not (after_tilde or after):
+    if head.text in ("Gamma", "gamma", "beta") and not (after or (after_tilde and len(before) > 1)):
         return None
     if head.text == "P" and after_tilde:
         return "Poisson"

@@ -40,7 +40,7 @@ def _variants(family: type[Family]) -> dict[str, Variant]:
         f"with a {_NAMES.get(choice, choice)}": lambda *values, choice=choice: family(*values, spelled=choice)
         for choice in choices
         if (family.name, choice) != ("Exponential", "scale")
-    } or {"as usual": family}
+    } or {"with a scale" if family.name.startswith("Inverse") else "as usual": family}
     match family.name:
         case "Geometric":
             found = {f"with a start {k}": lambda p, k=k: family(p, k) for k in (1, 0)}

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.definitions import Definitions, noise_term
-from bayes_sym.check.meaning.outline import Distance, Line
+from bayes_sym.check.meaning.outline import Distance, Line, Stretch
 from bayes_sym.check.notation import vocabulary as words
+from bayes_sym.check.notation.chains import Chain
 from bayes_sym.check.notation.tree import Kind, Node, bracketed, name
 from bayes_sym.render.names import GREEK
 
@@ -36,6 +38,17 @@ def is_parameter(label: str) -> bool:
     return label.partition("_")[0].rstrip("2") in (*GREEK, "p", "q")
 
 
+def is_factor(head: Node) -> bool:
+    """Whether a density has the form of a prior or a likelihood, and so may be stating the model."""
+    if not forms.is_density(head):
+        return False
+    subjects, given = ([node.text for item in part for node in forms.names_in(item)] for part in forms.arguments(head))
+    data = [text for text in given if text in words.DATA | words.REST or text.partition("_")[0] in ("x", "y", "X", "Y")]
+    if all(map(is_parameter, subjects)):
+        return not data
+    return any(map(is_parameter, given)) and not any(map(is_parameter, subjects))
+
+
 def ancestors(model: Model, labels: Iterable[str]) -> set[str]:
     found, pending = set(), list(labels)
     while pending:
@@ -52,6 +65,7 @@ class Models:
         self.declaring: set[Line] = set()
         self.implied_data: dict[Line, list[str]] = {}
         """For θ ~ Beta(a + y, …) after the prior: the data that it is silently conditional on."""
+        self.declarations: Counter[tuple[Stretch, str]] = Counter()
         model: dict[str, Drawn] = {}
         for _, group in groupby(lines, key=lambda line: line.passage):
             passage = list(group)
@@ -78,6 +92,7 @@ class Models:
                 stale = {d for d in current.values() if d not in replaced and _changes_family(d, drawn, current)}
                 model = {k: d for k, d in current.items() if d not in replaced | stale} | dict.fromkeys(labels, drawn)
                 self.declaring.add(line)
+                self.declarations.update((line.stretch, label) for label in labels)
         return model
 
     def _inputs(self, tree: Node, line: Line, depth: int = 0) -> Iterator[str]:
@@ -100,7 +115,7 @@ class Models:
             return True
         is_unknown = any(map(is_parameter, own)) or any(label.rpartition("_")[2] in FUTURE for label in own)
         for label in given - own:
-            is_data = label in words.DATA or bool(own & ancestors(model, [label]))
+            is_data = label in words.DATA | words.REST or bool(own & ancestors(model, [label]))
             observed = label in model or label.partition("_")[0] in ("x", "y", "z", "X", "Y")
             if is_data or (is_unknown and observed and not is_parameter(label) and label not in (old or new).inputs):
                 return True
@@ -120,18 +135,21 @@ def _changes_family(child: Drawn, new: Drawn, model: Model) -> bool:
     old = next((model[label] for label in new.labels if label in model and label in child.inputs), None)
     if old is None or new.line.distance(child.line) is Distance.NEAR:
         return False
+    if child.line.position > old.line.position and child.line.distance(old.line) is not Distance.NEAR:
+        return False
     return forms.family_of(old.law, True) != forms.family_of(new.law, True)
 
 
 def _variable(subject: Node) -> Node | None:
     """The name in θ, σ² or 1/σ²."""
-    return forms.variable_name(reciprocal_of(subject) or subject)
+    return forms.variable_name(forms.reciprocal_of(subject) or subject)
 
 
-def reciprocal_of(node: Node) -> Node | None:
-    node = node.bare
-    is_ratio = node.kind is Kind.FRACTION or (node.kind is Kind.PRODUCT and [p.text for p in node.parts[1:-1]] == ["/"])
-    return node.parts[-1] if is_ratio and node.parts[0].text == "1" else None
+def subject_side(chain: Chain) -> int:
+    """The side that a ~ is about: in y = (y₁, …, yₙ) ~ N(θ, Σ) it is the name."""
+    tilde = chain.relations.index("~")
+    tree = chain.sides[tilde].tree
+    return 0 if tree is None or tree.bare.kind is Kind.ROWS or tree.kind is Kind.POSTFIX else tilde
 
 
 def _statements(line: Line, passage: list[Line]) -> Iterator[tuple[list[Node], list[Node], Node]]:
@@ -140,7 +158,7 @@ def _statements(line: Line, passage: list[Line]) -> Iterator[tuple[list[Node], l
     left, right = sides[0].tree, sides[1].tree
     if "~" in line.chain.relations:
         tilde = line.chain.relations.index("~")
-        left, right = sides[tilde].tree, sides[tilde + 1].tree
+        left, right = sides[subject_side(line.chain)].tree, sides[tilde + 1].tree
         if left is not None and right is not None:
             yield *forms.arguments(forms.density_of(left)), right
     elif left is None or right is None or sides[1].relation not in ("=", ":="):

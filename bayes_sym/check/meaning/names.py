@@ -11,6 +11,7 @@ from sympy import Dummy, E, Expr, S, Symbol, pi, sqrt
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Identity, Least
 from bayes_sym.expressions.supports import Shape
@@ -69,8 +70,12 @@ def size_of(t: Translator, label: str, axis: int = 0, index: str = "i") -> Expr:
     if known := t.trace.shapes.get(Symbol(label), context.settings.network.shapes.get(Symbol(label), ()))[axis : axis + 1]:
         if not isinstance(known[0], Dummy):
             return known[0]
+    size = context.usage.size(label, axis, index, context.line.position)
+    # After an example with y₁, …, y₁₂₉ the text may go on in general.
+    if size.kind is Kind.NUMBER and not any(size in tree.walk() for tree in trees_of(context.line.chain)):
+        return Symbol("n") if axis == 0 and index == "i" else t(size)
     with t.scope(bound={}):
-        return t(context.usage.size(label, axis, index, context.line.position))
+        return t(size)
 
 
 def declare(t: Translator, label: str, sizes: Sequence[Expr] = ()) -> Symbol:
@@ -82,7 +87,8 @@ def declare(t: Translator, label: str, sizes: Sequence[Expr] = ()) -> Symbol:
     if t.context.is_stated(label):
         return symbol
     rank = ranks.get((label, len(sizes)), 0)
-    if not sizes and rank and label in t.context.usage.arrays:
+    is_one = rank == ranks.get((label, 1)) and label not in t.context.listed_here
+    if not sizes and rank and label in t.context.usage.arrays and not is_one:
         sizes = [size_of(t, label)]
         rank = ranks.get((label, 1), rank - 1)
     rank = rank or max(ranks.get((label, 0), 0) - len(sizes), 0)
@@ -135,13 +141,15 @@ def _order_statistic(t: Translator, node: Node) -> Expr | None:
 def definition(t: Translator, key: str) -> Definition | None:
     """The one to put in for a name here, if any."""
     label = key.rstrip("[]()")
-    if t.source.name == "NOWHERE" or label in t.kept:
+    if t.source.name == "NOWHERE" or (label in t.kept and not key.endswith("()")):
         return None
     found = [d for d in t.context.definitions(key) if d not in t.open]
     if not found or len(found) < len(t.context.definitions(key)):
         return None
+    if f"{key}[]" in found[0].keys_used and key not in t.context.listed_here:
+        return None
     if _is_primary(t, label, found[0]):
-        return _solution(t, label, found[0])
+        return _solution(t, label, next((d for d in found if d.line.position < t.context.line.position), found[0]))
     options = [f"{label} as defined on line {d.line.number}" for d in found]
     if len(found) == 1 or found[0].value == found[1].value or options[0] == options[1]:
         return found[0]

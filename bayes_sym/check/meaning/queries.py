@@ -10,7 +10,7 @@ from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
 from bayes_sym.check.meaning import algebra, events, forms, laws, names, resolution
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.notation import vocabulary as words
-from bayes_sym.check.notation.tree import Kind, Node, conditional
+from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.queries import (
     HPD,
@@ -31,7 +31,7 @@ from bayes_sym.families.law import Divergence
 if TYPE_CHECKING:
     from bayes_sym.check.meaning.translator import Translator
 
-DATA = Symbol("data")
+DATA, REST = Symbol("data"), Symbol("rest")
 
 
 def is_density_of_variable(t: Translator, node: Node) -> bool:
@@ -65,11 +65,15 @@ def _outermost(expression: Basic) -> list[Query]:
 def raw_variable(t: Translator, node: Node) -> Expr | None:
     """The variable that an item names, before any definition is put in."""
     node = node.bare
+    if node == DOTS:
+        return REST
     if node.kind is Kind.LIST:
         return algebra.array(t, node) if forms.listed_array(node.parts) else None
     if (named := forms.variable_name(node)) is None:
         return None
     label, indices = names.split(t, named)
+    if label in words.REST:
+        return REST
     if label in words.DATA and not t.context.is_random(label):
         return DATA
     if indices:

@@ -24,7 +24,7 @@ def has_matrix_notation(tree: Node) -> bool:
             return True
         if node.kind is Kind.PREFIX and node.text in ("tr", "det", "etr"):
             return True
-        if node.kind is Kind.BRACKET and node.text[0] == "‖":
+        if (node.kind is Kind.BRACKET and node.text[0] == "‖") or (node.kind is Kind.NAME and node.text == "Sigma"):
             return True
         if node.kind is Kind.POWER and node.parts[1].kind is Kind.NEGATIVE and _is_plainly_matrix(node.parts[0]):
             return True
@@ -49,6 +49,9 @@ def infer_ranks(chains: Iterable[Chain], usage: Usage) -> Ranks:
     inference, listed = _Inference(usage), list(chains)
     for tree in (tree for chain in listed for tree in trees_of(chain)):
         inference.find_numbers(tree)
+    for node in (node for chain in listed for tree in trees_of(chain) for node in tree.walk()):
+        if node.kind is Kind.POSTFIX and node.text == "⊤" and node.parts[0].kind is Kind.NAME and not _is_capital(node.parts[0]):
+            inference.want(node.parts[0], VECTOR)
     # Sums pass ranks on only once products have been closed, or the yᵀ of yᵀy would make vectors of numbers.
     for _ in range(_ROUNDS):
         known = len(inference.ranks)

@@ -10,6 +10,7 @@ from sympy import Basic, Eq, Expr, Mul, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.meaning import calculus, draws, factors, forms, laws, names, queries
+from bayes_sym.check.meaning.models import FUTURE, ancestors
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Node
 from bayes_sym.expressions.arrays import Element
@@ -61,11 +62,30 @@ def _variables(asked: Query) -> set[Symbol]:
     return {symbol for part in parts for symbol in part.free_symbols}
 
 
+def _data_on(t: Translator, variables: set[Symbol]) -> list[Symbol]:
+    """The observed variables that tell anything about these."""
+    related = variables | {s for v in variables for s in meaning(t, v).free_symbols}
+    labels = {draws.label_of(t, symbol) for symbol in related}
+    labels |= {label.rpartition("_")[0] for label in labels}
+    model, stated = t.context.model, t.context.settings.network.draws
+    return [s for s in draws.observed(t) if stated or labels & {s.name, *ancestors(model, [s.name])}]
+
+
+def _others(t: Translator, variables: set[Symbol]) -> list[Symbol]:
+    """Every other variable of the model, for a full conditional."""
+    context = t.context
+    labels = (forms.squared(label) if context.is_square(label) else label for label in context.model)
+    every = (*context.settings.network.draw_of, *map(Symbol, labels))
+    return [symbol for symbol in every if symbol not in variables and symbol.name.rpartition("_")[2] not in FUTURE]
+
+
 def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
     """Writers leave out the condition: E[y] may be given θ, and E[θ] given the data."""
     context = t.context
-    if queries.DATA in asked.given and (data := draws.observed(t)):
+    if queries.DATA in asked.given and (data := _data_on(t, _variables(asked))):
         asked = _replaced(asked, [*(item for item in asked.given if item != queries.DATA), *data])
+    if queries.REST in asked.given and (others := _others(t, _variables(asked))):
+        asked = _replaced(asked, [*(item for item in asked.given if item != queries.REST and item not in others), *others])
     trees = trees_of(context.line.chain)
     if implied := context.document.models.implied_data.get(context.line):
         return _replaced(asked, map(Symbol, implied)) if node == trees[0] and not asked.given else asked
@@ -115,6 +135,8 @@ def _from_model(t: Translator, asked: Query) -> Expr | None:
 
 def _is_random_elsewhere(t: Translator, symbol: Symbol) -> bool:
     """Whether a constant of the model has a prior that is stated as a formula, or one that this line speaks of."""
+    if t.open or symbol.name in t.bound:
+        return False
     if t.context.facts(Density([symbol], ())):
         return True
     densities = (node for tree in trees_of(t.context.line.chain) for node in tree.walk() if forms.is_density(node))

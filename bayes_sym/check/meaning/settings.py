@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sympy import Symbol, Tuple
+from sympy import Expr, Symbol, Tuple
 
 from bayes_sym.check.documents.passages import Directive
 from bayes_sym.check.notation.vocabulary import family_named
@@ -35,12 +35,15 @@ class Settings:
     conventions: Mapping[str, str] = field(default_factory=dict)
     """By family, the keyword of the parameter on which books disagree."""
     epoch: int = 0
+    """Counts the comments that have changed the model. Each makes the document start afresh."""
+    comment: str = ""
 
     def after(self, directive: Directive) -> Settings:
         place = f"{directive.token.source.path}:{directive.token.line}"
         try:
             if directive.keyword == "model":
-                return Settings(read_model(directive.text, "the comment"), (), {}, self.conventions, self.epoch + 1)
+                epoch = self.epoch + (directive.text != self.comment)
+                return Settings(read_model(directive.text, "the comment"), (), {}, self.conventions, epoch, directive.text)
             if directive.keyword == "assume":
                 return self.assuming(directive.text)
             if directive.keyword == "at":
@@ -56,7 +59,7 @@ class Settings:
 
     def assuming(self, text: str) -> Settings:
         found = [read_expression(item, self.stated, "the assumption") for item in _listed(text)]
-        if not all(condition.is_Boolean or condition.is_Relational or not hasattr(condition, "is_real") for condition in found):
+        if any(isinstance(condition, Expr) for condition in found):
             raise InputError(f"An assumption is a condition such as k > 1, and {text[:60]!r} is none.")
         return replace(self, assumed=conjuncts((*self.assumed, *found)))
 

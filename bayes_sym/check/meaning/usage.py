@@ -25,10 +25,11 @@ def index_of(prefix: Node) -> Node | None:
 def index_range(chain: Chain) -> tuple[str, Node] | None:
     """Of "i = 1, …, n": the index and its last value."""
     index, values = chain.sides[0].tree, chain.sides[-1].tree
-    if chain.relations not in (["="], ["∈"]) or index is None or values is None or not index.is_name():
+    if chain.relations not in (["="], ["∈"]) or index is None or values is None or not (index := index.items[-1]).is_name():
         return None
     items = values.bare.items if values.bare.kind is not Kind.GIVEN else (values.parts[0], DOTS, values.parts[1])
-    return (index.text, items[-1]) if DOTS in items[:-1] and index.text in "ijkltsg" else None
+    is_range = any(DOTS in item.walk() for item in items[:-1])
+    return (index.text, items[-1]) if is_range and index.text in "ijkltsg" else None
 
 
 def trees_of(chain: Chain) -> list[Node]:

@@ -50,6 +50,10 @@ def value_of_symbol(t: Translator, symbol: Symbol) -> Value | None:
     if value is None and symbol.name.endswith("_bar"):
         total, size = _number(t, context.number(f"∑{symbol.name[:-4]}")), _number(t, context.number("n"))
         value = total / size if isinstance(total, Rational) and isinstance(size, Rational) and size else None
+    if value is None and symbol.name == "n":
+        size = context.usage.size("", 0, "i", context.line.position)
+        sizes = (size, *(context.usage.size(label, 0, "i", context.line.position) for label in ("x", "y")))
+        value = next((Rational(size.text) for size in sizes if size.text.isdigit()), None)
     shape = t.trace.shapes.get(symbol, ())
     if len(shape) == 1 and not isinstance(value, tuple):
         return _sample(t, symbol, shape[0])
@@ -74,7 +78,7 @@ def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
     if not draw or sum(bool(t.trace.draws.get(parent)) for parent in draw.inputs) > 1:
         t.trace.guesses.append(f"only the sum of {symbol} is stated")
     if draw and draw.law.supports[0].discrete:
-        share, extra = divmod(round(total), size)
+        share, extra = divmod(int(round(total)), int(size))
         return tuple(Rational(share + (k < extra)) for k in range(size))
     return tuple(total / size * (1 + Rational(2 * k + 1 - size, 4 * size)) for k in range(size))
 

@@ -161,9 +161,9 @@ class _Cleaner:
             self._push(spelled_tokens(_SHORTHANDS[text], token))
         elif text == "{":
             inside = self._until("{", "}")
-            if inside and inside[0].text == r"\footnotesize":
+            if inside and inside[0].text in (r"\footnotesize", r"\small") and r"\text" in joined(inside[:3]):
                 self._emit(Atom("remark", token, kind="prose"))
-            else:
+            elif inside or self._peek() == "_" or (self.found and self.found[-1].text in ("^", "_", "{", r"\frac")):
                 self._group(token, self._clean(inside))
         elif text == "%" and not (self.found and self.found[-1].text.isdigit() and not self.spaced):
             while self.pending and not self.pending.pop().text.startswith("\n"):

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from bayes_sym.check.documents.files import CODE
 from bayes_sym.check.limits import DEEPEST_NESTING, LONGEST_NUMBER
@@ -17,7 +18,7 @@ from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.atoms import Atom, Unreadable
 from bayes_sym.check.notation.calculus import derivative, integral
 from bayes_sym.check.notation.scripts import raised, subscripts
-from bayes_sym.check.notation.tree import ABSENT, TIMES, Kind, Node, bracketed, name, number, product
+from bayes_sym.check.notation.tree import ABSENT, DOTS, TIMES, Kind, Node, bracketed, name, number, product
 
 _ENDS_TERM = frozenset(("+", "-", ",", ";", ":", "∣", "∧", "", *words.RELATIONS))
 _LAYOUT = ("&", "\\\\", r"\quad")
@@ -139,6 +140,8 @@ class Parser:
 
     def _ends_term(self, factors: list[Node]) -> bool:
         text = self.text()
+        if factors == [DOTS] and self.text(-2) == ",":
+            return True
         if text in ("|", "‖") and factors and factors[-1].kind is not Kind.PREFIX:
             bars = sum(atom.text == text for atom in self.atoms[self.position :])
             return self.bar == text or bars % 2 == 1 or self.text(1) == "_"
@@ -226,6 +229,10 @@ class Parser:
             return self._group(atom)
         if (text.isdigit() and text.isascii()) or (text == "." and self.text().isdigit()):
             return self._number(atom)
+        if text in ("Sigma", "Pi") and self._is_indexed():
+            return Node(Kind.PREFIX, "∑" if text == "Sigma" else "∏", self.scripts(), atom.token)
+        if text == "d" and self._is_slashed_derivative():
+            return self._slashed_derivative("d")
         if atom.kind in ("letter", "word"):
             return self._word(atom)
         if text in ("∞", "…"):
@@ -254,19 +261,30 @@ class Parser:
         if text in ("∂", r"\nabla") and self.text() == "_":
             return Node(Kind.PREFIX, "∂", (self.scripts()[0], ABSENT))
         if text == "∂":
-            return self._slashed_derivative()
+            return self._slashed_derivative("∂")
         self.position -= 1
         raise self.unexpected()
 
-    def _slashed_derivative(self) -> Node:
+    def _is_indexed(self) -> bool:
+        """Whether a Σ or Π stands for the operator, as in Σ_{i=1} and Σ yᵢ."""
+        following = self.atoms[self.position : self.position + 3]
+        texts = [part.text for atom in following for part in (atom.inside if atom.text == "{" and atom.inside else (atom,))]
+        is_entry = len(texts) > 2 and texts[0] in "xyXYt" and texts[1:3] == ["_", "i"]
+        return is_entry or (texts[:1] == ["_"] and "=" in texts[2:3] and following[1].text == "{")
+
+    def _is_slashed_derivative(self) -> bool:
+        term = list(takewhile(lambda text: text not in _ENDS_TERM, map(self.text, range(20))))
+        return ("/", "d") in pairwise(term[:-1]) and term[0] != "/" and self.text(-2) in (*_ENDS_TERM, "|")
+
+    def _slashed_derivative(self, sign: str) -> Node:
         """∂f/∂θ, up to the end of the term."""
         start = end = self.position - 1
-        while self.text() not in _ENDS_TERM:
-            end = self.position if self.text() == "/" and self.text(1) == "∂" and end == start else end
+        while self.text() not in (*_ENDS_TERM, "|"):
+            end = self.position if self.text() == "/" and self.text(1) == sign and end == start else end
             self.next()
         found = derivative(self.atoms[start:end], self.atoms[end + 1 : self.position], self.inner)
         if not found:
-            raise Unreadable("∂ is not expected there")
+            raise Unreadable(f"{sign} is not expected there")
         return found
 
     def _group(self, atom: Atom) -> Node:
@@ -288,7 +306,7 @@ class Parser:
         rows = [row for row in _split(inside, "\\\\") if row]
         if kind == "cases":
             return Node(Kind.ROWS, kind, tuple(map(self._case, rows)))
-        lists = (Node(Kind.LIST, "", tuple(map(self.inner, _split(row, "&")))) for row in rows)
+        lists = (Node(Kind.LIST, "", tuple(self.inner(cell) if cell else DOTS for cell in _split(row, "&"))) for row in rows)
         matrix = Node(Kind.ROWS, "matrix", tuple(lists))
         return Node(Kind.FUNCTION, "det", (matrix,)) if kind == "determinant" else matrix
 

@@ -20,7 +20,8 @@ def subscripts(atoms: Sequence[Atom], parse: Parse) -> tuple[Node, ...]:
         if all(text in ("·", ".", "+") for text in texts[1:]) and len(texts) > 1:
             return (name(texts[0]), name("dot"))
         return (name(_MARKS[texts[0]]),) if len(texts) == 1 and texts[0] in _MARKS else parse(atoms, True).items
-    if len(texts) > 2 and all(len(text) == 1 and text.isalpha() for text in texts) and texts != list("ijk"):
+    is_word = len(texts) > 2 and texts != list("ijk") or (len(texts) == 2 and not set(texts) & set("ijklt"))
+    if is_word and all(len(text) == 1 and text.isalpha() for text in texts):
         return (name("".join(texts)),)
     found: list[Node] = []
     for atom in atoms:

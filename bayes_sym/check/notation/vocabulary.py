@@ -115,7 +115,9 @@ QUERIES = _table(
 )
 INDICATORS = frozenset(("𝟙", "𝕀", "Ind", "ind", "indicator"))
 DATA = frozenset(("data", "Data", "D", "𝒟", "Daten", "datos", "données", "dati", "dados", "obs"))
-ABBREVIATIONS = frozenset("SSE SSR SST RSS TSS MSE MLE MAP data odds bias risk".split())
+REST = frozenset(("rest", "Rest", "dot", "else", "others", "all", "resto", "reste"))
+"""After a bar: every other variable."""
+ABBREVIATIONS = frozenset("SSE SSR SST RSS TSS MSE MLE MAP data rest odds bias risk".split())
 CONNECTIVES = frozenset(
     "if for and or where with when since as so then thus hence by i.e. otherwise else because using "
     "falls für und mit wobei sonst si pour et avec où sinon para con donde se per dove onde και για όπου αν "
