@@ -26,13 +26,19 @@ from bayes_sym.expressions.arrays import (
     bound_in,
 )
 from bayes_sym.expressions.exact import call
-from bayes_sym.model.limits import BITS_PER_DIGIT, LONGEST_NUMBER, MOST_TERMS, Gauge, check_operation, turns
+from bayes_sym.model.limits import (
+    BITS_PER_DIGIT,
+    LONGEST_NUMBER,
+    LONGEST_UNEVALUATED,
+    MOST_TERMS,
+    Gauge,
+    check_operation,
+    turns,
+)
 from bayes_sym.numeric.balls import decimal, is_nan, precision
 from bayes_sym.numeric.effort import Undecided
 from bayes_sym.numeric.evaluator import Evaluator
 
-LARGEST_EXPONENT = 1_000_000
-"""Of ten, for a number that is left as it is written, such as gamma(10^5)."""
 _BITS = 512
 _NOT_PLAIN = (
     *(sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative, Binder, S.Infinity, S.NegativeInfinity),
@@ -136,8 +142,8 @@ class Arithmetic:
         is_loop = isinstance(built, sp.Sum | sp.Product | Least | Greatest)
         if is_loop and not built.free_symbols and turns(built) > MOST_TERMS:
             raise InputError(f"This runs over too many numbers: the limit is {MOST_TERMS:,}.")
-        if _exceeds(built, LARGEST_EXPONENT):
-            raise InputError(f"This number is too large: the limit is 10^{LARGEST_EXPONENT}.")
+        if _exceeds(built, LONGEST_UNEVALUATED):
+            raise InputError(f"This number is too large: the limit is {LONGEST_UNEVALUATED:,} digits.")
         return built
 
     def put(self, node: Basic, values: Mapping[Basic, Basic]) -> Basic:

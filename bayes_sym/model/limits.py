@@ -20,6 +20,8 @@ LONGEST_NUMBER = 1_000
 """In digits, as it is written."""
 LONGEST_RESULT = 4_000
 """In digits, for a number that is worked out exactly, such as 2^10000."""
+LONGEST_UNEVALUATED = 1_000_000
+"""In digits, for a number that is left as it is written, such as gamma(10^5)."""
 LARGEST_FORMULA = 10_000
 """In symbols and operations, with the definitions put in."""
 LARGEST_MODEL = 100_000

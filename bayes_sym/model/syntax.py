@@ -77,16 +77,18 @@ def _parser() -> Lark:
 
 
 def parse(source: Source, start: str) -> Tree:
+    what = "model" if start == "model" else source.name
     if not isinstance(source.text, str):
-        raise InputError(f"The {source.name} must be text, not {type(source.text).__name__}.")
+        raise InputError(f"The {what} must be text, not {type(source.text).__name__}.")
     if len(source.text) > LONGEST_TEXT:
-        raise InputError(f"The {source.name} is too large: the limit is {LONGEST_TEXT:,} characters.")
+        beginning = Source(source.text[: LONGEST_TEXT + 1], source.name)
+        raise beginning.error(f"The {what} is too large: the limit is {LONGEST_TEXT:,} characters.", LONGEST_TEXT)
     text = re.sub(r"\r\n?", lambda end: "\n".rjust(len(end[0])), source.text.translate(_TYPED))
     text = re.sub(r"#.*", _blanked, text)
     text = _LINE_BREAK_IN_A_STATEMENT.sub(_blanked, text) if start == "model" else text.replace("\n", " ")
     text = _join_bracketed_lines(source, text)
     if not text.replace(";", "").strip():
-        raise InputError(f"The {source.name} is empty.")
+        raise source.error(f"The {what} is empty.", 0)
     try:
         tree = _parser().parse(text, start=start)
     except UnexpectedInput as error:

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from math import prod
 
 from sympy import Not, Symbol, Tuple
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import BayesSymError
+from bayes_sym.expressions.arrays import Det, Inverted
+from bayes_sym.expressions.conditions import Conditions, IsPositiveDefinite
 from bayes_sym.expressions.exact import as_expression
 from bayes_sym.model.domains import NEAREST, Domains
 from bayes_sym.model.limits import turns
 from bayes_sym.model.sufficiency import is_long
 from bayes_sym.model.wording import quoted
 from bayes_sym.numeric.arrays import to_value
-from bayes_sym.numeric.evaluator import Evaluator, key
+from bayes_sym.numeric.evaluator import Evaluator, Scope, key
 from bayes_sym.numeric.points import Sampler, Style
 
 _STYLES = (Style.ROUND, Style.MIXED, Style.HIGH, Style.EDGE)
 _ATTEMPTS = 2
 _MOST_TURNS = 200
+_MOST_ENTRIES = 100
 
 
 def witness(requirement: Boolean, domains: Domains, also: Sequence[Boolean] = ()) -> Mapping[Symbol, str] | None:
@@ -31,16 +35,27 @@ def witness(requirement: Boolean, domains: Domains, also: Sequence[Boolean] = ()
     whole = Tuple(about, *known)
     if len(known) > NEAREST or is_long(requirement) or turns(whole) > _MOST_TURNS:
         return None
-    lengths = Tuple(*(size for s in whole.free_symbols for size in domains.shapes.get(s, ()))).free_symbols
+    shapes = [domains.shapes.get(symbol, ()) for symbol in whole.free_symbols]
+    if any(prod(size for size in shape if size.is_Integer) > _MOST_ENTRIES for shape in shapes):
+        return None
+    lengths = Tuple(*chain(*shapes)).free_symbols
     symbols = whole.free_symbols | lengths
     order = [*sorted(symbols - domains.draw_of.keys(), key=str), *(s for s in domains.draw_of if s in symbols)]
     # Taken as dimensions, the lengths stay short.
     sampler = Sampler(order, domains.shapes, lengths, Evaluator())
-    for style in _STYLES:
-        try:
-            scope = sampler.draw((*known, *also, Not(requirement, evaluate=False)), style, {}, _ATTEMPTS)
-        except BayesSymError:
-            return None
-        if scope is not None:
-            return {s: quoted(as_expression(to_value(scope[key(s)]))) for s in order if s in requirement.free_symbols}
-    return None
+    try:
+        scope = next(_breaking(requirement, (*known, *also), sampler), None)
+    except BayesSymError:
+        return None
+    shown = (symbol for symbol in order if symbol in requirement.free_symbols)
+    return None if scope is None else {symbol: quoted(as_expression(to_value(scope[key(symbol)]))) for symbol in shown}
+
+
+def _breaking(requirement: Boolean, known: Conditions, sampler: Sampler) -> Iterator[Scope]:
+    """The sampler aims at the failure by solving for it, unless that would take determinants in symbols."""
+    failure = Not(requirement, evaluate=False)
+    aim = () if requirement.has(IsPositiveDefinite, Det, Inverted) else (failure,)
+    for style in _STYLES if aim else _STYLES * 2:
+        scope = sampler.draw((*known, *aim), style, {}, _ATTEMPTS)
+        if scope is not None and sampler.meets([failure], scope):
+            yield scope

@@ -110,7 +110,7 @@ def assert_read_or_refused_at_a_place(read, text, *more):
     try:
         read(text, *more)
     except InputError as error:
-        assert error.place is not None or "empty" in error.cause
+        assert error.place is not None
         assert "Dummy" not in str(error)
 
 
