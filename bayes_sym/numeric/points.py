@@ -6,18 +6,19 @@ Values are chosen one at a time. Each condition is solved for the value being ch
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum, IntEnum
 from itertools import pairwise, product
-from math import ceil, floor, inf, isclose, isfinite, prod
+from math import ceil, floor, inf, isclose, isfinite
 from random import Random
 
 from flint import fmpq
-from sympy import Basic, Product, Sum, Symbol
+from sympy import Add, Basic, Product, S, Sum, Symbol
 
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Binder
-from bayes_sym.expressions.conditions import Conditions, IsInteger, below
+from bayes_sym.expressions.conditions import Conditions, IsInteger, below, for_all
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise
 from bayes_sym.numeric.balls import Number, as_whole, is_exactly, precision
@@ -171,35 +172,52 @@ class _Choice:
 
 
 class Sampler:
-    """Draws values for the symbols, in their order, with the lengths of arrays first."""
+    """Draws values for the symbols, in their order, with the lengths of arrays first.
+
+    ``dimensions`` are lengths to keep small. ``indices`` gives the plate's size for each index in a ragged shape.
+    """
 
     def __init__(
-        self, symbols: Sequence[Symbol], shapes: Mapping[Symbol, Shape], dimensions: set[Symbol], evaluator: Evaluator
+        self,
+        symbols: Sequence[Symbol],
+        shapes: Mapping[Symbol, Shape],
+        evaluator: Evaluator,
+        dimensions: Collection[Symbol] = (),
+        indices: Mapping[Symbol, Basic] | None = None,
     ) -> None:
-        self.dimensions, self.evaluator, self.random = dimensions, evaluator, Random(0)
+        self.symbols, self.evaluator, self.random = list(symbols), evaluator, Random(0)
+        self.dimensions, self.indices = dimensions, indices or {}
         self.shapes = {symbol: shapes[symbol] for symbol in symbols if shapes.get(symbol)}
-        sizes = [size for shape in self.shapes.values() for size in shape]
-        self.lengths = {symbol for size in sizes for symbol in size.free_symbols}.intersection(symbols)
-        self.symbols = list(symbols)
-        self.of_lengths = tuple(c for size in dict.fromkeys(sizes) for c in (IsInteger(size), below(1, size, False)))
+        sizes = dict.fromkeys(size for shape in self.shapes.values() for size in shape)
+        self.lengths = {s for size in sizes for s in size.free_symbols if s in symbols and s not in self.indices}
+        plates = [(index, S.One, size) for index, size in self.indices.items()]
+        self.of_lengths = [for_all(c, plates) for size in sizes for c in (IsInteger(size), below(1, size, False))]
 
     def draw(self, conditions: Conditions, style: Style, fixed: Scope, attempts: int = ATTEMPTS) -> Scope | None:
         """A point that has the fixed values and meets the conditions, or None if none is found."""
-        limits = {symbol for ends in loop_limits(conditions) for end in ends for symbol in end.free_symbols}
-        first = [symbol for symbol in self.symbols if symbol in self.lengths | limits and symbol not in self.shapes]
-        known = {symbol for symbol in self.symbols if symbol in first or key(symbol) in fixed}
-        early = [c for c in (*self.of_lengths, *map(IsInteger, first), *conditions) if c.free_symbols <= known]
-        late = [condition for condition in conditions if not condition.free_symbols <= known]
+        stages = list(self._stages(conditions, fixed))
         self.evaluator.effort = Effort(bits_for(15))
         with precision(128):
             for attempt in range(attempts):
                 scope, manner = dict(fixed), style if attempt < attempts // 2 else Style.MIXED
-                try:
-                    if self._fill(scope, first, early, manner) and self._fill(scope, self.symbols, late, manner):
+                with suppress(DoesNotExist):
+                    if all(self._fill(scope, *stage, manner) for stage in stages):
                         return scope
-                except DoesNotExist:
-                    continue
         return None
+
+    def _stages(self, conditions: Conditions, fixed: Scope) -> Iterator[tuple[list[Symbol], list[Basic]]]:
+        """Lengths and the limits of loops, then vectors of lengths, then the rest; each with its conditions."""
+        ends = [end for limits in loop_limits(conditions) for end in limits]
+        limits = {symbol for end in ends for symbol in end.free_symbols}
+        first = [s for s in self.symbols if s in self.lengths | limits and s not in self.shapes]
+        wholes = [IsInteger(symbol) for symbol in first if any(symbol in Add.make_args(end) for end in ends)]
+        waiting = [*self.of_lengths, *wholes, *conditions]
+        known = {symbol for symbol in self.symbols if key(symbol) in fixed}
+        for symbols in (first, [s for s in self.symbols if s in self.lengths and s in self.shapes]):
+            known.update(symbols)
+            yield symbols, [condition for condition in waiting if condition.free_symbols <= known]
+            waiting = [condition for condition in waiting if not condition.free_symbols <= known]
+        yield self.symbols, waiting
 
     def meets(self, conditions: Iterable[Basic], scope: Scope) -> bool:
         self.evaluator.effort = Effort(bits_for(15))
@@ -212,17 +230,21 @@ class Sampler:
     def _kind(self, symbol: Symbol) -> Kind:
         return Kind.DIMENSION if symbol in self.dimensions else Kind.LENGTH if symbol in self.lengths else Kind.COUNT
 
-    def _blank(self, sizes: Sequence[int]) -> Quantity:
-        return Array(self._blank(sizes[1:]) for _ in range(sizes[0])) if sizes else Variable()
+    def _blank(self, shape: Shape, scope: Scope, room: float = LARGEST_ARRAY) -> Quantity:
+        if not shape:
+            return Variable()
+        size, *inner = shape
+        if (length := as_whole(self.evaluator(size, scope)) or 0) > room:
+            raise OutOfReach("an array has too many entries to make test points for")
+        ragged = [key(i) for i, of in self.indices.items() if of == size and any(part.has(i) for part in inner)]
+        scopes = (scope | dict.fromkeys(ragged, fmpq(k)) if ragged else scope for k in range(1, length + 1))
+        return Array(self._blank(tuple(inner), row, room / length) for row in scopes)
 
     def _fill(self, scope: Scope, symbols: Iterable[Symbol], conditions: Iterable[Basic], style: Style) -> bool:
         taken = {str(value) for value in scope.values() if not isinstance(value, Array)}
         open_symbols = [symbol for symbol in symbols if key(symbol) not in scope]
         for symbol in open_symbols:
-            sizes = [as_whole(self.evaluator(size, scope)) or 0 for size in self.shapes.get(symbol, ())]
-            if prod(sizes) > LARGEST_ARRAY:
-                raise OutOfReach(f"{symbol} has too many entries to make test points for")
-            scope[key(symbol)] = self._blank(sizes)
+            scope[key(symbol)] = self._blank(self.shapes.get(symbol, ()), scope)
         guards, afterwards = [], []
         for condition in conditions:
             try:

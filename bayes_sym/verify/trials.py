@@ -55,7 +55,9 @@ class Trials:
 
     def __init__(self, meaning: Meaning, expressions: Sequence[Basic], stated: Conditions) -> None:
         self.meaning, self.expressions, network = meaning, expressions, meaning.network
-        self.shown = frozenset().union(*map(network.free, expressions))
+        # A ragged shape names the index of its rows, which is free only if the expression itself has it so.
+        unbound = network.indices - set().union(*(part.free_symbols for part in expressions))
+        self.shown = frozenset().union(*map(network.free, expressions)) - unbound
         symbols = set(self.shown)
         self.memberships: Conditions = ()
         # Other symbols come in where a condition ties them to these, as a latent N does in x ≤ N.
@@ -63,7 +65,12 @@ class Trials:
             self.memberships = conjuncts(c for d in network.draws if symbols & set(d.symbols) for c in d.membership())
             tied = [c for c in (*network.conditions, *stated) if not (free := network.free(c)) or free & symbols]
             sizes = [size for symbol in symbols for size in network.shapes.get(symbol, ())]
-            more = set().union(*map(network.free, (*self.memberships, *tied, *sizes))) - symbols
+            more = (
+                set()
+                .union(*map(network.free, (*self.memberships, *tied)))
+                .union(*(s.free_symbols - unbound for s in sizes))
+                - symbols
+            )
             if not more:
                 break
             symbols |= more
@@ -75,7 +82,8 @@ class Trials:
         axes = [size for draw in network.draws for support in draw.law.supports for size in support.shape]
         axes += [shape[-1] for shape in network.shapes.values() if len(shape) > 1 and shape[-1] == shape[-2]]
         self.dimensions = symbols & set().union(*(size.free_symbols for size in axes))
-        self.sampler = Sampler(order, network.shapes, self.dimensions, meaning)
+        indices = {plate.symbol: plate.size for draw in network.draws for plate in draw.plates}
+        self.sampler = Sampler(order, network.shapes, meaning, self.dimensions, indices)
 
     def _implied(self, known: set[Basic]) -> Iterator[Basic]:
         """What the notation takes for granted: whole limits, indices inside arrays, two classes or more."""

@@ -14,7 +14,7 @@ SHAPES = {w: (n,), x: (n,), A: (d, d)}
 
 
 def points(order, *conditions, styles=tuple(Style) * 4):
-    sampler = Sampler(order, SHAPES, {d}, Evaluator())
+    sampler = Sampler(order, SHAPES, Evaluator(), {d})
     scopes = [sampler.draw(conditions, style, {}) for style in styles]
     return [scope and {symbol: to_value(scope[symbol.name]) for symbol in order} for scope in scopes]
 

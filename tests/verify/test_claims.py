@@ -208,3 +208,9 @@ def test_a_full_conditional_needs_only_its_markov_blanket():
 
 def test_verdicts_repeat():
     assert judged(*TRUE[0]) == judged(*TRUE[0])
+
+
+def test_groups_of_unequal_sizes():
+    model = "t[j] ~ Normal(0, 1) for j in 1..J; y[j, i] ~ Normal(t[j], var=1) for j in 1..J for i in 1..n[j]"
+    assert judged(model, "E[t[j] | y] = sum(y[j, i] for i in 1..n[j])/(n[j] + 1)").status is Status.VERIFIED
+    assert judged(model, "E[t[j] | y] = sum(y[j, i] for i in 1..n[j])/(n[1] + 1)").status is Status.REFUTED
