@@ -98,7 +98,7 @@ def faults_of_density(family: type[Family]) -> Iterator[str]:
     domains = {value: domain for value, domain in law.domains() if value.is_Symbol}
     values = {Dummy("x"): support for support in law.supports}
     shapes = {symbol: support.shape for symbol, support in (domains | values).items()}
-    of_parameters, of_values = (Sampler([*domains, *more], shapes, set(), Evaluator()) for more in ((), values))
+    of_parameters, of_values = (Sampler([*domains, *more], shapes, Evaluator()) for more in ((), values))
     confirmed, doubt = 0, "no values of its parameters meet its constraints"
     for style in _STYLES:
         where = ""

@@ -14,6 +14,7 @@ from bayes_sym.errors import InputError, Place
 from bayes_sym.expressions.arrays import Each, Element, fresh, fresh_index
 from bayes_sym.expressions.conditions import conjuncts
 from bayes_sym.expressions.supports import POSITIVE, SIZES, Shape, Simplex, Vectors
+from bayes_sym.families.composite import Kernel
 from bayes_sym.families.law import Family
 from bayes_sym.model.arithmetic import Arithmetic
 from bayes_sym.model.domains import Domains, Unsatisfiable
@@ -49,7 +50,7 @@ def _parents_first(inputs: Mapping[Symbol, Iterable[Symbol]], places: Places) ->
         sorter.prepare()
     except CycleError as error:
         cycle = error.args[1]
-        hint = " For a chain, give each step a name and a statement: x_1, x_2." if len(cycle) == 2 else ""
+        hint = " For a chain, give each step a name of its own: x_1, x_2." if len(cycle) == 2 else ""
         cause = f"A variable cannot depend on itself: {' → '.join(map(str, cycle))}.{hint}"
         raise InputError(cause, places.get(cycle[0])) from None
     ready: list[tuple[int, Symbol]] = []
@@ -63,7 +64,7 @@ def _parents_first(inputs: Mapping[Symbol, Iterable[Symbol]], places: Places) ->
 
 class _Assembly:
     def __init__(self, places: Places) -> None:
-        self.places = dict(places)
+        self.places = places
         self.draws: list[Draw] = []
         self.definitions: dict[Symbol, Expr] = {}
         self.assumptions: list[tuple[Boolean, Place | None]] = []
@@ -80,6 +81,14 @@ class _Assembly:
             raise InputError(f"The model is too large: the limit is {LARGEST_MODEL:,} symbols and operations.")
         return node
 
+    def _expanded_draw(self, draw: Draw) -> Draw:
+        with self.at(draw.symbols[0]):
+            law = self._expanded(draw.law)
+            if isinstance(law, Kernel):
+                # It may be written in a name for a function of its own variable: s = sqrt(v); v ~ Kernel(1/s, 0, oo).
+                law = law.xreplace(dict(zip(draw.values, law.variables, strict=True)))
+            return Draw(draw.symbols, law, tuple(p._replace(size=self._expanded(p.size)) for p in draw.plates))
+
     def put_in_definitions(
         self,
         draws: Sequence[Draw],
@@ -87,15 +96,12 @@ class _Assembly:
         assumptions: Iterable[Boolean],
         shapes: Mapping[Symbol, Shape],
     ) -> None:
-        draw_of = {symbol: draw for draw in draws for symbol in draw.symbols}
-        inputs = {s: draw.inputs for s, draw in draw_of.items()} | {s: v.free_symbols for s, v in definitions.items()}
-        for symbol in _parents_first(inputs, self.places):
-            with self.at(symbol):
-                if symbol in definitions:
-                    self.definitions[symbol] = self._expanded(definitions[symbol])
-                elif symbol == (draw := draw_of[symbol]).symbols[0]:
-                    plates = tuple(plate._replace(size=self._expanded(plate.size)) for plate in draw.plates)
-                    self.draws.append(Draw(draw.symbols, self._expanded(draw.law), plates))
+        for name in _parents_first({name: value.free_symbols for name, value in definitions.items()}, self.places):
+            with self.at(name):
+                self.definitions[name] = self._expanded(definitions[name])
+        draw_of = {symbol: draw for draw in map(self._expanded_draw, draws) for symbol in draw.symbols}
+        order = _parents_first({symbol: draw.inputs for symbol, draw in draw_of.items()}, self.places)
+        self.draws = list(dict.fromkeys(draw_of[symbol] for symbol in order))
         for assumption in assumptions:
             with placed(place := self.places.get(assumption)):
                 self.assumptions.append((self._expanded(assumption), place))
@@ -151,10 +157,9 @@ class _Assembly:
         law = with_sizes(draw.law, sizes)
         multiples = {e: entry_of(e.array, e.indices, self.shapes) for e in law.atoms(Element) if e.array.is_Mul}
         for value, domain in (pair for family in law.atoms(Family) for pair in family.domains()):
-            if isinstance(domain, Vectors) and domain.entries == POSITIVE and value.has(*self.shapes) and value.args:
+            if isinstance(domain, Vectors) and domain.entries == POSITIVE and (value.is_Mul or value.is_Add):
                 index = fresh_index(law, *(plate.symbol for plate in draw.plates))
-                if value.is_Mul or value.is_Add:
-                    multiples[value] = Each(entry_of(value, (index,), self.shapes), (index, 1, domain.size))
+                multiples[value] = Each(entry_of(value, (index,), self.shapes), (index, 1, domain.size))
         plates = tuple(plate._replace(size=plate.size.xreplace(sizes)) for plate in draw.plates)
         return Draw(draw.symbols, law.xreplace(multiples), plates)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lark import Token, Tree
-from sympy import Dummy, Expr, Mul, Pow, S, Symbol
+from sympy import Dummy, Expr, Mul, Pow, S
 
 from bayes_sym.errors import did_you_mean
 from bayes_sym.expressions.arrays import Element, Vector
@@ -168,6 +168,8 @@ class Laws:
         if inner.has(wrapper) and not isinstance(inner, Mixture):
             raise self.error(f"Write {name} only once, with the two combined.", items[0])
         first, second = self._in_order(items[1:], keywords)
+        if any(value.is_number and not value.is_comparable for value in (first, second)):
+            raise self.error(f"The {' and '.join(keywords)} of {name} must be numbers.", items[1])
         if wrapper is Shifted and inner.supports[0].discrete and second not in (1, -1):
             raise self.error("For counts, the scale is 1 or -1.", items[2])
         return wrapper(inner, first, second)
@@ -184,19 +186,10 @@ class Laws:
         for position, (_, lo, hi) in enumerate(limits):
             if (lo.free_symbols | hi.free_symbols).intersection(variables[position:]):
                 raise self.error("A variable's bounds may use only the variables before it.", node)
-        kernel = kind(formula.xreplace(bound), *limits)
-        self._check_formula(kernel, items[0])
-        return kernel
-
-    def _check_formula(self, kernel: Kernel, node: Node) -> None:
-        formula, own = kernel.formula, quoted(self.values[0])
+        formula = formula.xreplace(bound)
         if formula is S.Zero:
             raise self.error("A Kernel cannot be zero everywhere. For a flat density, write Kernel(1, lo, hi).", node)
-        if any(entry.array in kernel.variables for entry in formula.atoms(Element)):
-            raise self.error(f"The Kernel of {own} cannot use another entry of the same variable.", node)
-        in_limits: set[Symbol] = set().union(*(limits.free_symbols for limits in kernel.limits))
-        if formula.args and formula.free_symbols and not formula.free_symbols & in_limits:
-            raise self.error(f"This formula does not use {own}. For a flat density, write Kernel(1, lo, hi).", node)
+        return kind(formula, *limits)
 
     def _family(self, family: type[Family], node: Node, items: list[Node]) -> Family:
         values: dict[str, Expr] = {}
@@ -224,7 +217,7 @@ class Laws:
             return Dummy("dim")
         if parameter.default is None:
             raise self.error(
-                f"{family.name} lacks its {parameter.name}: write {usage(family)}.{_values(parameter)}", node
+                f"{family.name} lacks its {parameter.name}: write {usage(family)}.{_conventions(parameter)}", node
             )
         return S(parameter.default)
 
@@ -243,13 +236,13 @@ class Laws:
         if parameter.spellings:
             agreed = value.is_Rational and all(s.to_canonical(value) == value for s in parameter.spellings.values())
         else:
-            agreed = value == 1 and not _values(parameter)
+            agreed = value == 1 and not _conventions(parameter)
         if parameter.needs_keyword and not agreed:
             written = _choices(parameter, quoted(value))
             raise self.error(f"Books disagree on this parameter of {family.name}. Name it: {written}.", item)
 
 
-def _values(parameter: Parameter) -> str:
+def _conventions(parameter: Parameter) -> str:
     """A sentence on a parameter that chooses between two conventions, or nothing."""
     domain = parameter.domain
     if isinstance(domain, Range) and domain.discrete and domain.hi - domain.lo == 1:

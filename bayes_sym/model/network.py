@@ -140,7 +140,10 @@ class Network:
             read = read.union(*(item.rhs.free_symbols for item in expression.subject if isinstance(item, Eq)))
         used = set().union(*(self.expand(symbol).free_symbols for symbol in inner))
         used = used.union(*(draw.inputs for draw in self.ancestry(used)))
-        used = used.union(*(size.free_symbols for symbol in used for size in self.shapes.get(symbol, ())))
+        # The j of a ragged shape (J, n[j]) is bound by its plate.
+        used = used.union(
+            *(size.free_symbols - self.indices for symbol in used for size in self.shapes.get(symbol, ()))
+        )
         return frozenset((used - self.variables) | read)
 
     def _free_outside(self, body: Basic, limits: Iterable[Sequence[Expr]]) -> frozenset[Symbol]:

@@ -14,7 +14,7 @@ from bayes_sym.errors import Place
 from bayes_sym.expressions.arrays import Binder, Each, Element
 from bayes_sym.expressions.conditions import conjuncts, for_all
 from bayes_sym.expressions.supports import Shape
-from bayes_sym.families.composite import Component
+from bayes_sym.families.composite import Component, Kernel
 from bayes_sym.model.assemble import assemble
 from bayes_sym.model.formulas import Formulas
 from bayes_sym.model.functions import FUNCTIONS
@@ -33,6 +33,12 @@ def _loop_indices(formula: Basic) -> set[Symbol]:
     nested = formula.atoms(sp.Sum, sp.Product, Component)
     limits = [limits for node in nested for limits in node.limits] + [node.limits for node in formula.atoms(Binder)]
     return {index for index, _, _ in limits}
+
+
+def _ignores_its_variable(kernel: Kernel) -> bool:
+    """A formula in other names alone is a slip of the pen, unless it is a constant c or the likes of 1/(hi − lo)."""
+    formula = kernel.formula
+    return bool(formula.args and formula.free_symbols) and not formula.has(*sp.Tuple(*kernel.limits).free_symbols)
 
 
 class Statements(Formulas):
@@ -60,7 +66,13 @@ class Statements(Formulas):
         for statement, (_, free) in self._formulas().items():
             self.places.update({name: self.places[statement] for name in free if name not in self.places})
         self.places = self._declared_at | self.places
-        return assemble(self.draws, self.definitions, self.assumptions, self.shapes, self.places)
+        network = assemble(self.draws, self.definitions, self.assumptions, self.shapes, self.places)
+        for draw in network.draws:
+            if isinstance(draw.law, Kernel) and _ignores_its_variable(draw.law):
+                cause = f"This formula does not use {draw.symbols[0]}. For a flat density, write Kernel(1, lo, hi)."
+                with placed(self.places[draw.symbols[0]]):
+                    raise Misuse(cause, type(draw.law).__name__)
+        return network
 
     def _over_its_plates(self, assumption: Boolean) -> Boolean:
         """``assume t[i] > 0`` is meant for every i of the model's plate."""

@@ -241,7 +241,10 @@ class Sufficiency:
                 continue
             least = excess.xreplace({variable: end})
             may_vanish = not support.discrete and (is_sloping or not least.free_symbols)
-            yield from self._positive(least, strict and not may_vanish)
+            if least.has(S.NaN, S.ComplexInfinity):
+                yield at_least_zero(excess, strict)
+            else:
+                yield from self._positive(least, strict and not may_vanish)
 
     def _term_by_term(self, total: Expr, strict: bool) -> Iterator[Boolean]:
         """a + b·x² is taken to have a > 0 and b ≥ 0."""

@@ -39,10 +39,12 @@ def witness(requirement: Boolean, domains: Domains, also: Sequence[Boolean] = ()
     if any(prod(size for size in shape if size.is_Integer) > _MOST_ENTRIES for shape in shapes):
         return None
     lengths = Tuple(*chain(*shapes)).free_symbols
-    symbols = whole.free_symbols | lengths
+    indices = {plate.symbol: plate.size for draw in domains.draw_of.values() for plate in draw.plates}
+    indices = {index: size for index, size in indices.items() if index in lengths}
+    symbols = (whole.free_symbols | lengths) - indices.keys()
     order = [*sorted(symbols - domains.draw_of.keys(), key=str), *(s for s in domains.draw_of if s in symbols)]
     # Taken as dimensions, the lengths stay short.
-    sampler = Sampler(order, domains.shapes, lengths, Evaluator())
+    sampler = Sampler(order, domains.shapes, Evaluator(), lengths, indices)
     try:
         scope = next(_breaking(requirement, (*known, *also), sampler), None)
     except BayesSymError:

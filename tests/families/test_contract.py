@@ -84,7 +84,7 @@ def cases(family):
     values = [Symbol(f"x_{k}") for k in range(len(law.supports))]
     sets = {**dict(law.domains()), **dict(zip(values, law.supports, strict=True))}
     shapes = {symbol: support.shape for symbol, support in sets.items() if symbol.is_Symbol}
-    sampler = Sampler(list(shapes), shapes, set(), Evaluator())
+    sampler = Sampler(list(shapes), shapes, Evaluator())
     found = []
     for style in (Style.ORDINARY, Style.LOW, Style.HIGH):
         scope = sampler.draw((*law.requirements(), *law.contains(*values)), style, {})

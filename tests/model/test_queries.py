@@ -41,6 +41,7 @@ def test_a_list_after_the_bar_is_data_of_any_length():
 def test_a_row_of_a_ragged_array_has_its_own_length():
     network = read_model("y[j, i] ~ Poisson(1) for j in 1..J for i in 1..n[j]")
     assert read_query("E[sum(y[2])]", network) == read_query("E[sum(y[2, i] for i in 1..n[2])]", network)
+    assert set(map(str, network.free(read_query("E[y[1, 1]]", network)))) == {"J", "n"}
 
 
 def test_a_variable_is_free_in_its_own_limits():
