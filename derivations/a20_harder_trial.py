@@ -4,6 +4,8 @@ Let θ ~ Beta(a, b) and x | θ ~ Binomial(n, θ). A further, harder trial z succ
 posterior after each of its outcomes, and the two posterior means for n = 2, x = 1 and k = 2.
 """
 
+from sympy import factor
+
 from bayes_sym import Model, Sheet
 
 
@@ -14,5 +16,6 @@ def solve(sheet: Sheet) -> None:
     sheet.derive("failure", model, "theta | x, z = 0", title="After a failure")
 
     example = Model("theta ~ Beta(a, b); x ~ Binomial(2, theta); z ~ Bernoulli(theta/2)")
-    sheet.derive("mean_after_success", example, "E[theta | x = 1, z = 1]", steps=False)
-    sheet.derive("mean_after_failure", example, "E[theta | x = 1, z = 0]", steps=False)
+    for outcome, z in (("success", 1), ("failure", 0)):
+        query = f"E[theta | x = 1, z = {z}]"
+        sheet.claim(f"mean_after_{outcome}", example, query, factor(example.derive(query, verify=False).expression))

@@ -112,7 +112,10 @@ class _Sorter:
 
     def factorisation(self) -> Factorisation:
         free, g = self.g.split(self.unknown)
-        factors = [sp.Pow(base, power) for base, power in g.powers.items()]
+        factors = [sp.Pow(base, power) for base, power in g.powers.items() if self.facts.positive(base)]
+        # Each g is positive, so θ and 1/(exp(θ) − 1) stay together.
+        signed = Term(powers={base: power for base, power in g.powers.items() if not self.facts.positive(base)})
+        factors += [signed.formula] * bool(signed.powers)
         factors += [sp.exp(simplest(g.exponent, self.facts))] * (g.exponent != 0)
         weights = {t: c for t, weight in self.weights.items() if (c := self._neat(weight)) != 0}
         h = formula(self.h * free, self.facts)
