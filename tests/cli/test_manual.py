@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from bayes_sym.cli.app import app
+from bayes_sym.families import own_families
 from bayes_sym.render.notation import Notation
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +29,8 @@ def _in_a_fresh_folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Notation, "current", Notation())
+    with own_families():
+        yield
 
 
 def output_of(command):
