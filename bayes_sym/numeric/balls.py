@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from threading import RLock
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
@@ -19,18 +19,27 @@ UNKNOWN = arb(0, INFINITY)
 LONGEST_RATIONAL = 20_000
 """In bits. Past it a ball is cheaper."""
 
+SCRATCH: dict[Hashable, Any] = {}
+"""Lives as long as the outermost ``precision``, and belongs to the thread that is inside it."""
+
 _FLINT = RLock()
+_SAVED: list[int] = []
 
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     """Work at this precision. Flint has one for the whole process, so threads take turns."""
     with _FLINT:
-        saved, ctx.prec = ctx.prec, bits
+        depth = len(_SAVED)
+        _SAVED.append(ctx.prec)
         try:
+            ctx.prec = bits
             yield
         finally:
-            ctx.prec = saved
+            ctx.prec = _SAVED[depth]
+            del _SAVED[depth:]
+            if not depth:
+                SCRATCH.clear()
 
 
 def is_exactly(value: object, whole: int) -> bool:

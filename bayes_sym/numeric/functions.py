@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from flint import acb, arb, ctx, fmpq, fmpz
 
 from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_nan, may_be_zero, widened
-from bayes_sym.numeric.terms import Function, Scalar, Term, add, is_nonnegative, multiply, power, variables_of
+from bayes_sym.numeric.terms import (
+    Function,
+    Scalar,
+    Term,
+    Variable,
+    add,
+    as_linear,
+    is_nonnegative,
+    multiply,
+    power,
+)
 
 LARGEST_FACTORIAL = 1000
+STAIRS = range(-20, 80)
+"""The steps of a floor at which an integral is cut. Where others matter, it does not converge."""
 GAMMA_COST, SERIES_COST = 20, 400
 
 
@@ -25,7 +38,7 @@ IS_POSITIVE = _guard(lambda value: value > 0)
 IS_NONNEGATIVE = _guard(lambda value: not value < 0)
 IS_ZERO = _guard(may_be_zero)
 IS_NONZERO = _guard(lambda value: not may_be_zero(value))
-IS_WHOLE = _guard(lambda value: as_whole(value) is not None)
+IS_WHOLE = replace(_guard(lambda value: as_whole(value) is not None), breaks=lambda _: ())
 
 
 def is_below(small: Scalar, large: Scalar, strict: bool = True) -> Scalar:
@@ -43,8 +56,9 @@ def is_below(small: Scalar, large: Scalar, strict: bool = True) -> Scalar:
 
 
 def is_whole(value: Scalar) -> Scalar:
-    plain = isinstance(value, Term) and not value.parts and all(v.discrete for v in variables_of(value))
-    return ONE if plain else IS_WHOLE(value)
+    constant, weights = as_linear(value)
+    counts = all(isinstance(t, Variable) and t.discrete and as_whole(w) is not None for t, w in weights.items())
+    return IS_WHOLE(constant if counts else value)
 
 
 def _floor(value: Number) -> Number:
@@ -123,7 +137,7 @@ def _always(*_: Scalar) -> bool:
 
 
 ABS = Function(abs, rational=True, nonnegative=_always, breaks=lambda value: (value,))
-FLOOR = Function(_floor, rational=True, nonnegative=is_nonnegative)
+FLOOR = Function(_floor, rational=True, nonnegative=is_nonnegative, breaks=lambda value: [value - k for k in STAIRS])
 GREATER = Function(
     _greater, rational=True, nonnegative=lambda *pair: any(map(is_nonnegative, pair)), breaks=lambda a, b: (a - b,)
 )

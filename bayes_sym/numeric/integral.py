@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations, islice, pairwise
 
@@ -21,6 +21,7 @@ from bayes_sym.numeric.balls import (
 )
 from bayes_sym.numeric.chart import START, Chart
 from bayes_sym.numeric.effort import Divergent, Effort, Method, OutOfReach, Undecided
+from bayes_sym.numeric.functions import COS, FLOOR, IS_WHOLE, SIN
 from bayes_sym.numeric.integrand import Integrand, Piece
 from bayes_sym.numeric.landmarks import landmarks
 from bayes_sym.numeric.line import integrate_line
@@ -30,7 +31,17 @@ from bayes_sym.numeric.rewriting import with_gamma_ratios
 from bayes_sym.numeric.roots import zeros
 from bayes_sym.numeric.series import SHORT, sum_run
 from bayes_sym.numeric.solving import breaks, solve
-from bayes_sym.numeric.terms import Call, Function, Scalar, Term, Variable, as_product, product, subterms
+from bayes_sym.numeric.terms import (
+    POWER,
+    Call,
+    Function,
+    Scalar,
+    Term,
+    Variable,
+    as_product,
+    product,
+    subterms,
+)
 
 DEEPEST = 3
 DEEPEST_BITS = 72
@@ -65,6 +76,18 @@ def _marks(body: Scalar, variable: Variable, effort: Effort) -> list[Scalar]:
     return marks
 
 
+def _has_pattern(call: Call) -> bool:
+    """Whether, over the integers, it may jump about as (−1)ᵏ does."""
+    if call.function is POWER:
+        return not isinstance(call.parts[0], Term) and call.parts[0] < 0
+    return call.function in (IS_WHOLE, FLOOR, SIN, COS)
+
+
+def _has_known_roots(guard: Term, variable: Variable, roots: Mapping[Term, object]) -> bool:
+    margins = list(breaks(guard, variable))
+    return guard.parts[0] in margins and all(roots[margin] is not None for margin in margins)
+
+
 class Integral:
     """Splits the range wherever the integrand is not smooth, and integrates the pieces on which it is not zero."""
 
@@ -76,11 +99,7 @@ class Integral:
         roots = {margin: solve(margin, variable) for margin in breaks(body, variable)}
         coefficient, powers, exponent = as_product(body)
         # A guard whose roots are all known holds on a whole piece or nowhere on it, so it is tried only once.
-        gates = {
-            base: p
-            for base, p in powers.items()
-            if base.is_guard and all(roots[margin] is not None for margin in breaks(base, variable))
-        }
+        gates = {base: p for base, p in powers.items() if base.is_guard and _has_known_roots(base, variable, roots)}
         if gates:
             body = coefficient * product({base: p for base, p in powers.items() if base not in gates}, exponent)
         self.body, self.gate = Program(body, variable), Program(product(gates), variable) if gates else None
@@ -92,7 +111,8 @@ class Integral:
         groups += [program.inputs for program in self.unsolved]
         self.lengths = [len(group) for group in groups]
         self.arguments = [argument for group in groups for argument in group]
-        calls = (term for term in subterms(body) if isinstance(term, Call) and variable in term.variables)
+        calls = [term for term in subterms(body) if isinstance(term, Call) and variable in term.variables]
+        self.is_smooth = not (self.unsolved or any(_has_pattern(call) for call in calls))
         depths = [call.function.depth for call in calls if call.function.depth is not None]
         self.nested, self.depth = bool(depths), max(depths, default=0) + (not variable.discrete)
 
@@ -164,9 +184,9 @@ class Integral:
             if any(map(is_nan, inputs)) and not at(self._inside(lo, hi)).is_finite():
                 return NAN
             if self.variable.discrete:
-                ends = (nearest_whole(end) if is_finite(end) else None for end in (lo, hi))
-                total += sum_run(integrand, *ends)
-            elif not is_exactly(at(self._inside(lo, hi)), 0):
+                first, last = (nearest_whole(end) if is_finite(end) else None for end in (lo, hi))
+                total += sum_run(integrand, first, last, self.is_smooth)
+            elif not (is_exactly(at(self._inside(lo, hi)), 0) and is_exactly(at(Chart(lo, hi).point(-7 * START)), 0)):
                 total += sum(integrate_line(integrand, *ends) for ends in _parts(lo, hi, marks, at))
         return total
 

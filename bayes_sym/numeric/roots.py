@@ -13,6 +13,7 @@ from bayes_sym.numeric.effort import Undecided
 
 SCAN = [START + (arb(k) / 12).sinh() for k in range(-60, 61)]
 """Places in a chart at which to look for a change of sign: dense near the middle, and reaching ±74."""
+MOST_DIPS, DIP_STEPS = 8, 80
 
 
 def root_between(function: Callable[[arb], arb], a: arb, b: arb, bits: int) -> arb:
@@ -48,9 +49,23 @@ def _enclosed(function: Callable[[arb], arb], root: arb, value: arb, scale: arb,
     return widened(root, 2 * abs(value) * step / (function(root + step) - value))
 
 
+def _dip(function: Callable[[arb], arb], a: arb, b: arb, sign: arb) -> list[tuple[arb, arb]]:
+    """A point between a and b at which the function has the other sign, if closing in on its extreme finds one."""
+    for _ in range(DIP_STEPS):
+        left, right = ((x, function(x)) for x in (((2 * a + b) / 3).mid(), ((a + 2 * b) / 3).mid()))
+        if found := [(x, value) for x, value in (left, right) if sign * value < 0]:
+            return found[:1]
+        a, b = (a, right[0]) if sign * left[1] < sign * right[1] else (left[0], b)
+    return []
+
+
 def zeros(function: Callable[[arb], arb], lo: Number, hi: Number, bits: int) -> list[arb]:
-    """The changes of sign that a scan of the interval finds."""
+    """The changes of sign that a scan of the interval finds, and the close pairs where it sees the function turn."""
     chart = Chart(lo, hi)
     places = [chart.point(u if chart.logarithmic else u.sinh()).mid() for u in SCAN]
     signed = [(x, value) for x in places if not may_be_zero(value := function(x))]
+    turns = zip(signed, signed[1:], signed[2:], strict=False)
+    dips = [(a, c, fb.sgn()) for (a, fa), (_, fb), (c, fc) in turns if fa / fb > 1 and fc / fb > 1]
+    signed += [found for dip in dips[:MOST_DIPS] for found in _dip(function, *dip)]
+    signed.sort(key=lambda pair: pair[0])
     return [root_between(function, a, b, bits) for (a, fa), (b, fb) in pairwise(signed) if fa * fb < 0]

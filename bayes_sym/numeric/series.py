@@ -7,7 +7,7 @@ Gregory's end corrections.
 from __future__ import annotations
 
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise
 
 from flint import arb, fmpq
 
@@ -131,12 +131,25 @@ class _Series:
         return widened(total, smallest)
 
 
-def sum_run(integrand: Integrand, lo: int | None, hi: int | None) -> arb:
-    """The sum from lo to hi, where None is infinite, of terms that vary smoothly."""
-    if lo is None:
-        below = _Series(integrand, hi or 0, -1, None).total()
-        return below + sum_run(integrand, 1, None) if hi is None else below
-    series = _Series(integrand, lo, 1, None if hi is None else hi - lo)
-    if hi is not None and hi - lo < SHORT:
-        return sum(map(series.term, range(hi - lo + 1)), arb(0))
-    return series.total()
+def _term_by_term(series: _Series) -> arb:
+    """For terms with a pattern, such as a zero at every odd one. No integral stands in for those."""
+    total = size = arb(0)
+    for start in count(0, SHORT):
+        stop = start + SHORT if series.last is None else min(start + SHORT, series.last + 1)
+        terms = [series.term(k) for k in range(start, stop)]
+        part = sum(map(abs, terms), arb(0))
+        total, size = sum(terms, total), size + part
+        if not part.is_finite() or stop - 1 == series.last:
+            break
+        if series.last is None and start and part * start < size * arb(2) ** -series.effort.bits:
+            return widened(total, part * start)
+    return total
+
+
+def sum_run(integrand: Integrand, lo: int | None, hi: int | None, is_smooth: bool) -> arb:
+    """The sum from lo to hi, where None is infinite. ``is_smooth`` says that the terms follow an analytic function."""
+    if lo is None and hi is None:
+        return sum_run(integrand, None, 0, is_smooth) + sum_run(integrand, 1, None, is_smooth)
+    last = None if lo is None or hi is None else hi - lo
+    series = _Series(integrand, hi or 0, -1, None) if lo is None else _Series(integrand, lo, 1, last)
+    return series.total() if is_smooth and (last is None or last >= SHORT) else _term_by_term(series)

@@ -1,7 +1,8 @@
 """Terms: what is left of an expression once everything but the variables of integration has its value.
 
 A term is kept as sums of products of powers, so that the factors of a density merge and can be sorted by variable.
-Equal terms are one object. Every operation here takes plain numbers too, and gives a number where it can.
+Within a calculation, equal terms are one object.
+Every operation here takes plain numbers too, and gives a number where it can.
 """
 
 from __future__ import annotations
@@ -11,13 +12,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import Any, TypeAlias
-from weakref import WeakValueDictionary
 
 from flint import arb, fmpq
 
-from bayes_sym.numeric.balls import HALF, INFINITY, LONGEST_RATIONAL, NAN, ONE, ZERO, Number, explained, is_exactly
+from bayes_sym.numeric.balls import (
+    HALF,
+    INFINITY,
+    LONGEST_RATIONAL,
+    NAN,
+    ONE,
+    SCRATCH,
+    ZERO,
+    Number,
+    explained,
+    is_exactly,
+)
 
-_MADE: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 _SERIALS = count()
 
 
@@ -137,9 +147,9 @@ def _key(value: Scalar) -> Hashable:
 
 
 def _made(kind: type, key: Hashable, *fields: Any) -> Term:
-    term = _MADE.get(key)
+    term = SCRATCH.get(key)
     if term is None:
-        term = _MADE[key] = kind(*fields)
+        term = SCRATCH[key] = kind(*fields)
         term.variables = frozenset().union(*[part.variables for part in term.parts if isinstance(part, Term)])
     return term
 

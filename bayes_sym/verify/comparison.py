@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
+from itertools import count
 
 from flint import arb, fmpq
 from sympy import Basic
@@ -20,6 +21,7 @@ from bayes_sym.verify.meaning import Meaning
 from bayes_sym.verify.values import FEWEST_DIGITS, decimals, evaluate
 
 DOUBLINGS = 4
+DEEPEST_ZERO = 2000
 PLAINLY_DIFFERENT = 6
 """Digits. A closer miss that rests on quadrature is confirmed at a higher precision before it counts."""
 
@@ -83,6 +85,7 @@ class _Comparer:
     def __init__(self, left: Side, right: Side, standard: Standard) -> None:
         self.sides, self.standard = (left, right), standard
         self.rounds = 0
+        self._first_gaps: dict[int, arb] = {}
 
     def attempt(self, effort: Effort) -> Finding:
         self.rounds += 1
@@ -103,7 +106,7 @@ class _Comparer:
             )
             if len(left) != len(right):
                 return Finding(Outcome.DIFFER, values)
-        outcomes, digits = zip(*map(self._entry, left, right), strict=True)
+        outcomes, digits = zip(*map(self._entry, left, right, count()), strict=True)
         worst = next(o for o in (Outcome.DIFFER, Outcome.UNDECIDED, Outcome.AGREE, Outcome.VANISH) if o in outcomes)
         return Finding(worst, values, min(digits))
 
@@ -119,7 +122,7 @@ class _Comparer:
             return Finding(Outcome.AGREE, values, self.standard.digits)
         return Finding(Outcome.NO_VALUE, values)
 
-    def _entry(self, left: Number, right: Number) -> tuple[Outcome, int]:
+    def _entry(self, left: Number, right: Number, position: int = 0) -> tuple[Outcome, int]:
         asked, tolerance = self.standard.digits, self.standard.tolerance
         if is_exactly(left, 0) and is_exactly(right, 0):
             return Outcome.VANISH, asked
@@ -133,8 +136,9 @@ class _Comparer:
         if allowed and not gap > allowed and gap.rad() < allowed / 1000:
             return Outcome.AGREE, asked
         if may_be_zero(left) and may_be_zero(right):
-            # A true zero keeps its ball around zero as the precision doubles.
-            is_zero = self.rounds > 1 and (gap < arb(10) ** -asked or self.rounds > 2)
+            # A true zero stays inside its ball while the ball shrinks with the precision.
+            first = self._first_gaps.setdefault(position, gap.upper())
+            is_zero = gap < first * arb(10) ** -(asked // 2 + 1) or gap < arb(10) ** -DEEPEST_ZERO
             return (Outcome.VANISH, asked) if is_zero else (Outcome.UNDECIDED, 0)
         size = max(arb(left).abs_lower(), arb(right).abs_lower())
         digits = int(max(0.0, min(float(asked), -float((gap.upper() / size).log()) / 2.302586 + 1e-3)))

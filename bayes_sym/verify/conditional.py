@@ -11,10 +11,10 @@ from sympy import And, Basic, Eq, Expr, Symbol, Tuple
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise, scalar
-from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly
+from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, is_exactly
 from bayes_sym.numeric.effort import Divergent, Effort, Undecided, Undefined
 from bayes_sym.numeric.elimination import components, integrate, integrate_on
-from bayes_sym.numeric.functions import ABS
+from bayes_sym.numeric.functions import ABS, is_whole
 from bayes_sym.numeric.rewriting import expanded, factors, substitute
 from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.summaries import FEWEST_BITS, Counts, Curve, profile
@@ -25,7 +25,6 @@ from bayes_sym.numeric.terms import (
     Variable,
     add,
     addends,
-    as_linear,
     divide,
     in_order,
     is_nonnegative,
@@ -246,9 +245,7 @@ class Conditional:
         if isinstance(value, Variable) and not equations:
             return integrate(body, set(variables) - {value}, self.meaning.effort), value
         discrete = all(variable.discrete for variable in variables_of(value))
-        constant, weights = as_linear(value)
-        is_whole = None not in map(as_whole, (constant, *weights.values()))
-        if discrete and not (is_whole and all(isinstance(term, Variable) for term in weights)):
+        if discrete and not is_exactly(is_whole(value), 1):
             raise Undecided("the values that a function of counts takes are not known")
         variable = Variable(ZERO if is_nonnegative(value) else -INFINITY, discrete=discrete)
         return integrate_on(body, variables, [*equations, value - variable], self.meaning.effort), variable

@@ -18,6 +18,7 @@ from bayes_sym.verify.trials import Trials
 
 FEWEST_POINTS = 5
 ATTEMPTS = 40
+MOST_MISSES = 14
 
 
 class Tally:
@@ -41,6 +42,8 @@ class Tally:
         return is_new
 
     def is_futile(self) -> bool:
+        if not self._seen and self.trials.misses > MOST_MISSES:
+            return True
         return len(self.undecided) > max(2, len(self.agreed)) or self.work > 3 * self.standard.work
 
     def compare(self, left: Side, right: Side) -> Finding:

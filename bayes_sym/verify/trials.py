@@ -77,6 +77,7 @@ class Trials:
         self.symbols = frozenset(symbols)
         self.premises = conjuncts((*tied, *self._implied({*tied, *self.memberships})))
         self.conditions = (*self.premises, *self.memberships)
+        self.misses = 0
         rank = {symbol: k for k, symbol in enumerate(network.draw_of)}
         order = sorted(symbols, key=lambda symbol: (rank.get(symbol, -1), symbol.name))
         axes = [size for draw in network.draws for support in draw.law.supports for size in support.shape]
@@ -108,7 +109,9 @@ class Trials:
         return with_lengths(scope_of({s: value for s, value in at.items() if s in self.symbols}), self.sampler.shapes)
 
     def draw(self, style: Style, fixed: Scope | None = None, also: Iterable[Basic] = ()) -> Scope | None:
-        return self.sampler.draw((*self.conditions, *also), style, fixed or {})
+        scope = self.sampler.draw((*self.conditions, *also), style, fixed or {})
+        self.misses += scope is None
+        return scope
 
     def point(self, scope: Scope) -> Point:
         return {symbol: to_value(scope[key(symbol)]) for symbol in sorted(self.shown, key=key)}
