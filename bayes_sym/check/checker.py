@@ -23,7 +23,7 @@ def check_document(text: str, path: str, settings: Settings, folder: Path | None
     """``path`` tells the format. Files that the document includes are read only from inside ``folder``."""
     reader = Reader(path, folder)
     document = Document(passages(reader.tokens(text)), settings)
-    return FileReport(path, tuple(map(wording.report, Walker(document).walk())), tuple(reader.notes))
+    return FileReport(path, tuple(map(wording.report, Walker(document).walk(document.lines))), tuple(reader.notes))
 
 
 def check_path(path: Path, folder: Path, settings: Settings) -> FileReport:
@@ -37,12 +37,16 @@ def check_formula(text: str, settings: Settings) -> FileReport:
     step = read_claim(text, settings.stated)
     decimals = re.search(r"[=≈]\s*-?\d*\.(\d+)\s*$", text)
     tolerance = Fraction(1, 2 * 10 ** len(decimals[1])) if decimals else Fraction(0)
-    verdict = judge_step(settings.stated, step, settings.assumed, at=settings.values, tolerance=tolerance, where_finite=True)
+    verdict = judge_step(
+        settings.stated, step, settings.assumed, at=settings.values, tolerance=tolerance, where_finite=True
+    )
     formula = wording.of_step(step)
     if verdict.status is Status.REFUTED:
         # Read again from its LaTeX, it has the tree that the search for a repair needs.
         steps = check_document(rf"\[{formula.latex}\]", CLAIM, settings).steps
         repair = steps[0].repair if len(steps) == 1 else None
         found = verdict.counterexample and wording.counterexample(verdict.counterexample)
-        return FileReport(CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason, (), found, repair),))
+        return FileReport(
+            CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason, (), found, repair),)
+        )
     return FileReport(CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason),))

@@ -34,7 +34,8 @@ def check(
         str | None, Option("--claim", "-c", metavar="FORMULA", help="One claim, in LaTeX or the model language.")
     ] = None,
     model: Annotated[
-        str | None, Option("--model", "-m", metavar="MODEL", help="The model's text or file, in place of the document's.")
+        str | None,
+        Option("--model", "-m", metavar="MODEL", help="The model's text or file, in place of the document's."),
     ] = None,
     assume: Annotated[list[str] | None, Option(metavar="CONDITION", help="Such as 'k > 1'.")] = None,
     convention: Annotated[list[str] | None, Option(metavar="TEXT", help="Such as 'Gamma rate' or 'Normal sd'.")] = None,

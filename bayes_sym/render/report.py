@@ -72,7 +72,12 @@ def _record(step: StepReport) -> dict[str, object]:
         "latex": step.formula.latex,
         "readings": step.readings,
         "counterexample": found
-        and {"at": found.point.text, "left": found.left, "right": found.right, "other": found.other and found.other.text},
+        and {
+            "at": found.point.text,
+            "left": found.left,
+            "right": found.right,
+            "other": found.other and found.other.text,
+        },
         "repair": repair and {"edit": repair.edit, "formula": repair.formula.text, "latex": repair.formula.latex},
     }
 

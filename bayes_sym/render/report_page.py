@@ -42,7 +42,9 @@ def _environment() -> Environment:
     from markupsafe import Markup
 
     loader = PackageLoader("bayes_sym.render")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.filters.update(typeset=lambda formula: Markup(typeset(formula)), totals=totals, comparison=comparison)
     return environment
 

@@ -86,7 +86,8 @@ class Reader:
         if suffix == ".ipynb" or (suffix not in SUFFIXES and re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text)):
             return [self._source(self.path, cell, True, number) for number, cell in self._cells(text)]
         latex = suffix in LATEX or (
-            suffix not in MARKDOWN and bool(re.search(r"^[ \t]*%|\\(documentclass|section|begin\{document)", text, re.M))
+            suffix not in MARKDOWN
+            and bool(re.search(r"^[ \t]*%|\\(documentclass|section|begin\{document)", text, re.M))
         )
         return [self._source(self.path, text, not latex)]
 

@@ -24,6 +24,7 @@ _TASK = re.compile(
     r"|opgave|zadanie|uppgift|άσκηση|θέμα|παράδειγμα|задач|упражнен|пример)|[问問习習例][题題]",
     re.IGNORECASE,
 )
+_LONGEST_LAW = 80
 _TASK_LEVEL = 8
 _TASK_LINE = re.compile(rf"\s*(?:\\[a-z]+\s*|[*_{{]+)*(?:{_TASK.pattern})\w*[\s~]*\d", re.IGNORECASE)
 _SENTENCE = re.compile(r"(?<![\\\w])(?=(?:\w+\s+){0,2}\w{4})[^\W\d_]{2,}(?:,?\s+[^\W\d_]{2,}){2}")
@@ -125,10 +126,30 @@ class _Scanner:
         if end is None or not closed:
             stops = (k for k in range(start, len(self.tokens)) if self.tokens[k].text in (PARAGRAPH, "$", *_CLOSING))
             end = next(stops, len(self.tokens))
-            if opening == "$" or self.tokens[start:end] == [] or not re.search(r"[=∝≈]|\\propto", joined(self.tokens[start:end])):
+            if (
+                opening == "$"
+                or self.tokens[start:end] == []
+                or not re.search(r"[=∝≈]|\\propto", joined(self.tokens[start:end]))
+            ):
                 return None, start
-        self.last = Formula(self.tokens[start:end], opening not in ("$", r"\("), self._take_prose(), closed=closed)
-        return self.last, end + closed * (2 if opening == "$$" else 1)
+        inside, onward = self.tokens[start:end], end + closed * (2 if opening == "$$" else 1)
+        if opening == "$" and joined(inside).rstrip().endswith(r"\sim") and (law := self._law_in_prose(onward)):
+            inside, onward = [*inside, *law[0]], law[1]
+        self.last = Formula(inside, opening not in ("$", r"\("), self._take_prose(), closed=closed)
+        return self.last, onward
+
+    def _law_in_prose(self, start: int) -> tuple[list[Token], int] | None:
+        """The rest of "$x \\sim$ Beta$(a, b)$" or "$x \\sim$ Poisson($\\lambda$)", and where it ends."""
+        ahead = self.tokens[start : start + _LONGEST_LAW]
+        if not re.match(r"\s*[^\W\d_][\w -]*\$?\(", joined(ahead)):
+            return None
+        depth, dollars = 0, 0
+        for count, token in enumerate(ahead, 1):
+            depth += (token.text == "(") - (token.text == ")")
+            dollars += token.text == "$"
+            if depth == 0 and dollars % 2 == 0 and "(" in joined(ahead[:count]):
+                return [token for token in ahead[:count] if token.text != "$"], start + count
+        return None
 
     def _end(self, opening: str, start: int) -> int | None:
         closing, depth = _CLOSING[opening], 0

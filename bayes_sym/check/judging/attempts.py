@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap, deque
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -91,10 +92,14 @@ def _approaches(context: Context, question: Question) -> Iterator[list[Approach]
     """For each source of values, the cheaper first: names on both sides need not be put in, nor need numbers."""
     trees = (question.left, question.right)
     on_left, on_right = (set(context.usage.labels(side)) for side in trees)
-    defined = {label for label in on_left | on_right if context.definitions(label) or context.definitions(forms.squared(label))}
+    defined = {
+        label for label in on_left | on_right if context.definitions(label) or context.definitions(forms.squared(label))
+    }
     shared = frozenset(key for label in defined & on_left & on_right for key in (label, forms.squared(label)))
     numbered = frozenset(label for label in defined - shared if context.number(label))
-    has_queries = any(forms.is_density(n) or forms.query_named(n) or n.text == "f" for side in trees for n in side.walk())
+    has_queries = any(
+        forms.is_density(n) or forms.query_named(n) or n.text == "f" for side in trees for n in side.walk()
+    )
     sources = [Source.MODEL]
     if has_queries and context.document.facts:
         is_restated = any(fact.head == question.left and not fact.refuted for fact in context.all_facts())
@@ -137,8 +142,12 @@ class Comparer:
             failed += [a for a in found if whole.status is Status.REFUTED or a is whole or a.approach.with_values]
         return [rule] if rule and rules.decides(rule, failed) else failed
 
-    def posed(self, context: Context, question: Question, kept: frozenset[str]) -> Problem:
-        return Attempt(context, question, Approach(kept=kept), self._reading({})).posed()
+    def posed(self, context: Context, question: Question, kept: frozenset[str]) -> Attempt:
+        """An attempt that is not yet judged. It has no problem if the question has no meaning."""
+        attempt = Attempt(context, question, Approach(kept=kept), self._reading({}))
+        with suppress(BayesSymError):
+            attempt.problem = attempt.posed()
+        return attempt
 
     def _reading(self, fixed: Mapping[Hashable, str]) -> Reading:
         return Reading(ChainMap(dict(fixed), self._settled))
@@ -153,7 +162,9 @@ class Comparer:
                 if (key := frozenset(choices.items())) in seen or len(seen) >= MOST_READINGS:
                     continue
                 seen.add(key)
-                other = self._run(Attempt(likeliest.context, likeliest.question, likeliest.approach, self._reading(choices)))
+                other = self._run(
+                    Attempt(likeliest.context, likeliest.question, likeliest.approach, self._reading(choices))
+                )
                 if other.status is Status.VERIFIED and self._is_consistent(other):
                     return other
                 likeliest.undecided |= other.is_too_hard
@@ -163,8 +174,8 @@ class Comparer:
     def _run(self, attempt: Attempt) -> Attempt:
         try:
             problem = attempt.posed()
-            attempt.problem = problem
             key = (problem.step, problem.network.draws, tuple(problem.at.items()), attempt.question.right)
+            attempt.problem = problem
             if key not in self._verdicts:
                 self._verdicts[key] = verdict_on(problem)
             attempt.verdict = self._verdicts[key]
@@ -184,7 +195,9 @@ class Comparer:
         for earlier in {id(e): e for point in changed for e in self._witnesses[point]}.values():
             if earlier.context.line.distance(attempt.context.line) is not Distance.NEAR:
                 continue
-            again = Attempt(earlier.context, earlier.question, earlier.approach, Reading({**earlier.reading.choices, **changed}))
+            again = Attempt(
+                earlier.context, earlier.question, earlier.approach, Reading({**earlier.reading.choices, **changed})
+            )
             if self._run(again).status is Status.REFUTED:
                 return False
         return True

@@ -6,15 +6,16 @@ A step passes if it follows from the line before it or from the last good one, s
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from sympy import Symbol
 
-from bayes_sym.check.judging import equations, premises, steps
+from bayes_sym.check.judging import premises, steps
 from bayes_sym.check.judging.attempts import Attempt, Comparer
 from bayes_sym.check.judging.clock import OutOfTime, time_limit
+from bayes_sym.check.judging.equations import Solving
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.memory import remember
 from bayes_sym.check.judging.repairs import repair
@@ -24,7 +25,6 @@ from bayes_sym.check.meaning.context import Context, Document
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.models import subject_side
 from bayes_sym.check.meaning.outline import Distance, Line
-from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.usage import index_range
 from bayes_sym.check.notation.chains import Side, is_step
@@ -84,11 +84,10 @@ class Walker:
         self.document = document
         self.comparer = Comparer()
         self.progress: Progress | None = None
-        self.equation: tuple[Line, Problem] | None = None
-        """The last one that is still to be solved."""
+        self.solving = Solving()
 
-    def walk(self) -> list[Judged]:
-        return [judged for line in self.document.lines if not index_range(line.chain) for judged in self._chain(line)]
+    def walk(self, lines: Iterable[Line]) -> list[Judged]:
+        return [judged for line in lines if not index_range(line.chain) for judged in self._chain(line)]
 
     def _chain(self, line: Line) -> Iterator[Judged]:
         context, sides = Context(self.document, line), line.chain.sides
@@ -102,8 +101,12 @@ class Walker:
                 progress = _opening(line, side)
                 continue
             if side.relation == "~":
-                progress = _opening(line, sides[subject_side(line.chain)] if position > 1 else progress.side, of_laws=True)
-            judged = Judged(context, progress.side, side, progress.head, progress.of_laws, self._timed(context, progress, position))
+                progress = _opening(
+                    line, sides[subject_side(line.chain)] if position > 1 else progress.side, of_laws=True
+                )
+            judged = Judged(
+                context, progress.side, side, progress.head, progress.of_laws, self._timed(context, progress, position)
+            )
             self._advance(progress, judged, position)
             yield judged
         if progress.judged:
@@ -118,6 +121,8 @@ class Walker:
                 return self._step(context, progress, position)
         except OutOfTime:
             return inconclusive(f"it takes longer than the limit of {STEP_SECONDS:g} seconds")
+        except BayesSymError as error:
+            return inconclusive(error.cause.rstrip("."))
         except (RecursionError, MemoryError):
             return inconclusive("it is too large")
         except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, NotImplementedError) as error:
@@ -136,7 +141,11 @@ class Walker:
         progress.good = progress.good and progress.good.after(relation)
         if side.tree is None or premises.is_in_words(side):
             progress.previous = None
-        elif status is Status.GIVEN and (premises.defined_here(judged.context, position) or side.tree.text == "0") and progress.good:
+        elif (
+            status is Status.GIVEN
+            and (premises.defined_here(judged.context, position) or side.tree.text == "0")
+            and progress.good
+        ):
             progress.previous = progress.previous and progress.previous.after(relation)
         else:
             progress.previous = Mark(side.tree, side)
@@ -178,7 +187,9 @@ class Walker:
         sides = context.line.chain.sides
         side, marks = sides[position], [mark for mark in (progress.previous, progress.good) if mark]
         marks = marks[:1] if marks[0].tree is marks[-1].tree else marks
-        later = frozenset(label for other in sides[position + 1 :] if other.tree for label in context.usage.labels(other.tree))
+        later = frozenset(
+            label for other in sides[position + 1 :] if other.tree for label in context.usage.labels(other.tree)
+        )
         around = steps.Surroundings(progress.seen, later, side.patched or marks[0].side.patched)
         results = []
         for mark in marks:
@@ -199,11 +210,22 @@ class Walker:
 
     def _passed(self, progress: Progress, mark: Mark, finding: Finding) -> Finding:
         last = progress.judged[-1].finding if progress.judged else None
-        if last and mark is not progress.previous and last.awaits_next and last.attempt and _rests_on_same(last.attempt, finding.attempt):
+        if (
+            last
+            and mark is not progress.previous
+            and last.awaits_next
+            and last.attempt
+            and _rests_on_same(last.attempt, finding.attempt)
+        ):
             last.status, last.reason, last.mend = Status.REFUTED, last.attempt.verdict.reason, repair(last.attempt)
         if mark is not progress.previous:
             finding.reason = f"it follows from line {mark.side.token.line}"
-        elif progress.good and progress.good.tree is not mark.tree and last and (last.status is Status.REFUTED or last.notes):
+        elif (
+            progress.good
+            and progress.good.tree is not mark.tree
+            and last
+            and (last.status is Status.REFUTED or last.notes)
+        ):
             finding.notes.append("it follows from the line before it, but carries on a slip")
         return finding
 
@@ -214,30 +236,20 @@ class Walker:
             return finding
         if not premises.is_equation(attempt, opens, finding.mend is not None and not finding.mend.edit.renames):
             return finding
-        return self._next_equation(context, attempt.problem) or given("it is an assumption, or an equation to be solved")
-
-    def _next_equation(self, context: Context, problem: Problem) -> Finding | None:
-        """Judge an equation against the one that it is rearranged from."""
-        line, earlier = context.line, self.equation
-        self.equation = line, problem
-        if earlier is None or line.position - earlier[0].position > 3 or line.distance(earlier[0]) is not Distance.NEAR:
-            return None
-        verdict = equations.follows(earlier[1], problem)
-        if verdict is not None and verdict.status is Status.VERIFIED:
-            return Finding(Status.VERIFIED, f"it follows from the equation on line {earlier[0].number}")
-        if verdict is not None and line.position == earlier[0].position + 1 and line.chain.implied and len(problem.symbols) == len(earlier[1].symbols):
-            return Finding(Status.REFUTED, f"its solution does not solve the equation on line {earlier[0].number}")
-        return None
+        return self.solving.judge(attempt) or given("it is an assumption, or an equation to be solved")
 
     def _definition(self, context: Context, definition: Definition, value: Node) -> Finding:
         name = context.line.chain.sides[definition.side].tree
         assert name is not None
-        if self.equation and not definition.parameters:
-            with suppress(BayesSymError):
-                question = Question(name, "=", value, name)
-                problem = self.comparer.posed(context, question, frozenset([definition.key]))
-                if problem.left.is_Symbol and (finding := self._solution(context, problem)):
-                    return finding
+        if not definition.parameters and self.solving.is_unknown(context.line, definition.key):
+            attempt = self.comparer.posed(context, Question(name, "=", value, name), frozenset([definition.key]))
+            if finding := self.solving.judge(attempt):
+                return finding
+        if question := premises.as_likelihood(context, definition, value):
+            finding = steps.judge(self.comparer, context, question, steps.Surroundings())
+            if finding.status in (Status.VERIFIED, Status.REFUTED):
+                reason = "it is" if finding.status is Status.VERIFIED else "it is not"
+                return replace(finding, reason=f"{reason} the likelihood of the model")
         earlier = premises.restated(context, definition)
         if earlier is None or not context.line.chain.formula.display:
             return given("it is a definition")
@@ -250,13 +262,6 @@ class Walker:
             return replace(finding, status=Status.REFUTED, reason=f"it contradicts line {earlier.line.number}")
         return given("it is a definition")
 
-    def _solution(self, context: Context, problem: Problem) -> Finding | None:
-        assert self.equation is not None
-        stem = problem.left.name.partition("_")[0]
-        if not {problem.left, Symbol(stem)} & self.equation[1].symbols:
-            return None
-        return self._next_equation(context, problem)
-
 
 def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:
     """Whether a step that held has confirmed the model and the earlier lines under which another failed."""
@@ -264,7 +269,12 @@ def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:
         return False
     one, other = doubted.problem.translator.trace, held.problem.translator.trace
     distant = {d for d in one.definitions if doubted.context.line.distance(d.line) is not Distance.NEAR}
-    return {*one.statements, *one.facts, *distant, *one.guesses} <= {*other.statements, *other.facts, *other.definitions, *other.guesses}
+    return {*one.statements, *one.facts, *distant, *one.guesses} <= {
+        *other.statements,
+        *other.facts,
+        *other.definitions,
+        *other.guesses,
+    }
 
 
 def _is_query(tree: Node) -> bool:

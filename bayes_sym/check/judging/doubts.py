@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from sympy import Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging import rounding
-from bayes_sym.check.judging.attempts import Attempt
+from bayes_sym.check.judging.attempts import Attempt, verdict_on
+from bayes_sym.check.judging.edits import Edit
 from bayes_sym.check.judging.numbers import Gauge
 from bayes_sym.check.meaning import draws, forms
 from bayes_sym.check.meaning.outline import Distance
@@ -19,7 +21,7 @@ from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.translator import Source
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.queries import Query
-from bayes_sym.results import Comparison
+from bayes_sym.results import Comparison, Status
 
 _USUAL_VALUES = (Rational(1), Rational(0), Rational(1, 2), Rational(2))
 _SIZES = ("n", "N")
@@ -32,6 +34,12 @@ class Doubt(NamedTuple):
     """Whether it is dispelled by a single edit that makes the step true."""
     yields_to_next: bool = False
     """Whether it is dispelled by a next line that is right without this one."""
+    yields_to_swap: bool = False
+    """Whether it is dispelled if the edit is to put one symbol for another."""
+
+    def is_dispelled_by(self, edit: Edit) -> bool:
+        is_swap = edit.renames and bool(edit.nodes) and all(node.kind is Kind.NAME for node in edit.nodes)
+        return self.yields_to_repair or (self.yields_to_swap and is_swap)
 
 
 def _listed(symbols: object) -> str:
@@ -45,8 +53,13 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
     if question.relation == "≈" and not (rounding.tolerance(question) and _is_constant(problem)):
         yield Doubt("the sides are not equal, and the approximation states no error", False)
     if attempt.approach.source is Source.ANY_LAW:
-        if not all(isinstance(query, sp.Basic) and query.func.__name__ == "Density" for query in (problem.left + problem.right).atoms(Query)):
-            outside = (problem.left + problem.right).xreplace({q: sp.Dummy() for q in (problem.left + problem.right).atoms(Query)})
+        if not all(
+            isinstance(query, sp.Basic) and query.func.__name__ == "Density"
+            for query in (problem.left + problem.right).atoms(Query)
+        ):
+            outside = (problem.left + problem.right).xreplace(
+                {q: sp.Dummy() for q in (problem.left + problem.right).atoms(Query)}
+            )
             if any(not symbol.is_Dummy for symbol in outside.free_symbols) or problem.right.is_number:
                 yield Doubt("it is no general rule, and no model is stated for it")
         elif problem.right.is_number or not _same_variables(problem):
@@ -57,7 +70,9 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
     yield from _of_unknowns(problem)
     yield from _of_symbols(attempt, problem, seen, later)
     yield from _of_context(attempt, problem)
-    yield from (Doubt(f"the sides differ, but {guess}", True, True) for guess in dict.fromkeys(problem.translator.trace.guesses))
+    yield from (
+        Doubt(f"the sides differ, but {guess}", True, True) for guess in dict.fromkeys(problem.translator.trace.guesses)
+    )
 
 
 def _same_variables(problem: Problem) -> bool:
@@ -111,8 +126,10 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
     if new_numbers:
         yield Doubt(f"it needs the values of {_listed(vanished)}, which are not stated as formulas", False, True)
     elif case := _special_case(attempt, problem, vanished):
-        yield Doubt(f"it holds only if {case}", False, True)
-    elif lost := {s for s in vanished if not is_known(s) and draws.label_of(t, s) not in later and s.name not in _SIZES}:
+        yield Doubt(f"it holds only if {case}", False, True, True)
+    elif lost := {
+        s for s in vanished if not is_known(s) and draws.label_of(t, s) not in later and s.name not in _SIZES
+    }:
         yield Doubt(f"{_listed(lost)} is on the left only, and is defined nowhere", True, True)
 
 
@@ -122,11 +139,17 @@ def _special_case(attempt: Attempt, problem: Problem, vanished: frozenset[Symbol
     symbols = sorted((s for s in vanished if s.name not in _SIZES and not problem.network.shapes.get(s)), key=str)
     if counterexample is None or not symbols:
         return ""
-    choices = product(_USUAL_VALUES, repeat=len(symbols)) if len(symbols) <= MOST_SUBSTITUTED else ((v,) * len(symbols) for v in _USUAL_VALUES)
+    choices = (
+        product(_USUAL_VALUES, repeat=len(symbols))
+        if len(symbols) <= MOST_SUBSTITUTED
+        else ((v,) * len(symbols) for v in _USUAL_VALUES)
+    )
     for values in choices:
         case: dict[Expr, Rational] = dict(zip(symbols, values, strict=True))
         other = counterexample.other and {**counterexample.other, **case}
         if Gauge(Comparison({**counterexample.point, **case}, "", "", 0, other)).agrees(problem):
+            if verdict_on(replace(problem, at={**problem.at, **case})).status is not Status.VERIFIED:
+                continue
             return ", ".join(f"{symbol} = {value}" for symbol, value in case.items())
     return ""
 
@@ -138,7 +161,11 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
         is_plain = len(definition.key.rstrip("()[]")) == 1 or definition.key in forms.PARAMETER_LETTERS
         several = len(attempt.context.document.definitions.formulas[definition.key]) > 1
         if distance is Distance.OTHER_TASK or (distance is Distance.ELSEWHERE and (is_plain or several)):
-            yield Doubt(f"it fails with {definition.key.rstrip('()[]')} as defined on line {definition.line.number}, which may not be meant", True, True)
+            yield Doubt(
+                f"it fails with {definition.key.rstrip('()[]')} as defined on line {definition.line.number}, which may not be meant",
+                True,
+                True,
+            )
     for drawn in trace.statements:
         if line.distance(drawn.line) is not Distance.NEAR:
             labels = set(attempt.context.usage.labels(question.right))
@@ -154,6 +181,8 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
         if fact.refuted:
             yield Doubt(f"it differs from line {fact.line.number}, which is itself in doubt", False)
         elif line.distance(fact.line) is not Distance.NEAR or (is_restated and has_numbers):
-            yield Doubt(f"it differs from line {fact.line.number}, which may be about another case", not has_numbers, True)
+            yield Doubt(
+                f"it differs from line {fact.line.number}, which may be about another case", not has_numbers, True
+            )
         elif is_restated:
             yield Doubt(f"it differs from line {fact.line.number}, which may be about another case", True, True)

@@ -33,7 +33,9 @@ def edits(side: Node, symbols: Sequence[Node], strangers: Sequence[Node]) -> lis
 
 
 def _swapped(node: Node, old: Node, new: Node) -> Node:
-    return new if node == old else node.having(*(_swapped(part, old, new) for part in node.parts)) if node.parts else node
+    return (
+        new if node == old else node.having(*(_swapped(part, old, new) for part in node.parts)) if node.parts else node
+    )
 
 
 def _negated(node: Node) -> Node:
@@ -74,7 +76,12 @@ def _of_whole(node: Node, symbols: Sequence[Node], delay: int) -> Iterator[Edit]
     yield from _scaled(node, symbols)
     for symbol in symbols:
         for term in (symbol, _negated(symbol)):
-            yield Edit(6 + (node.kind is not Kind.SUM) + (term is not symbol), _plus(node, term), "write {} for {}", (_plus(node, term), node))
+            yield Edit(
+                6 + (node.kind is not Kind.SUM) + (term is not symbol),
+                _plus(node, term),
+                "write {} for {}",
+                (_plus(node, term), node),
+            )
 
 
 def _scaled(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
@@ -99,10 +106,14 @@ def _of_node(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
         case Kind.PRODUCT:
             for k, factor in enumerate(node.parts):
                 if factor.kind not in (Kind.SIGN, Kind.PREFIX):
-                    yield Edit(4, node.having(*node.parts[:k], number(1), *node.parts[k + 1 :]), "leave out {}", (factor,))
+                    yield Edit(
+                        4, node.having(*node.parts[:k], number(1), *node.parts[k + 1 :]), "leave out {}", (factor,)
+                    )
             for k, pair in enumerate(pairwise(node.parts)):
                 if all(any(name.text[0].isupper() for name in forms.names_in(factor)) for factor in pair):
-                    yield Edit(2, node.having(*node.parts[:k], *pair[::-1], *node.parts[k + 2 :]), "swap {} and {}", pair)
+                    yield Edit(
+                        2, node.having(*node.parts[:k], *pair[::-1], *node.parts[k + 2 :]), "swap {} and {}", pair
+                    )
         case Kind.NUMBER if node.text.isdigit():
             for other in (number(int(node.text) + 1), number(int(node.text) - 1))[: 1 + (node.text != "0")]:
                 yield Edit(2, other, "write {} for {}", (other, node))
@@ -128,11 +139,15 @@ def _of_name(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
         indexed = node.having(*node.parts[:-1], name("i"))
         yield Edit(1, indexed, "write {} for {}", (indexed, node))
     for term in (_negated(number(1)), number(1)):
-        yield Edit(3 if node.text == "n" else 6, bracketed(_plus(node, term)), "write {} for {}", (_plus(node, term), node))
+        yield Edit(
+            3 if node.text == "n" else 6, bracketed(_plus(node, term)), "write {} for {}", (_plus(node, term), node)
+        )
     if node.is_name("x", "y"):
         yield Edit(1, node.having(name("i")), "write {} for {}", (node.having(name("i")), node))
     for symbol in symbols:
         if symbol != node:
-            yield Edit(3 if forms.stem(symbol) == forms.stem(node) else 5, symbol, "write {} for {}", (symbol, node), True)
+            yield Edit(
+                3 if forms.stem(symbol) == forms.stem(node) else 5, symbol, "write {} for {}", (symbol, node), True
+            )
     if node.text not in ("e", "pi"):
         yield Edit(5, Node(Kind.POWER, "", (node, number(2))), "square {}", (node,))

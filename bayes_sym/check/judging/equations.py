@@ -5,19 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
+from bayes_sym.check.judging.findings import Finding
+from bayes_sym.check.judging.repairs import Mend, candidates
 from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.outline import Distance, Line
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Query
 from bayes_sym.results import Status, Verdict
 
+GAP = 3
+"""Formulas between an equation and the next."""
+MOST_EDITS = 150
 LARGEST = 200
 """Nodes in an equation that is solved."""
 
@@ -35,7 +42,14 @@ def varies(attempt: Attempt) -> bool:
     is_left = bool(problem.free(problem.left) - set(problem.at))
     value = counterexample.left if is_left else counterexample.right
     with suppress(BayesSymError, TypeError, ValueError):
-        constant = Problem(problem.question, problem.translator, problem.left if is_left else problem.right, sp.Rational(value), None, problem.at)
+        constant = Problem(
+            problem.question,
+            problem.translator,
+            problem.left if is_left else problem.right,
+            sp.Rational(value),
+            None,
+            problem.at,
+        )
         return bool(constant.symbols - set(problem.at)) and verdict_on(constant, digits=8).status is not Status.VERIFIED
     return True
 
@@ -49,7 +63,11 @@ def _solutions(equation: Problem) -> Iterator[tuple[Symbol, Expr]]:
     numerator = difference.as_numer_denom()[0]
     for symbol in (*alone, *sorted(difference.free_symbols, key=str)):
         slope = numerator.diff(symbol) if not equation.translator.trace.shapes.get(symbol) else sp.S.Zero
-        if slope != 0 and not slope.has(symbol) and not any(symbol in shape for shape in equation.translator.trace.shapes.values()):
+        if (
+            slope != 0
+            and not slope.has(symbol)
+            and not any(symbol in shape for shape in equation.translator.trace.shapes.values())
+        ):
             yield symbol, -numerator.xreplace({symbol: 0}) / slope
 
 
@@ -61,10 +79,66 @@ def follows(earlier: Problem, later: Problem) -> Verdict | None:
     if not later.symbols or not later.symbols <= earlier.symbols or earlier.variables or later.variables:
         return None
     for symbol, solution in _solutions(later):
-        sides = (sp.Subs(side, symbol, solution) if side.has(symbol) else side for side in (earlier.left, earlier.right))
+        sides = (
+            sp.Subs(side, symbol, solution) if side.has(symbol) else side for side in (earlier.left, earlier.right)
+        )
         with suppress(BayesSymError):
             verdict = verdict_on(Problem(earlier.question, earlier.translator, *sides, None))
             if verdict.status is not Status.INCONCLUSIVE:
                 return verdict
         break
+    return None
+
+
+class Solving:
+    """A run of equations. Each should follow from the one before it, or from the last good one."""
+
+    def __init__(self) -> None:
+        self._last: list[Attempt] = []
+
+    def _near(self, line: Line) -> list[Attempt]:
+        return [
+            attempt
+            for attempt in self._last
+            if line.position - attempt.context.line.position <= GAP
+            and line.distance(attempt.context.line) is Distance.NEAR
+        ]
+
+    def is_unknown(self, line: Line, label: str) -> bool:
+        """Whether a name, or the θ of θ̂, is in the equation that is being solved."""
+        names = {Symbol(label), Symbol(label.partition("_")[0])}
+        return any(attempt.problem and names & attempt.problem.symbols for attempt in self._near(line))
+
+    def judge(self, attempt: Attempt) -> Finding | None:
+        """None if the equation cannot be told from a new one."""
+        line, problem, earlier = attempt.context.line, attempt.problem, self._near(attempt.context.line)
+        if problem is None:
+            return None
+        self._last = [attempt]
+        verdicts = [(other, follows(other.problem, problem)) for other in earlier if other.problem]
+        for other, verdict in verdicts:
+            if verdict and verdict.status is Status.VERIFIED:
+                return Finding(Status.VERIFIED, f"it follows from the equation on line {other.context.line.number}")
+        if not verdicts or not all(verdict for _, verdict in verdicts):
+            return None
+        before = earlier[0]
+        is_beside = line.chain.implied or line.chain.formula is before.context.line.chain.formula
+        if not (is_beside and before.problem and line.position == before.context.line.position + 1):
+            return None
+        mend = _mended(before.problem, attempt)
+        if mend is None and not (line.chain.implied and len(problem.symbols) == len(before.problem.symbols)):
+            return None
+        self._last.append(before)
+        reason = f"its solution does not solve the equation on line {before.context.line.number}"
+        return Finding(Status.REFUTED, reason, replace(attempt, verdict=Verdict(Status.REFUTED)), mend)
+
+
+def _mended(earlier: Problem, attempt: Attempt) -> Mend | None:
+    """An edit that makes it follow, which shows that it was meant to. One that makes it a copy shows nothing."""
+    for mend in islice(candidates(attempt), MOST_EDITS):
+        with suppress(BayesSymError):
+            problem = attempt.posed(mend.question)
+            verdict = None if problem.right == earlier.right else follows(earlier, problem)
+            if verdict and verdict.status is Status.VERIFIED:
+                return mend
     return None

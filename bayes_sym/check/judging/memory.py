@@ -32,7 +32,9 @@ def _proportional_in(query: Query) -> tuple[Symbol, ...]:
 
 
 def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Finding]]) -> None:
-    if head is None or not (forms.is_density(head) or forms.query_named(head) or head.parts and head.parts[0].is_name("f")):
+    if head is None or not (
+        forms.is_density(head) or forms.query_named(head) or head.parts and head.parts[0].is_name("f")
+    ):
         return
     if context.line in context.document.models.declaring:
         return
@@ -50,7 +52,9 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
                 break
             if finding.status is Status.GIVEN and facts:
                 continue
-            fact = Fact(query, side.tree, context.line, head, None if exact else _proportional_in(query), premise, refuted)
+            fact = Fact(
+                query, side.tree, context.line, head, None if exact else _proportional_in(query), premise, refuted
+            )
             if not (forms.is_numeric(side.tree) and facts and not forms.laws_in(side.tree)):
                 facts[refuted] = fact
     if facts and premise and is_factor(head) and context.document.facts.get(query):

@@ -12,14 +12,18 @@ from bayes_sym.check.judging.attempts import Attempt
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.definitions import Definition, defined_name
+from bayes_sym.check.meaning.models import is_parameter
 from bayes_sym.check.meaning.outline import Distance, Line
+from bayes_sym.check.meaning.queries import as_cdf
+from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.chains import Side
-from bayes_sym.check.notation.tree import DOTS, Kind, Node
+from bayes_sym.check.notation.tree import DOTS, Kind, Node, factors_of
 from bayes_sym.expressions.queries import Query
 from bayes_sym.render.names import GREEK
 from bayes_sym.results import Status
 
 ALIKE = 0.75
+_LIKELIHOODS = ("L", "ℒ", "ell", "l", "LL", "L_n", "ell_n")
 
 
 def is_in_words(side: Side) -> bool:
@@ -33,7 +37,13 @@ def is_in_words(side: Side) -> bool:
         return True
     names = list(forms.names_in(tree))
     plain = all(node.kind in (Kind.NAME, Kind.PRODUCT, Kind.SIGN, Kind.FRACTION) for node in tree.walk())
-    return plain and bool(names) and all(node.is_name() and len(node.text) > 4 and node.text.isalpha() and node.text not in GREEK for node in names)
+    return (
+        plain
+        and bool(names)
+        and all(
+            node.is_name() and len(node.text) > 4 and node.text.isalpha() and node.text not in GREEK for node in names
+        )
+    )
 
 
 def defined_here(context: Context, side: int) -> Definition | None:
@@ -42,7 +52,8 @@ def defined_here(context: Context, side: int) -> Definition | None:
     for definition in found:
         label = definition.key.rstrip("[]()")
         is_stated = sp.Symbol(label) in context.settings.network.definitions
-        if not (is_stated or context.closes_circle(definition)):
+        name = context.line.chain.sides[side].tree
+        if not (is_stated or (name and as_cdf(context, name)) or context.closes_circle(definition)):
             return definition
     return None
 
@@ -52,12 +63,39 @@ def restated(context: Context, definition: Definition) -> Definition | None:
     line = context.line
     if forms.is_numeric(definition.value) or definition.proportional:
         return None
-    earlier = (d for d in context.document.definitions.candidates(definition.key, line) if d.line.position < line.position)
+    earlier = (
+        d for d in context.document.definitions.candidates(definition.key, line) if d.line.position < line.position
+    )
     found = next(earlier, None)
     if found is None or found.parameters != definition.parameters or found.proportional:
         return None
     is_same_model = context.document.models.at[found.line].items() <= context.document.models.at[line].items()
     return found if line.distance(found.line) is Distance.NEAR and is_same_model else None
+
+
+def as_likelihood(context: Context, definition: Definition, value: Node) -> Question | None:
+    """What L(θ) = … or ℓ(θ) = … claims of the model's likelihood, which it need only be proportional to."""
+    name = definition.key.removesuffix("()")
+    if name not in _LIKELIHOODS or not definition.key.endswith("()"):
+        return None
+    parameters = [item for item in definition.parameters if any(map(is_parameter, context.usage.labels(item)))]
+    labels = {label.removesuffix("_bar") for label in context.usage.labels(value)}
+    near = {
+        label: drawn
+        for label, drawn in context.model.items()
+        if context.line.distance(drawn.line) <= Distance.ELSEWHERE
+    }
+    data = [label for label in near if label in labels and not is_parameter(label)]
+    if (
+        len(data) != 1
+        or not {label for item in parameters for label in context.usage.labels(item)} <= near[data[0]].inputs
+        or not parameters
+    ):
+        return None
+    head = forms.density_of(Node(Kind.GIVEN, "|", (Node(Kind.NAME, data[0]), Node(Kind.LIST, "", tuple(parameters)))))
+    raised = Node(Kind.POWER, "", (Node(Kind.NAME, "e"), value))
+    is_log = any(node.text == "log" or node.kind is Kind.SUM for node in (value, *factors_of(value)))
+    return Question(head, "∝", raised if is_log else value, head)
 
 
 def are_alike(one: Node, other: Node) -> bool:
@@ -75,7 +113,9 @@ def is_in_solution(line: Line, lines: list[Line]) -> bool:
         return True
     own = _labels(line)
     return any(
-        other.chain.relations == ["="] and len(own & _labels(other)) > 1 and (own <= _labels(other) or _labels(other) <= own)
+        other.chain.relations == ["="]
+        and len(own & _labels(other)) > 1
+        and (own <= _labels(other) or _labels(other) <= own)
         for other in same
         if line.chain.relations == ["="]
     )
@@ -93,7 +133,9 @@ def is_equation(attempt: Attempt, opens: bool, repairable: bool) -> bool:
     both = sp.Tuple(problem.left, problem.right)
     is_zero = "0" in (question.left.text, question.right.text)
     number = equations.is_plain_number(question.right) or equations.is_plain_number(question.left)
-    has_queries = any(forms.query_named(n) or forms.is_density(n) for s in (question.left, question.right) for n in s.walk())
+    has_queries = any(
+        forms.query_named(n) or forms.is_density(n) for s in (question.left, question.right) for n in s.walk()
+    )
     if number and (opens or is_zero):
         is_result = any(node.kind is Kind.GIVEN for node in question.left.walk()) and has_queries and not is_zero
         if is_result and not line.is_supposed:

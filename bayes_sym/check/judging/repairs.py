@@ -38,7 +38,12 @@ def _symbols(attempt: Attempt) -> tuple[list[Node], list[Node]]:
     """The names in scope, and those that only the right side has."""
     question, context = attempt.question, attempt.context
     on_left, on_right = (list(dict.fromkeys(forms.names_in(side))) for side in (question.left, question.right))
-    of_model = [node for drawn in context.model.values() for tree in (*drawn.subjects, drawn.law) for node in forms.names_in(tree)]
+    of_model = [
+        node
+        for drawn in context.model.values()
+        for tree in (*drawn.subjects, drawn.law)
+        for node in forms.names_in(tree)
+    ]
     of_model += [_as_name(symbol.name) for symbol in sorted(context.settings.network.names, key=str)]
     known = {node.label for node in (*on_left, *of_model)}
     strangers = [node for node in on_right if node.label not in known and not node.is_name("e", "pi")]
@@ -60,14 +65,19 @@ def _holds(attempt: Attempt, problem: Problem) -> bool:
     return verdict_on(problem).status is Status.VERIFIED
 
 
-def _candidates(attempt: Attempt) -> Iterator[Mend]:
+def candidates(attempt: Attempt) -> Iterator[Mend]:
     for edit in edits(attempt.question.right, *_symbols(attempt)):
         yield Mend(edit, replace(attempt.question, right=edit.side))
 
 
 def _as_proportional(attempt: Attempt) -> Mend | None:
     question = replace(attempt.question, relation="∝")
-    if attempt.question.relation != "=" or question.of_laws or question.head.kind is not Kind.CALL or forms.query_named(question.head):
+    if (
+        attempt.question.relation != "="
+        or question.of_laws
+        or question.head.kind is not Kind.CALL
+        or forms.query_named(question.head)
+    ):
         return None
     with suppress(BayesSymError):
         problem = attempt.posed(question)
@@ -80,12 +90,17 @@ def _correct_number(attempt: Attempt) -> Mend | None:
     found, counterexample = rounding.bare_number(attempt.question.right), attempt.verdict.counterexample
     if found is None or counterexample is None or attempt.problem is None:
         return None
-    if set(counterexample.point) - set(attempt.problem.at) or (sides := Gauge(counterexample).sides(attempt.problem)) is None:
+    if (
+        set(counterexample.point) - set(attempt.problem.at)
+        or (sides := Gauge(counterexample).sides(attempt.problem)) is None
+    ):
         return None
     digits = max(rounding.places(found[0]), 2 - sides[0].adjusted() if sides[0] != round(sides[0]) else 0)
     value = number(f"{abs(sides[0]):.{min(max(digits + max(-found[1], 0), 0), 40)}f}")
     side = Node(Kind.NEGATIVE, "", (value,)) if sides[0] < 0 else value
-    return Mend(Edit(0, side, f"write {'-' * (sides[0] < 0)}{value.text}", (), True), replace(attempt.question, right=side))
+    return Mend(
+        Edit(0, side, f"write {'-' * (sides[0] < 0)}{value.text}", (), True), replace(attempt.question, right=side)
+    )
 
 
 def _cost(problem: Problem) -> int:
@@ -102,9 +117,9 @@ def repair(attempt: Attempt) -> Mend | None:
     if mend := _correct_number(attempt):
         return mend
     weaker = _as_proportional(attempt)
-    gauge, budget, seen = Gauge(counterexample), BUDGET // 3 if weaker else BUDGET, {attempt.problem.right}
+    gauge, budget, seen = Gauge(counterexample), BUDGET // 3 if weaker else BUDGET, {attempt.problem.right, sp.S.Zero}
     is_rule = attempt.approach.source is Source.ANY_LAW
-    for mend in _candidates(attempt):
+    for mend in candidates(attempt):
         if (budget := budget - 1) < 0:
             break
         with suppress(BayesSymError, TypeError):

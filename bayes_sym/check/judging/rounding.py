@@ -36,7 +36,11 @@ def bare_number(side: Node) -> tuple[Node, int] | None:
         return None
     if not rest:
         return first, 0
-    power = rest[0].parts[1].label.replace("minus", "-") if rest[0].kind is Kind.POWER and rest[0].parts[0].text == "10" else ""
+    power = (
+        rest[0].parts[1].label.replace("minus", "-")
+        if rest[0].kind is Kind.POWER and rest[0].parts[0].text == "10"
+        else ""
+    )
     return (first, int(power)) if power.lstrip("-").isdigit() and len(power) < 5 else None
 
 

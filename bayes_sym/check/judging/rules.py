@@ -32,7 +32,11 @@ def _random_symbols(problem: Problem) -> set[Symbol]:
         found.update(symbol for item in items if is_variable(item) for symbol in variable_of(item).free_symbols)
         candidates = query.subject.free_symbols
         named = {s for s in candidates if context.is_random(s.name) or s.name.partition("_")[0] in _RANDOM_LETTERS}
-        found |= named if named or isinstance(query, Density) else {s for s in candidates if s.name == "theta" or len(candidates) == 1}
+        found |= (
+            named
+            if named or isinstance(query, Density)
+            else {s for s in candidates if s.name == "theta" or len(candidates) == 1}
+        )
     return found - {index for node in both.atoms(sp.Sum, sp.Product) for index in node.variables if index.name in "ij"}
 
 
@@ -47,7 +51,9 @@ def attempt(attempt: Attempt) -> Attempt | None:
     """None unless the step could be such a rule. One side may be a constant, as in ∫ p(θ) dθ = 1."""
     sides = (attempt.question.left, attempt.question.right)
     with_queries = [any(forms.is_density(node) or forms.query_named(node) for node in side.walk()) for side in sides]
-    if not any(with_queries) or not all(has or side.text in ("0", "1") for has, side in zip(with_queries, sides, strict=True)):
+    if not any(with_queries) or not all(
+        has or side.text in ("0", "1") for has, side in zip(with_queries, sides, strict=True)
+    ):
         return None
     if forms.is_density(sides[0]) and not with_queries[1]:
         return None
@@ -57,7 +63,12 @@ def attempt(attempt: Attempt) -> Attempt | None:
         return None
     both = sp.Tuple(problem.left, problem.right)
     ranges = [limits[1:] for node in both.atoms(sp.Integral) for limits in node.limits if limits[1:]]
-    if both.has(AppliedUndef) or problem.translator.trace.shapes and problem.translator.context.ranks and not both.has(Density):
+    if (
+        both.has(AppliedUndef)
+        or problem.translator.trace.shapes
+        and problem.translator.context.ranks
+        and not both.has(Density)
+    ):
         return None
     if any(ends not in _WHOLE_RANGES for ends in ranges):
         return None
@@ -81,5 +92,7 @@ def decides(rule: Attempt, others: list[Attempt]) -> bool:
     """A rule has the last word where no model and no earlier line gave its terms a value."""
     valued = [a for a in others if a.problem and not (a.problem.left + a.problem.right).has(AppliedUndef)]
     if rule.status is Status.VERIFIED:
-        return not any(a.status is Status.REFUTED and a.problem and not a.problem.translator.trace.facts for a in valued) or not (rule.notes or has_limits(rule))
+        return not any(
+            a.status is Status.REFUTED and a.problem and not a.problem.translator.trace.facts for a in valued
+        ) or not (rule.notes or has_limits(rule))
     return not valued

@@ -19,6 +19,7 @@ from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Source
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
+from bayes_sym.check.notation.vocabulary import DATA
 from bayes_sym.results import Status
 
 
@@ -48,8 +49,8 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
             return Finding(Status.GIVEN, "it states the model", first)
         return inconclusive(first.verdict.reason, first)
     attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
-    mend = repair(attempt) if all(doubt.yields_to_repair for doubt in its_doubts) else None
-    if its_doubts and mend is None:
+    mend = repair(attempt) if all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts) else None
+    if its_doubts and not (mend and all(doubt.is_dispelled_by(mend.edit) for doubt in its_doubts)):
         if _is_new_factor(attempt):
             return Finding(Status.GIVEN, "it states the model", attempt)
         firmest = min(its_doubts, key=lambda doubt: doubt.yields_to_repair)
@@ -108,9 +109,21 @@ def _naming(attempt: Attempt) -> Finding:
     named = factors_of((question.left if is_left else question.right).bare)[-1].bare
     if named.kind is Kind.CALL and (forms.is_density(named) or forms.query_named(named)):
         before, after = forms.arguments(named)
-        subjects, conditions = ({label for item in part for label in context.usage.labels(item)} for part in (before, after))
+        subjects, conditions = (
+            {label for item in part for label in context.usage.labels(item)} for part in (before, after)
+        )
         near = {label for label, drawn in context.model.items() if not context.line.distance(drawn.line)}
-        if subjects and subjects <= near and conditions <= near | {"data"} and len(near) > 1:
+        other = question.right if is_left else question.left
+        if forms.is_density(named) and sum(map(forms.is_density, other.walk())) > 1:
+            return inconclusive("it is no general rule, and no model is stated for it", attempt)
+        if conditions & near and not is_factor(named) and not conditions & {*DATA}:
+            return inconclusive("the model does not give this a value", attempt)
+        if (
+            subjects
+            and {label.removesuffix("_bar") for label in subjects} <= near
+            and conditions <= near | {"data"}
+            and len(near) > 1
+        ):
             return inconclusive("the model does not give this a value", attempt)
         return Finding(Status.GIVEN, "no model is stated that it could be checked against", attempt)
     return given("it names something")

@@ -56,14 +56,20 @@ def of_step(step: Step) -> Written:
 
 
 def counterexample(comparison: Comparison) -> Counterexample:
-    other = comparison.other and {name: value for name, value in comparison.other.items() if comparison.point.get(name) != value}
+    other = comparison.other and {
+        name: value for name, value in comparison.other.items() if comparison.point.get(name) != value
+    }
     left, right = _shortened(comparison.left, comparison.right)
     return Counterexample(_point(comparison.point), left, right, _point(other) if other else None)
 
 
 def _point(point: Point) -> Written:
     long = {name for name, value in point.items() if isinstance(value, tuple) and len(value) > LONGEST_LIST}
-    pairs = [statement(written(name), "=", written(as_expression(value))) for name, value in point.items() if name not in long]
+    pairs = [
+        statement(written(name), "=", written(as_expression(value)))
+        for name, value in point.items()
+        if name not in long
+    ]
     return Written(", ".join(pair.text for pair in pairs), r",\ ".join(pair.latex for pair in pairs))
 
 
@@ -142,7 +148,9 @@ def _dropped(problem: Problem) -> Expr | None:
     ratio = problem.left / problem.right
     if ratio.has(Query, Density, Pdf, sp.Integral, sp.core.function.AppliedUndef) or problem.translator.context.ranks:
         return None
-    if sum(1 for _ in sp.preorder_traversal(ratio)) > LARGEST_FACTOR or not all(v.is_Symbol for v in problem.variables or ()):
+    if sum(1 for _ in sp.preorder_traversal(ratio)) > LARGEST_FACTOR or not all(
+        v.is_Symbol for v in problem.variables or ()
+    ):
         return None
     # The ratio is the same everywhere, so each factor can be read where it is simplest: a power at 1, an exponent at 0.
     kept: list[Expr] = []

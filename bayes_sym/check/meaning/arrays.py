@@ -39,7 +39,9 @@ def settle(problem: Problem) -> None:
 
 def _bare(node: Basic) -> set[Basic]:
     """The symbols that are used as numbers."""
-    if isinstance(node, Element | Query | Dot | sp.core.function.AppliedUndef) or (isinstance(node, Pdf) and node.law.supports[0].shape):
+    if isinstance(node, Element | Query | Dot | sp.core.function.AppliedUndef) or (
+        isinstance(node, Pdf) and node.law.supports[0].shape
+    ):
         return set()
     return {node} if node.is_Symbol else set().union(*map(_bare, node.args))
 
@@ -92,7 +94,9 @@ def _sizes(problem: Problem) -> None:
     named = _named(t, [size for size in sizes if isinstance(size, Dummy)], both, set(sizes), inference)
     resolved = inference.resolved(named)
     problem.left, problem.right = problem.left.xreplace(resolved), problem.right.xreplace(resolved)
-    t.trace.shapes = {symbol: tuple(size.xreplace(resolved) for size in shape) for symbol, shape in t.trace.shapes.items()}
+    t.trace.shapes = {
+        symbol: tuple(size.xreplace(resolved) for size in shape) for symbol, shape in t.trace.shapes.items()
+    }
     for symbol, draw in t.trace.draws.items():
         if draw:
             t.trace.draws[symbol] = Draw(draw.symbols, draw.law.xreplace(resolved), draw.plates)
@@ -100,16 +104,23 @@ def _sizes(problem: Problem) -> None:
 
 def _sized(inference: Inference, side: Expr) -> tuple[Expr, ...]:
     """An unknown function takes arguments of any shape."""
-    return inference.any_shape(side.replace(lambda node: isinstance(node, sp.core.function.AppliedUndef), lambda _: Dummy()))
+    return inference.any_shape(
+        side.replace(lambda node: isinstance(node, sp.core.function.AppliedUndef), lambda _: Dummy())
+    )
 
 
-def _named(t: Translator, sizes: list[Expr], formulas: Basic, taken: set[Expr], inference: Inference) -> dict[Expr, Expr]:
+def _named(
+    t: Translator, sizes: list[Expr], formulas: Basic, taken: set[Expr], inference: Inference
+) -> dict[Expr, Expr]:
     """A size may be one of the letters that the step uses as a number, as p is in (2π)^(−p/2)."""
     letters = [Symbol(letter) for letter in _SIZE_LETTERS]
     letters = [s for s in letters if s in formulas.free_symbols and not t.trace.shapes.get(s) and s not in taken]
     named: dict[Expr, Expr] = {}
     for size in sizes:
-        owner = next((s for s in sorted(t.trace.shapes, key=_data_first) if size in map(inference.size, t.trace.shapes[s][:1])), None)
+        owner = next(
+            (s for s in sorted(t.trace.shapes, key=_data_first) if size in map(inference.size, t.trace.shapes[s][:1])),
+            None,
+        )
         free = [letter for letter in letters if letter not in named.values()]
         is_sample = owner is not None and owner.name in ("y", "Y", "X") and len(sizes) + len(taken) > 2
         likely = sorted(free, key=lambda letter: (letter.name in "nN") != is_sample)
@@ -133,7 +144,9 @@ def conditions(t: Translator, left: Expr, right: Expr, symbols: Iterable[Symbol]
     for symbol in sorted(symbols, key=str):
         shape = t.trace.shapes.get(symbol, ())
         if len(shape) == 2 and t.context.ranks.get((symbol.name, 0)) == 2:
-            if shape[0] == shape[1] and (symbol not in transposed or symbol.name.partition("_")[0] in ("Sigma", "Lambda")):
+            if shape[0] == shape[1] and (
+                symbol not in transposed or symbol.name.partition("_")[0] in ("Sigma", "Lambda")
+            ):
                 found.append(IsPositiveDefinite(symbol))
             elif shape[0] != shape[1] and both.has(Inverted, Det):
                 found.append(below(shape[1], shape[0]))

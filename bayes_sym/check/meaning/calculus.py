@@ -61,7 +61,9 @@ def integral(t: Translator, node: Node) -> Expr:
         if below.kind is Kind.RELATION and below.text != "∈":
             integrand *= sp.Piecewise((1, events.event(t, below)), (0, True))
         positive = below.kind is Kind.NAME and below.label.startswith("ℝ_")
-        return sp.Integral(integrand, (variable, 0, S.Infinity)) if positive else over_all_values(t, integrand, variable)
+        return (
+            sp.Integral(integrand, (variable, 0, S.Infinity)) if positive else over_all_values(t, integrand, variable)
+        )
     lo, hi = _end(t, below), _end(t, above)
     if (lo, hi) == (-S.Infinity, S.Infinity) and t.evaluates:
         whole = over_all_values(t, integrand, variable)
@@ -91,11 +93,14 @@ def over_all_values(t: Translator, body: Expr, variable: Expr, discrete: bool = 
 
 def derivative(t: Translator, prefix: Node, body: Node) -> Expr:
     first, *others = prefix.parts[0].items
+    variable, bound = bind(t, first)
+    first, bound = _at_estimate(t, first, body, variable, bound)
     if others:
-        body = Node(Kind.PRODUCT, "", (prefix.having(Node(Kind.LIST, "", tuple(others)), prefix.parts[1]), bracketed(body)))
+        body = Node(
+            Kind.PRODUCT, "", (prefix.having(Node(Kind.LIST, "", tuple(others)), prefix.parts[1]), bracketed(body))
+        )
     elif body.bare.kind is Kind.NAME and (found := names.definition(t, f"{body.bare.label}()")):
         body = Node(Kind.CALL, "", (body.bare, bracketed(Node(Kind.LIST, "", found.parameters))))
-    variable, bound = bind(t, first)
     if t.shape(variable):
         raise Unclear("a derivative with respect to a vector is not evaluated")
     with t.scope(bound=bound):
@@ -106,8 +111,26 @@ def derivative(t: Translator, prefix: Node, body: Node) -> Expr:
             return 1 / differentiated(at, function)
         if body.bare.kind is Kind.NAME or any(name.text[0].isupper() for name in forms.names_in(body)):
             raise Unclear(f"it is not said how {body.bare.label[:20]} depends on {variable}")
+        t.trace.guesses.append(f"what is differentiated does not hold {variable}")
     slope = differentiated(function, variable)
     return slope if at == variable or not t.evaluates else evaluated_at(slope, variable, at)
+
+
+def _at_estimate(
+    t: Translator, written: Node, body: Node, variable: Expr, bound: dict[str, Expr]
+) -> tuple[Node, dict[str, Expr]]:
+    """dℓ(θ̂)/dθ is the derivative in θ, read at θ̂."""
+    named, labels = forms.variable_name(written), {item.label: item for item in forms.names_in(body)}
+    if named is None or named.label in labels:
+        return written, bound
+    marked = next(
+        (item for item in labels.values() if forms.stem(item) == named.text and item.label != named.label), None
+    )
+    if marked is None:
+        return written, bound
+    if forms.is_square(written):
+        return written.having(marked, written.parts[1]), {**bound, forms.squared(marked.label): variable}
+    return marked, {**bound, marked.label: variable}
 
 
 def differentiated(function: Expr, variable: Expr) -> Expr:

@@ -63,6 +63,12 @@ def call(t: Translator, node: Node) -> Expr:
     head, order = _unprimed(node.parts[0])
     label, indices = t.context.usage.split(node.parts[0], t.ranges)
     before, after = forms.arguments(node)
+    if cdf := queries.as_cdf(t.context, node):
+        return (
+            queries.query(t, cdf)
+            if t.evaluates
+            else t.unknown(label, *(_argument(t, item) for item in (*before, *after)))
+        )
     found = names.definition(t, f"{label}()")
     if found and len(found.parameters) == len((*indices, *before, *after)) and not forms.is_density(node):
         return names.applied(t, found, [_argument(t, item) for item in (*indices, *before, *after)])
@@ -114,7 +120,9 @@ def _special(t: Translator, node: Node, items: list[Node]) -> Expr | None:
             return guarded(sp.gamma, t.plain(items[0]))
         case "Gamma", 1, 1:
             return FUNCTIONS["multigamma"][1](t.plain(items[0]), t.plain(lowered[0]))
-        case "B" | "Beta" | "beta" | "BETA" | "ℬ", 0, 2 if not is_law and not t.context.line.chain.relations == ["~"] or not t.subject:
+        case "B" | "Beta" | "beta" | "BETA" | "ℬ", 0, 2 if (
+            not is_law and not t.context.line.chain.relations == ["~"] or not t.subject
+        ):
             return guarded(sp.beta, *map(t.plain, items))
         case "gamma" | "Gamma", 0, 2 if not is_law:
             a, x = map(t.plain, items)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,34 +10,19 @@ from functools import cached_property
 
 from sympy import Basic, Symbol
 
-from bayes_sym.check.documents.passages import Formula, Passage
-from bayes_sym.check.documents.tokens import joined
-from bayes_sym.check.meaning import forms
+from bayes_sym.check.documents.passages import Passage
+from bayes_sym.check.meaning import forms, prose
 from bayes_sym.check.meaning.definitions import Definition, Definitions
 from bayes_sym.check.meaning.models import Drawn, Model, Models, ancestors, is_factor
 from bayes_sym.check.meaning.outline import Distance, Line, outline
 from bayes_sym.check.meaning.ranks import Ranks
 from bayes_sym.check.meaning.settings import Settings
 from bayes_sym.check.meaning.usage import Usage, trees_of
-from bayes_sym.check.notation.atoms import Unreadable, atoms
 from bayes_sym.check.notation.chains import is_condition
-from bayes_sym.check.notation.parser import parse, trimmed
-from bayes_sym.check.notation.tree import Node
+from bayes_sym.check.notation.tree import Kind, Node
 
 NEAREST_ASSUMPTIONS = 3
 REMEMBERED = 40
-_ROLES = {
-    "rate": r"rate|inverse scale|taux|tasa|taxa|tasso|ρυθμ\w+",
-    "scale": r"scale|skalen\w*|échelle|escala|scala|κλίμακ\w+",
-    "var": r"varian[cz]\w*|διασπορά|διακύμανση",
-    "precision": r"pr[eéä][cz]isi[oó]n\w*|precisão|ακρίβεια",
-    "sd": r"standard deviation|standardabweichung|écart.type|desviación \w+",
-    "mean": r"mean",
-}
-_ROLE = "|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items())
-_ROLE_BEFORE = re.compile(rf"\b(?:{_ROLE})(?:[\s-]+param\w+)?[\s(~]*$", re.IGNORECASE)
-_ROLE_AFTER = re.compile(rf"\s*(?:is|being|as|ist|est|es)\s+(?:\w+\s+){{0,2}}?(?:{_ROLE})\b", re.IGNORECASE)
-_GAMMA = re.compile(r"shape\W+(?:and\s+)?(rate|scale)\b|\b(rate|scale)\W+(?:parametri|parameteri|convention|form)", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +58,14 @@ class Document:
             if is_condition(line.chain) and all(side.tree for side in line.chain.sides):
                 for label in {label for tree in trees_of(line.chain) for label in line.stretch.usage.labels(tree)}:
                     self.assumptions[label].append(line)
-        self.roles = dict(_roles(formulas))
-        self.gamma = next((m[1] or m[2] for f in formulas if (m := _GAMMA.search(f.before + " " + f.after))), "").lower()
+        self.roles = dict(prose.roles(formulas))
+        self.gamma = prose.gamma_convention(formulas)
 
     def forget_results(self, variables: set[Basic]) -> None:
         """After a new prior or likelihood for these variables."""
-        self.facts = {q: facts for q, facts in self.facts.items() if facts[-1].is_factor or not q.free_symbols & variables}
+        self.facts = {
+            q: facts for q, facts in self.facts.items() if facts[-1].is_factor or not q.free_symbols & variables
+        }
 
     def remember(self, fact: Fact) -> None:
         self.facts[fact.query] = [*self.facts.pop(fact.query, [])[-3:], fact]
@@ -87,18 +73,10 @@ class Document:
             del self.facts[next((query for query, facts in self.facts.items() if not facts[0].premise), fact.query)]
 
 
-def _roles(formulas: list[Formula]) -> Iterator[tuple[tuple[int, Node], str]]:
-    """From "with rate $b$" or "$b$ is the scale": the role, by the formula that it follows and the parameter."""
-    for position, formula in enumerate(formulas):
-        found = _ROLE_BEFORE.search(formula.before[-60:]) or _ROLE_AFTER.match(formula.after[:60])
-        if found and found.lastgroup and len(joined(formula.tokens)) < 60:
-            try:
-                tree = parse(trimmed(atoms(formula.tokens)))
-            except Unreadable:
-                continue
-            tree = tree.parts[0] if tree.text in ("=", ">") else tree
-            for near in formulas[max(position - 4, 0) : position + 3]:
-                yield (id(near), tree), found.lastgroup
+def _asks_model(line: Line) -> bool:
+    return any(
+        forms.is_density(node) or forms.query_named(node) for tree in trees_of(line.chain) for node in tree.walk()
+    )
 
 
 class Context:
@@ -120,12 +98,13 @@ class Context:
     @cached_property
     def ranks(self) -> Ranks:
         stretch = self.line.stretch
-        lines = (self.line, *(drawn.line for drawn in self.model.values()))
-        in_use = stretch.outer or any(line.section in stretch.with_matrices for line in lines)
-        return stretch.ranks if in_use or self._has_bold_names() else {}
-
-    def _has_bold_names(self) -> bool:
-        return any(node.bold for tree in trees_of(self.line.chain) for node in tree.walk())
+        if self.line.section in stretch.with_matrices or (stretch.outer and stretch.with_matrices):
+            return stretch.ranks
+        # Further off, only a line that has bold names or asks the model about a vector is about vectors.
+        names = [node for tree in trees_of(self.line.chain) for node in forms.names_in(tree)]
+        is_bold = any(node.bold and node.text not in "xyXY" for node in names)
+        drawn = (self.model.get(node.label) for node in names if _asks_model(self.line))
+        return stretch.ranks if is_bold or any(d and d.line.section in stretch.with_matrices for d in drawn) else {}
 
     @cached_property
     def listed_here(self) -> set[str]:
@@ -187,7 +166,9 @@ class Context:
             after = [line for line in lines[cut : cut + NEAREST_ASSUMPTIONS] if line.passage == self.line.passage]
             found |= dict.fromkeys([*lines[max(cut - NEAREST_ASSUMPTIONS, 0) : cut], *after])
         near = (line for line in found if self.line.distance(line) is Distance.NEAR)
-        return sorted(near, key=lambda line: (line.passage != self.line.passage, abs(line.position - self.line.position)))
+        return sorted(
+            near, key=lambda line: (line.passage != self.line.passage, abs(line.position - self.line.position))
+        )
 
     def convention(self, family: str) -> str | None:
         """What an option or comment says, or the prose beside a law of this family in the model."""
@@ -196,17 +177,19 @@ class Context:
         laws = [(drawn.law, drawn.line) for drawn in self.model.values()]
         laws += [(node, self.line) for tree in trees_of(self.line.chain) for node in tree.walk()]
         for law, line in laws:
-            if forms.family_of(law, True) == family and law.parts and law.parts[-1].parts:
-                before, after = forms.arguments(law) if law.parts[1].text[:1] in "([\\" else ([], [])
+            if law.kind is Kind.CALL and forms.family_of(law, True) == family:
+                before, after = forms.arguments(law)
                 for last in (after or before)[-1:]:
                     if role := self.document.roles.get((id(line.chain.formula), last)):
                         return role
-        return self.document.gamma or None if family == "Gamma" else None
+        return self.document.gamma if family == "Gamma" else None
 
     def facts(self, query: Basic) -> list[Fact]:
         """What earlier lines say of this query, latest first."""
         found = reversed(self.document.facts.get(query, []))
-        return [fact for fact in found if self.line.distance(fact.line) <= Distance.ELSEWHERE and self._still_holds(fact)]
+        return [
+            fact for fact in found if self.line.distance(fact.line) <= Distance.ELSEWHERE and self._still_holds(fact)
+        ]
 
     def _still_holds(self, fact: Fact) -> bool:
         """A result lapses when one of its variables is given another law."""

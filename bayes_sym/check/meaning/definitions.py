@@ -51,14 +51,19 @@ def defined_name(tree: Node | None, usage: Usage) -> tuple[str, tuple[Node, ...]
     if tree.kind is Kind.NAME and not tree.is_name("e", "pi", "const", "constant"):
         label, indices = usage.split(tree)
         return (label + "[]" * len(indices), indices) if all(index.is_name() for index in indices) else None
-    if forms.is_square(tree) and forms.stem(tree.parts[0]) in ("sigma", "tau", "s", "S", "R", "omega", "v"):
+    if forms.is_square(tree) and forms.stem(tree.parts[0]) in (*forms.SPREADS, "R", "v"):
         label, indices = usage.split(tree.parts[0])
         return forms.squared(label) + "[]" * len(indices), indices
     if tree.kind is not Kind.CALL or forms.is_density(tree) or forms.query_named(tree) or forms.family_of(tree):
         return None
     head = tree.parts[0]
     before, after = forms.arguments(tree)
-    if head.text in _SPECIAL or head.text in words.INDICATORS or not all(map(forms.variable_name, (*before, *after))):
+    if (
+        head.text in _SPECIAL
+        or "_prime" in head.text
+        or head.text in words.INDICATORS
+        or not all(map(forms.variable_name, (*before, *after)))
+    ):
         return None
     label, indices = usage.split(head)
     return f"{label}()", (*indices, *before, *after)
@@ -75,7 +80,11 @@ class Definitions:
         self.formulas: dict[str, list[Definition]] = defaultdict(list)
         self.numbers: dict[str, list[Definition]] = defaultdict(list)
         self.of_line: dict[Line, list[Definition]] = defaultdict(list)
-        usable = [line for line in lines if not (index_range(line.chain) or line.chain.continues or "~" in line.chain.relations)]
+        usable = [
+            line
+            for line in lines
+            if not (index_range(line.chain) or line.chain.continues or "~" in line.chain.relations)
+        ]
         for line in usable:
             self._collect(line)
         plain = {(definition.key, definition.line.stretch) for found in self.formulas.values() for definition in found}
@@ -118,7 +127,13 @@ class Definitions:
                 self.numbers[statistic].append(Definition(statistic, (), sides[1].tree, line, 0))
 
     def _add(
-        self, line: Line, side: int, name: tuple[str, tuple[Node, ...]], value: Node | None, rough: bool = False, proportional: bool = False
+        self,
+        line: Line,
+        side: int,
+        name: tuple[str, tuple[Node, ...]],
+        value: Node | None,
+        rough: bool = False,
+        proportional: bool = False,
     ) -> None:
         if value is None:
             return
@@ -150,7 +165,11 @@ class Definitions:
         near_first = sorted([*before, *after], key=lambda d: line.distance(d.line))
         listed = dict.fromkeys([*attached, *near_first])
         # A lone letter means something else in the next exercise.
-        furthest = Distance.ELSEWHERE if "_" not in key and (len(key.rstrip("[]()")) == 1 or key in GREEK) else Distance.OTHER_TASK
+        furthest = (
+            Distance.ELSEWHERE
+            if "_" not in key and (len(key.rstrip("[]()")) == 1 or key in GREEK)
+            else Distance.OTHER_TASK
+        )
         return [d for d in listed if line.distance(d.line) <= furthest]
 
     def number(self, key: str, line: Line) -> Definition | None:

@@ -13,6 +13,7 @@ from bayes_sym.expressions.conditions import Conditions, ForAll, IsInteger, belo
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.queries import Mode, Query, Under
 from bayes_sym.expressions.supports import Integers, Interval, Range, Shape
+from bayes_sym.families.composite import Component
 from bayes_sym.families.law import Law, Pdf
 from bayes_sym.model.domains import at_least_zero
 
@@ -54,11 +55,13 @@ def demands(node: Basic) -> Iterator[Boolean]:
     elif isinstance(node, sp.Sum | sp.Product | sp.Integral | Binder):
         found = list(demands(node.args[0]))
         for limits in [node.limits] if isinstance(node, Binder) else node.limits:
-            found = [outer for condition in found for outer in _outside(condition, limits, isinstance(node, sp.Integral))]
+            found = [
+                outer for condition in found for outer in _outside(condition, limits, isinstance(node, sp.Integral))
+            ]
         yield from found
     elif isinstance(node, sp.Subs):
         yield from (c for c in demands(node.expr) if not c.free_symbols & set(node.variables))
-    elif not isinstance(node, sp.Piecewise):
+    elif not isinstance(node, sp.Piecewise | Component):
         yield from conjuncts(_own_demands(node))
         for part in node.args:
             yield from demands(part)
@@ -108,12 +111,24 @@ def _interior_mode(left: Expr, right: Expr) -> Iterator[Boolean]:
                 yield below(0, denominator - numerator)
 
 
-def inferred(sides: tuple[Expr, Expr], known: Conditions, open_symbols: Iterable[Symbol], shapes: Mapping[Symbol, Shape]) -> Conditions:
+def inferred(
+    sides: tuple[Expr, Expr], known: Conditions, open_symbols: Iterable[Symbol], shapes: Mapping[Symbol, Shape]
+) -> Conditions:
     """What the use of the symbols adds to the known conditions. ``open_symbols`` have no domain from a model."""
     found = conjuncts((*demands(sides[0]), *demands(sides[1]), *_interior_mode(*sides)))
     found = tuple(c for c in found if c is not S.false and _is_simple(c) and c not in known)
-    signed = {s for side in sides for node in side.atoms(sp.Abs, sp.sign) for s in node.args[0].free_symbols if node.args[0].is_Symbol}
-    positive = {s: _positive(s, shapes.get(s, ())) for s in sorted(set(open_symbols) - signed, key=str) if len(shapes.get(s, ())) < 2}
+    signed = {
+        s
+        for side in sides
+        for node in side.atoms(sp.Abs, sp.sign)
+        for s in node.args[0].free_symbols
+        if node.args[0].is_Symbol
+    }
+    positive = {
+        s: _positive(s, shapes.get(s, ()))
+        for s in sorted(set(open_symbols) - signed, key=str)
+        if len(shapes.get(s, ())) < 2
+    }
     bounded = [c for c in (*known, *found) if not isinstance(c, IsInteger)]
     at_zero = {c.gts for c in bounded if isinstance(c, sp.Le) and c.lts == 0}
     facts = Facts(positive.values())

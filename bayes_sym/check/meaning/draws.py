@@ -70,6 +70,8 @@ def _stated(t: Translator, symbol: Symbol) -> Draw | None:
         if names.definition(t, symbol.name):
             return None
         t.trace.statements[drawn] = None
+        if drawn in t.context.document.models.rivalled:
+            t.trace.guesses.append(f"{symbol} is given two laws")
         return _built(t, drawn)
 
 
@@ -103,9 +105,16 @@ def _plates(t: Translator, drawn: Drawn) -> tuple[Plate, ...]:
     named = forms.variable_name(forms.reciprocal_of(subject) or subject)
     letters = [index.text for index in drawn.line.stretch.usage.split(named)[1]] if named else []
     is_vector = t.context.ranks.get((label, 0))
-    if not letters and label in t.context.listed_here and not is_vector and label not in ancestors(t.context.model, t.context.model):
+    if (
+        not letters
+        and label in t.context.listed_here
+        and not is_vector
+        and label not in ancestors(t.context.model, t.context.model)
+    ):
         letters = ["i"]
-    return tuple(Plate(Symbol(letter), S.One, names.size_of(t, label, axis, letter)) for axis, letter in enumerate(letters))
+    return tuple(
+        Plate(Symbol(letter), S.One, names.size_of(t, label, axis, letter)) for axis, letter in enumerate(letters)
+    )
 
 
 def _future(t: Translator, symbol: Symbol) -> Draw | None:

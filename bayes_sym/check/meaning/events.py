@@ -27,7 +27,9 @@ def event(t: Translator, node: Node) -> Boolean:
             continue
         for first in (*waiting, item.parts[0]):
             sides = pairwise((first, *item.parts[1:]))
-            parts += [_related(t, left, sign, right) for sign, (left, right) in zip(item.text.split(), sides, strict=True)]
+            parts += [
+                _related(t, left, sign, right) for sign, (left, right) in zip(item.text.split(), sides, strict=True)
+            ]
         waiting = []
     if waiting or not parts:
         raise Unclear("a condition cannot be understood")

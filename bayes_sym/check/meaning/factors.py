@@ -59,7 +59,9 @@ def _generic(asked: Density) -> Iterator[tuple[Density, dict[Basic, Expr]]]:
     if len(plain.subject) == 1 and isinstance(entry := plain.subject[0], Element):
         for general in (Element(entry.array, Symbol("i")), entry.array):
             yield plain.xreplace({entry: general}), {**values, general: values.get(entry, entry)}
-    elif len(plain.subject) == 1 and (parts := entry.name.rpartition("_"))[2] in FUTURE and not is_parameter(entry.name):
+    elif (
+        len(plain.subject) == 1 and (parts := entry.name.rpartition("_"))[2] in FUTURE and not is_parameter(entry.name)
+    ):
         for general in (Element(Symbol(parts[0]), Symbol("i")), Symbol(parts[0])):
             if general not in plain.given and Symbol(parts[0]) not in plain.given:
                 yield plain.xreplace({entry: general}), {**values, general: values.get(entry, entry)}
@@ -70,7 +72,10 @@ def _is_of_sample(t: Translator, fact: Fact) -> bool:
     own = {queries.variable_of(item) for item in fact.query.subject}
     usage = fact.line.stretch.usage
     labels = ((node.label, *usage.split(node)) for node in fact.value.walk() if node.kind.name == "NAME")
-    return any((indices and Symbol(label) in own) or Symbol(whole.removesuffix("_bar") + "?" * ("_bar" not in whole)) in own for whole, label, indices in labels)
+    return any(
+        (indices and Symbol(label) in own) or Symbol(whole.removesuffix("_bar") + "?" * ("_bar" not in whole)) in own
+        for whole, label, indices in labels
+    )
 
 
 def stated(t: Translator, asked: Density) -> Expr | None:
@@ -89,7 +94,12 @@ def _needs_product(t: Translator, fact: Fact) -> bool:
     """Whether the fact is the density of one y, where this line means y₁, …, yₙ."""
     (subject, *others) = fact.query.subject
     listed = isinstance(subject, Symbol) and subject.name in t.context.listed_here and not others
-    return listed and not _is_of_sample(t, fact) and any(node.is_name(subject.name) for node in fact.value.walk()) and not t.context.ranks
+    return (
+        listed
+        and not _is_of_sample(t, fact)
+        and any(node.is_name(subject.name) for node in fact.value.walk())
+        and not t.context.ranks
+    )
 
 
 def _normalised(t: Translator, fact: Fact, values: dict[Basic, Expr]) -> Expr:
@@ -100,7 +110,11 @@ def _normalised(t: Translator, fact: Fact, values: dict[Basic, Expr]) -> Expr:
     if given and tuple(subject) == fact.variables and len(subject) == 1 and not t.shape(subject[0]):
         whole = value_of_fact(t, fact, {**values, subject[0]: subject[0]})
         return value / calculus.over_all_values(t, whole, subject[0])
-    others = [resolution.meaning(t, item) for item in (*subject, *given) if queries.is_variable(item) and item not in fact.variables]
+    others = [
+        resolution.meaning(t, item)
+        for item in (*subject, *given)
+        if queries.is_variable(item) and item not in fact.variables
+    ]
     return value * t.unknown(f"the constant of {text(fact.query)}", *others or [S.One])
 
 
@@ -156,19 +170,26 @@ def by_bayes_rule(t: Translator, asked: Density) -> Expr | None:
     covered = frozenset().union(*(factor.variables for factor in chosen))
     parents = frozenset().union(*(factor.parents for factor in chosen))
     hidden = sorted(covered - {*subject, *given}, key=str)
-    random = {*t.context.usage.subjects, queries.DATA.name, "y"}
+    random = {*filter(is_parameter, t.context.usage.subjects), queries.DATA.name, "y"}
     loose = {s for s in parents - covered - {*given} if isinstance(s, Symbol) and s.name in random}
     if not all(variable in covered or is_parameter(variable.name) for variable in subject):
         return None
     if not given and hidden and not all(factor.normalised for factor in chosen) and is_parameter(subject[0].name):
         return None
     chosen = [f for f in chosen if (f.variables | f.parents) & {*subject, *hidden}]
-    if not chosen or not set(given) <= covered | parents or loose - set(subject) or not set(subject) <= covered | parents:
+    if (
+        not chosen
+        or not set(given) <= covered | parents
+        or loose - set(subject)
+        or not set(subject) <= covered | parents
+    ):
         return None
     if any(t.shape(variable) for variable in hidden):
         return None
     joint = Mul(*(factor.value() for factor in chosen))
-    joint *= Mul(*(resolution.unknown(t, Density([variable], ())) for variable in subject if variable not in covered))
+    is_flat = t.context.line.section in t.context.line.stretch.with_flat_prior
+    priors = (resolution.unknown(t, Density([variable], ())) for variable in subject if variable not in covered)
+    joint *= S.One if is_flat else Mul(*priors)
     for variable in hidden:
         joint = calculus.over_all_values(t, joint, variable)
     total: Expr = S.One

@@ -10,6 +10,8 @@ from bayes_sym.check.notation.tree import DOTS, Kind, Node, bracketed, condition
 
 DENSITY_LETTERS = ("p", "pi", "f", "p_star", "pi_star", "P", "Pr", "ℙ", "Prob", "prob", "pr", "PP")
 FREE_INDICES = ("i", "j")
+SPREADS = ("sigma", "tau", "s", "S", "omega")
+"""The letters whose squares are variables in their own right."""
 PARAMETER_LETTERS = ("theta", "lambda", "mu", "tau", "phi", "varphi", "sigma", "psi", "pi", "p", "q", "beta", "eta")
 """The letters that are likeliest to stand for an unknown, likeliest first."""
 
@@ -102,16 +104,16 @@ def is_density(node: Node) -> bool:
         return bool(named & inside or named & {"theta", "phi", "psi", "x", "y"})
     if head.text == "f" and content.kind is not Kind.GIVEN:
         return False
-    return is_listing(node) or variable_name(content) is not None
+    return is_listing(node) or variable_name(content) is not None or head.text in ("Pr", "ℙ")
 
 
 def density_of(subject: Node) -> Node:
     """p(θ | y), from the θ | y that stands before a ~."""
-    return Node(Kind.CALL, "", (name("p"), bracketed(subject.bare)), subject.token)
+    return Node(Kind.CALL, "", (name("Pr"), bracketed(subject.bare)), subject.token)
 
 
 def query_named(node: Node) -> str | None:
-    """"expectation" for E[...], and so on."""
+    """ "expectation" for E[...], and so on."""
     if node.kind is not Kind.CALL:
         return None
     head = node.parts[0]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from sympy import Dummy, Expr, S, Symbol
 
-from bayes_sym.check.meaning import algebra, forms
+from bayes_sym.check.meaning import algebra, forms, running
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.meaning.settings import SPELLINGS
-from bayes_sym.check.notation.tree import Kind, Node, factors_of
+from bayes_sym.check.notation.tree import Kind, Node, factors_of, product
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.families import families
 from bayes_sym.families.composite import Component, Mixture, Shifted
@@ -70,7 +70,10 @@ def _is_plausible(phrase: str, last: Node) -> bool:
     if (slash := next((k for k, factor in enumerate(factors) if factor.text == "/"), None)) is not None:
         factors, below = factors[:slash], factors[slash + 1]
     if last.kind is Kind.POWER and last.parts[1].kind is Kind.NEGATIVE:
-        factors, below = [], last if last.parts[1].label != "minus2" else Node(Kind.POWER, "", (last.parts[0], last.parts[1].parts[0]))
+        factors, below = (
+            [],
+            last if last.parts[1].label != "minus2" else Node(Kind.POWER, "", (last.parts[0], last.parts[1].parts[0])),
+        )
     if "precision" in phrase or "deviation" in phrase:
         if any(factor.kind is Kind.POWER and factor.parts[1].text == "2" for factor in factors):
             return False
@@ -98,11 +101,15 @@ def _parameters(t: Translator, node: Node, family: type[Family], items: list[Nod
     return items, keyword
 
 
+def is_mixture(node: Node) -> bool:
+    return node.kind is Kind.SUM or (node.kind is Kind.PRODUCT and node.parts[0].text == "∑")
+
+
 def law(t: Translator, node: Node, items: list[Node] | None = None, value: Expr | None = None) -> Law:
     """The law in a statement, or a mixture of laws."""
     node = node.bare
-    if node.kind is Kind.SUM:
-        return Mixture(*map(lambda term: _component(t, term), node.parts))
+    if is_mixture(node):
+        return Mixture(*(_component(t, term) for term in (node.parts if node.kind is Kind.SUM else [node])))
     name = forms.family_of(node, True)
     if name is None:
         raise Unclear(f"{(node.parts[0] if node.kind is Kind.CALL else node).label[:30]} is not a family that is known")
@@ -154,7 +161,17 @@ def _component(t: Translator, term: Node) -> Component:
     weights = weights[:-1] if weights and weights[-1].text == "·" else weights
     if not weights:
         raise Unclear("a sum of laws has no weights")
-    return Component(t.plain(Node(Kind.PRODUCT, "", tuple(weights))), law(t, last))
+    if weights[0].text != "∑":
+        return Component(t.plain(product(weights)), law(t, last))
+    letter = running.index(t, weights[0], factors_of(term)[1:])
+    if (
+        letter is None
+        or not weights[1:]
+        or (limits := running.limits_of(t, weights[0], factors_of(term)[1:], letter)) is None
+    ):
+        raise Unclear("a sum of laws has no range")
+    with t.scope(bound={**t.bound, letter: Symbol(letter)}, ranges={**t.ranges, letter: limits[1]}):
+        return Component(t.plain(product(weights[1:])), law(t, last), (Symbol(letter), *limits))
 
 
 def density(t: Translator, node: Node) -> Expr:

@@ -65,6 +65,8 @@ class Models:
         self.declaring: set[Line] = set()
         self.implied_data: dict[Line, list[str]] = {}
         """For θ ~ Beta(a + y, …) after the prior: the data that it is silently conditional on."""
+        self.rivalled: set[Drawn] = set()
+        """Laws that stand beside another for the same variable, as those of two hypotheses do."""
         self.declarations: Counter[tuple[Stretch, str]] = Counter()
         model: dict[str, Drawn] = {}
         for _, group in groupby(lines, key=lambda line: line.passage):
@@ -89,9 +91,18 @@ class Models:
             current = {k: d for k, d in model.items() if line.distance(d.line) < Distance.OTHER_TASK}
             if not self._is_claim(drawn, conditions, current):
                 replaced = {current[label] for label in labels if label in current}
-                stale = {d for d in current.values() if d not in replaced and _changes_family(d, drawn, current)}
+                stale = {
+                    d
+                    for d in current.values()
+                    if _changes_family(d, drawn, current) or _is_superseded(d, drawn, current)
+                }
                 model = {k: d for k, d in current.items() if d not in replaced | stale} | dict.fromkeys(labels, drawn)
                 self.declaring.add(line)
+                if any(
+                    old.line.passage == line.passage and old.line.chain.formula.display and old.law != law
+                    for old in replaced
+                ):
+                    self.rivalled.add(drawn)
                 self.declarations.update((line.stretch, label) for label in labels)
         return model
 
@@ -106,7 +117,9 @@ class Models:
     def _is_claim(self, new: Drawn, given: set[str], model: Model) -> bool:
         line, own = new.line, set(new.labels)
         stated = line.settings.network
-        if any(symbol.name in own or symbol.name in map(forms.squared, own) for symbol in stated.names - stated.constants):
+        if any(
+            symbol.name in own or symbol.name in map(forms.squared, own) for symbol in stated.names - stated.constants
+        ):
             return True
         if any(label.split("_")[1:2] in (["bar"], ["hat"]) for label in own):
             return True
@@ -140,9 +153,20 @@ def _changes_family(child: Drawn, new: Drawn, model: Model) -> bool:
     return forms.family_of(old.law, True) != forms.family_of(new.law, True)
 
 
+def _is_superseded(old: Drawn, new: Drawn, model: Model) -> bool:
+    """New data, in another section than a model that has data of its own, start a new model."""
+    if new.line.distance(old.line) is Distance.NEAR or any(is_parameter(label) or "_" in label for label in new.labels):
+        return False
+    data = (drawn for drawn in model.values() if not any(map(is_parameter, drawn.labels)))
+    complete = [drawn for drawn in data if drawn.line.distance(old.line) is Distance.NEAR]
+    return any(forms.family_of(drawn.law, True) != forms.family_of(new.law, True) for drawn in complete)
+
+
 def _variable(subject: Node) -> Node | None:
     """The name in θ, σ² or 1/σ²."""
-    return forms.variable_name(forms.reciprocal_of(subject) or subject)
+    subject = (forms.reciprocal_of(subject) or subject).bare
+    is_power = forms.is_square(subject) and forms.stem(subject.parts[0]) not in forms.SPREADS
+    return None if is_power else forms.variable_name(subject)
 
 
 def subject_side(chain: Chain) -> int:
@@ -163,7 +187,9 @@ def _statements(line: Line, passage: list[Line]) -> Iterator[tuple[list[Node], l
             yield *forms.arguments(forms.density_of(left)), right
     elif left is None or right is None or sides[1].relation not in ("=", ":="):
         return
-    elif (forms.is_density(left) or left.kind is Kind.CALL and left.parts[0].is_name("f")) and (laws := forms.laws_in(right)):
+    elif (forms.is_density(left) or left.kind is Kind.CALL and left.parts[0].is_name("f")) and (
+        laws := forms.laws_in(right)
+    ):
         subjects, given = forms.arguments(left)
         for law in laws:
             values, parameters = forms.arguments(law) if law.kind is Kind.CALL else ([], [])
@@ -173,7 +199,9 @@ def _statements(line: Line, passage: list[Line]) -> Iterator[tuple[list[Node], l
         yield from _regression(left, right, noise, passage)
 
 
-def _regression(left: Node, right: Node, noise: Node, passage: list[Line]) -> Iterator[tuple[list[Node], list[Node], Node]]:
+def _regression(
+    left: Node, right: Node, noise: Node, passage: list[Line]
+) -> Iterator[tuple[list[Node], list[Node], Node]]:
     """y = m + ε with ε ~ N(0, v) is y ~ N(m, v)."""
     for line in passage:
         subject, law = line.chain.sides[0].tree, line.chain.sides[-1].tree

@@ -67,7 +67,9 @@ def split(t: Translator, node: Node) -> tuple[str, tuple[Node, ...]]:
 
 def size_of(t: Translator, label: str, axis: int = 0, index: str = "i") -> Expr:
     context = t.context
-    if known := t.trace.shapes.get(Symbol(label), context.settings.network.shapes.get(Symbol(label), ()))[axis : axis + 1]:
+    if known := t.trace.shapes.get(Symbol(label), context.settings.network.shapes.get(Symbol(label), ()))[
+        axis : axis + 1
+    ]:
         if not isinstance(known[0], Dummy):
             return known[0]
     size = context.usage.size(label, axis, index, context.line.position)
@@ -109,7 +111,9 @@ def _entry(t: Translator, label: str, indices: tuple[Node, ...]) -> Expr:
         return applied(t, found, values)
     if found := definition(t, forms.squared(label) + marks):
         return sqrt(applied(t, found, values))
-    if Symbol(label) in t.context.settings.network.definitions or (t.context.ranks.get((label, 0)) and definition(t, label)):
+    if Symbol(label) in t.context.settings.network.definitions or (
+        t.context.ranks.get((label, 0)) and definition(t, label)
+    ):
         return Element(variable(t, label), *values)
     is_root = t.context.is_stated(forms.squared(label))
     label = forms.squared(label) if is_root else label
@@ -159,13 +163,24 @@ def definition(t: Translator, key: str) -> Definition | None:
 def _solution(t: Translator, label: str, found: Definition) -> Definition | None:
     """After "x = (α − 1)/(α + β − 2)", a random x may be meant at that value."""
     context = t.context
-    if t.open or not t.subject == () or context.line.distance(found.line) or found.line.position > context.line.position:
+    if (
+        t.open
+        or not t.subject == ()
+        or context.line.distance(found.line)
+        or found.line.position > context.line.position
+    ):
         return None
     if any(map(context.is_random, context.usage.labels(found.value))) or found.key != label:
         return None
     if label not in {*context.usage.labels(context.line.chain.sides[0].tree or found.value)}:
         return None
-    return found if t.reading.pick(("solution", id(context.line)), [f"{label} as a variable", f"{label} as on line {found.line.number}"]) else None
+    return (
+        found
+        if t.reading.pick(
+            ("solution", id(context.line)), [f"{label} as a variable", f"{label} as on line {found.line.number}"]
+        )
+        else None
+    )
 
 
 def _is_primary(t: Translator, label: str, found: Definition) -> bool:
@@ -173,7 +188,9 @@ def _is_primary(t: Translator, label: str, found: Definition) -> bool:
     context = t.context
     stem = label.replace("2", "", 1) if label.partition("_")[0].endswith("2") else label
     if context.is_stated(label):
-        return Symbol(label) in context.settings.network.variables or Symbol(label) in context.settings.network.definitions
+        return (
+            Symbol(label) in context.settings.network.variables or Symbol(label) in context.settings.network.definitions
+        )
     if not (context.is_random(label) or context.is_random(stem)):
         return False
     others = set(context.usage.labels(found.value))

@@ -10,7 +10,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from bayes_sym.check.documents.passages import Directive, Formula, Heading, Passage
-from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning import forms, prose
 from bayes_sym.check.meaning.ranks import Ranks, has_matrix_notation, infer_ranks
 from bayes_sym.check.meaning.settings import Settings
 from bayes_sym.check.meaning.usage import Usage, capitals, trees_of
@@ -19,16 +19,6 @@ from bayes_sym.check.notation.tree import Kind, Node
 
 _LONGEST_AFTERTHOUGHT = 160
 """Characters of prose between a display and a "where" that still belongs to it."""
-_SUPPOSING = re.compile(
-    r"\b(let|set|setting|put|defin\w+|denot\w+|assum\w+|suppos\w+|if|when|solv\w+|requir\w+|such that|subject to|"
-    r"constraint|condition|equat\w+ing|sei|setze\w*|falls|wenn|soit|posons|sea|seja|sia|έστω|θέτ\w+|αν|пусть|если)\b"
-    r"[^.!?]*$",
-    re.IGNORECASE,
-)
-_ANEW = re.compile(
-    r"\b(let|now|instead|redefin\w+|if|when|case|alternativ\w+|or|while|whereas|for|nun|sei|soit|sea|έστω)\b[^.!?]*$",
-    re.IGNORECASE,
-)
 
 
 class Distance(IntEnum):
@@ -56,6 +46,11 @@ class Stretch:
         return infer_ranks((line.chain for line in self.lines if line.section in self.with_matrices), self.usage)
 
     @cached_property
+    def with_flat_prior(self) -> set[tuple[int, ...]]:
+        words = ((line, line.chain.formula.before[-200:] + line.chain.formula.after[:80]) for line in self.lines)
+        return {line.section for line, text in words if prose.FLAT_PRIOR.search(text)}
+
+    @cached_property
     def with_matrices(self) -> set[tuple[int, ...]]:
         return {line.section for line in self.lines if any(map(has_matrix_notation, trees_of(line.chain)))}
 
@@ -78,7 +73,7 @@ class Line:
         shorter, longer = sorted((self.section, other.section), key=len)
         if longer[: len(shorter)] == shorter or (self.stretch is other.stretch and self.stretch.outer):
             return Distance.NEAR
-        return Distance.ELSEWHERE if self.stretch is other.stretch else Distance.OTHER_TASK
+        return Distance.ELSEWHERE if self.stretch is other.stretch or self.settings.comment else Distance.OTHER_TASK
 
     @property
     def number(self) -> int:
@@ -87,12 +82,12 @@ class Line:
     @property
     def is_supposed(self) -> bool:
         """Whether the words before it make it an assumption or a definition: let, if, suppose."""
-        return bool(_SUPPOSING.search(self.chain.remark or self.chain.formula.before[-80:]))
+        return bool(prose.SUPPOSING.search(self.chain.remark or self.chain.formula.before[-80:]))
 
     @property
     def is_redefining(self) -> bool:
         """Whether the words before it allow a name a new meaning: now, instead, let."""
-        return bool(_ANEW.search(self.chain.remark or self.chain.formula.before[-80:]))
+        return bool(prose.ANEW.search(self.chain.remark or self.chain.formula.before[-80:]))
 
 
 def outline(passages: Iterable[Passage], settings: Settings) -> tuple[list[Line], list[Formula]]:
@@ -114,6 +109,7 @@ def outline(passages: Iterable[Passage], settings: Settings) -> tuple[list[Line]
                 open_sections = [(level, number, fresh) for level, number, _ in open_sections]
         else:
             passage = passage if formulas and _goes_on(formulas[-1], item) else count
+            item = formulas and prose.stated_law(formulas[-1], item) or item
             formulas.append(item)
             section, stretch = tuple(number for _, number, _ in open_sections), open_sections[-1][2]
             for chain in chains(item):

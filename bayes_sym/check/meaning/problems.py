@@ -140,7 +140,9 @@ class Problem:
             parts = tuple(side.tree for side in line.chain.sides if side.tree)
             aside = Translator(t.context, Reading(t.reading.fixed), Source.ANY_LAW, t.kept)
             with suppress(InputError, TypeError):
-                for part in conjuncts([events.event(aside, Node(Kind.RELATION, " ".join(line.chain.relations), parts))]):
+                for part in conjuncts(
+                    [events.event(aside, Node(Kind.RELATION, " ".join(line.chain.relations), parts))]
+                ):
                     part = _for_all_entries(part, self.network.shapes)
                     usable = part.free_symbols <= symbols and not part.has(Query, AppliedUndef, sp.Derivative)
                     if usable and Facts((*known, *found)).holds(part) is None:

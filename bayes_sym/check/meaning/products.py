@@ -28,7 +28,9 @@ def total(t: Translator, node: Node) -> Expr:
         start = next((k for k, factor in enumerate(factors) if factor.kind is Kind.PREFIX and factor.text == "∑"), None)
         index = None if start is None else running.index(t, factors[start], factors[start + 1 :])
         # In ∑ aᵢ + bᵢ the second term can only be inside the sum.
-        inside = [k for k, later in enumerate(terms, 1) if index and index not in t.ranges and running.uses(later, index)]
+        inside = [
+            k for k, later in enumerate(terms, 1) if index and index not in t.ranges and running.uses(later, index)
+        ]
         if start is not None and inside:
             body = Node(Kind.SUM, "", (product_node(factors[start + 1 :]), *terms[: inside[-1]]))
             term = product_node([*factors[: start + 1], bracketed(body)])

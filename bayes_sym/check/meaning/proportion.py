@@ -54,13 +54,21 @@ def _with_constant(problem: Problem) -> None:
             continue
         if any(label in drawn.inputs for drawn in t.context.model.values()) or constant in (left, right):
             continue
-        is_factor = all(not Mul(*(f for f in Mul.make_args(s) if f.as_base_exp()[0] != constant)).has(constant) for s in (left, right))
-        is_term = all(not Add(*(term for term in Add.make_args(s) if term != constant)).has(constant) for s in (left, right))
+        is_factor = all(
+            not Mul(*(f for f in Mul.make_args(s) if f.as_base_exp()[0] != constant)).has(constant)
+            for s in (left, right)
+        )
+        is_term = all(
+            not Add(*(term for term in Add.make_args(s) if term != constant)).has(constant) for s in (left, right)
+        )
         if not (is_factor or is_term) or _heading_call(problem.question.head) is None:
             continue
         options = [f"{label} as whatever constant is needed", f"{label} as the same number on both sides"]
         on_both = left.has(constant) and right.has(constant)
-        if t.reading.choose(("constant", id(problem.question.right)), options[::-1] if on_both else options[:1]) == options[0]:
+        if (
+            t.reading.choose(("constant", id(problem.question.right)), options[::-1] if on_both else options[:1])
+            == options[0]
+        ):
             sides = (side.xreplace({constant: int(is_factor)}) for side in (left, right))
             problem.left, problem.right = (side if is_factor else sp.exp(side, evaluate=False) for side in sides)
             problem.variables = _variables(problem)
@@ -97,10 +105,14 @@ def _from_head(t: Translator, call: Node | None, present: frozenset[Symbol]) -> 
         return [unknowns]
     # A likelihood is a function of the parameters, where anything is inferred about them.
     parameters = tuple(variable for variable in after if _is_unknown(t, variable))
-    inferred = tuple(v for v in parameters if draws.label_of(t, _whole(v)) in t.context.usage.subjects or t.context.is_random(str(v)))
+    inferred = tuple(
+        v for v in parameters if draws.label_of(t, _whole(v)) in t.context.usage.subjects or t.context.is_random(str(v))
+    )
     is_future = any("_" in str(variable) and str(variable).rpartition("_")[2].isalpha() for variable in before)
     if inferred and not is_future:
         return [inferred]
+    if parameters and call.token is None:
+        return [parameters]
     return [option for option in (before, parameters, *((p,) for p in parameters[1:] and parameters)) if option]
 
 
@@ -119,11 +131,19 @@ def _guessed(t: Translator, problem: Problem, present: frozenset[Symbol]) -> lis
     shared = problem.left.free_symbols & problem.right.free_symbols or present
     latest = (fact.variables for fact in t.context.all_facts() if fact.variables and set(fact.variables) <= shared)
     labels = {draws.label_of(t, symbol).rstrip("2"): symbol for symbol in shared}
-    random = tuple(s for _, s in sorted(labels.items()) if t.context.is_random(draws.label_of(t, s)) and _is_unknown(t, s))
+    random = tuple(
+        s for _, s in sorted(labels.items()) if t.context.is_random(draws.label_of(t, s)) and _is_unknown(t, s)
+    )
     usual = [labels[letter] for letter in (*forms.PARAMETER_LETTERS, "x", "y") if letter in labels]
     first = random or next(latest, ()) or tuple(usual[:1])
     if not first:
         t.trace.guesses.append("it is not said in which variable the sides are proportional")
         return [(symbol,) for symbol in sorted(shared, key=str)[:4]]
-    alone = first if len(first) > 1 else () if random else [s for s in usual[1:] if s.name not in ("beta", "x", "y", "p", "q")]
+    alone = (
+        first
+        if len(first) > 1
+        else ()
+        if random
+        else [s for s in usual[1:] if s.name not in ("beta", "x", "y", "p", "q")]
+    )
     return list(dict.fromkeys([first, *((variable,) for variable in alone)]))

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
 
-from bayes_sym.check.meaning import algebra, events, forms, laws, names, resolution
+from bayes_sym.check.meaning import algebra, draws, events, forms, laws, names, resolution
+from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.notation import vocabulary as words
-from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional
+from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional, factors_of
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.queries import (
     HPD,
@@ -26,6 +27,7 @@ from bayes_sym.expressions.queries import (
     Under,
     Variance,
 )
+from bayes_sym.expressions.supports import Range
 from bayes_sym.families.law import Divergence
 
 if TYPE_CHECKING:
@@ -45,8 +47,8 @@ def query(t: Translator, node: Node) -> Expr:
     kind = forms.query_named(node)
     if kind == "divergence":
         before, after = forms.arguments(node)
-        if len(before) != 1 or len(after) != 1:
-            raise Unclear("KL takes two laws")
+        if len(before) != 1 or len(after) != 1 or not all(map(forms.family_of, (*before, *after))):
+            return t.unknown("KL", *(Symbol(item.label) for item in (*before, *after)))
         return Divergence(laws.law(t, before[0]), laws.law(t, after[0]))
     with t.scope(subject=()):
         asked = _summary(t, node, kind) if kind else _density(t, node)
@@ -69,7 +71,9 @@ def raw_variable(t: Translator, node: Node) -> Expr | None:
         return REST
     if node.kind is Kind.LIST:
         return algebra.array(t, node) if forms.listed_array(node.parts) else None
-    if (named := forms.variable_name(node)) is None:
+    if (named := forms.variable_name(node)) is None or (
+        forms.is_square(node) and forms.stem(named) not in forms.SPREADS
+    ):
         return None
     label, indices = names.split(t, named)
     if label in words.REST:
@@ -126,15 +130,75 @@ def _density(t: Translator, node: Node) -> Expr:
     lowered = conditional(subscript[0])[0] if len(subscript) == 1 else subscript
     named = [raw_variable(t, item) for item in lowered] if len(lowered) == len(before) else [None] * len(before)
     named = [_folded(t, variable) for variable in named]
+    if len(before) == 1 and (tail := _tail(t, before[0], after)) is not None:
+        return tail
     subjects = [_item(t, item, name) for item, name in zip(before, named, strict=True)]
     given = _ordered([_item(t, item) for item in after])
     if all(is_variable(item) for item in subjects):
         if all(isinstance(item, Expr) or is_variable(item) for item in given) and not all(map(is_variable, given)):
             return t.unknown(node.parts[0].label, *(value_of(item) for item in (*subjects, *given)))
         return Density(_ordered(subjects), given)
+    if (
+        len(subjects) == 1
+        and isinstance(subjects[0], Expr)
+        and (found := _of_function(t, subjects[0], given)) is not None
+    ):
+        return found
     if any(isinstance(item, Expr) for item in subjects):
-        return t.unknown(node.parts[0].label, *(value_of(i) for i in (*subjects, *given) if isinstance(i, Expr) or is_variable(i)))
+        return t.unknown(
+            node.parts[0].label, *(value_of(i) for i in (*subjects, *given) if isinstance(i, Expr) or is_variable(i))
+        )
     return Probability(sp.And(*subjects), given)
+
+
+def _tail(t: Translator, event: Node, after: list[Node]) -> Expr | None:
+    """P(X ≤ x), in which X and x have become one symbol, as the sum or integral of the density."""
+    if (
+        event.kind is not Kind.RELATION
+        or event.text not in tuple("<≤>≥")
+        or (variable := raw_variable(t, event.parts[0])) is None
+    ):
+        return None
+    end, given = t(event.parts[1]), _ordered([_item(t, item) for item in after])
+    if not end.has(variable):
+        return None
+    draw = draws.draw_of(t, variable) if t.evaluates else None
+    if draw is None or not isinstance(support := draw.law.supports[0], Range):
+        return t.unknown(
+            "F" if event.text in "<≤" else "S", end, *(value_of(item) for item in given if is_variable(item))
+        )
+    u, strict = Symbol("u" if variable.name != "u" else "v"), int(support.discrete and event.text in "<>")
+    limits = (support.lo, end - strict) if event.text in "<≤" else (end + strict, support.hi)
+    return (sp.Sum if support.discrete else sp.Integral)(
+        Density([Eq(variable, u, evaluate=False)], given), (u, *limits)
+    )
+
+
+def as_cdf(context: Context, node: Node) -> Node | None:
+    """P(X ≤ a) for F_X(a), or for F(x) where x is random."""
+    if node.kind is not Kind.CALL or node.parts[0].text != "F":
+        return None
+    before, after = forms.arguments(node)
+    variable = (node.parts[0].parts or before)[0]
+    if len(before) != 1 or variable.kind is not Kind.NAME or not context.is_random(variable.label):
+        return None
+    event = Node(Kind.RELATION, "≤", (variable, before[0]))
+    return forms.density_of(Node(Kind.GIVEN, "|", (event, Node(Kind.LIST, "", tuple(after)))) if after else event)
+
+
+def _of_function(t: Translator, function: Expr, given: list[Basic]) -> Expr | None:
+    """The density of y − b, 1/σ² or log θ: a monotone function of one continuous variable."""
+    if not t.evaluates:
+        return Density([function], given)
+    fixed = {symbol for item in given for symbol in item.free_symbols}
+    random = [(symbol, draw) for symbol in function.free_symbols - fixed if (draw := draws.draw_of(t, symbol))]
+    if len(random) != 1 or t.shape(random[0][0]):
+        return None
+    variable, draw = random[0]
+    slope = function.diff(variable)
+    if draw.support(variable).discrete:
+        return Density([variable], given) if slope in (1, -1) else None
+    return Density([variable], given) / sp.Abs(slope) if resolution.is_monotone(t, function, variable) else None
 
 
 def _folded(t: Translator, variable: Expr | None) -> Expr | None:
@@ -170,8 +234,9 @@ def _summary(t: Translator, node: Node, kind: str) -> Expr:
     # What is averaged over is random in here, whatever value it has outside.
     bound = {label: value for label, value in t.bound.items() if not t.context.is_random(label) or value.is_Symbol}
     with t.scope(bound=bound):
-        is_law = law is not None and forms.family_of(before[0], True)
+        is_law = law is not None and not lowered
         subjects = [variable] if is_law else [t(item) for item in before]
+    subjects = [_with_means(t, subject) for subject in subjects]
     given = _ordered([_item(t, item) for item in after])
     if len(subjects) != (2 if kind in ("covariance", "correlation") else 1) and kind not in ("entropy", "covariance"):
         raise Unclear(f"the {kind} of a list is not evaluated")
@@ -179,9 +244,19 @@ def _summary(t: Translator, node: Node, kind: str) -> Expr:
     return asked if law is None else Under(asked, variable, law)
 
 
+def _with_means(t: Translator, subject: Expr) -> Expr:
+    """ȳ is as random as the yᵢ are."""
+    for mean in subject.free_symbols & t.trace.means.keys() if t.evaluates else ():
+        if (draw := draws.draw_of(t, t.trace.means[mean])) and len(draw.plates) == 1:
+            subject = subject.xreplace({mean: sp.Sum(draw.values[0], draw.plates[0]) / draw.plates[0].size})
+    return subject
+
+
 def _own_law(t: Translator, subjects: list[Node], lowered: list[Node]) -> tuple[Basic | None, Expr]:
     """The law in Mode(Beta(a, b)), E_{θ ~ Beta(a, b)}[θ] or ⟨y⟩_{Gamma(a, b)}, and its variable."""
-    if len(subjects) == 1 and subjects[0].kind is Kind.CALL and forms.family_of(subjects[0]) and not forms.arguments(subjects[0])[1]:
+    last = subjects[0].parts[-1] if subjects[0].kind is Kind.SUM else subjects[0]
+    last = factors_of(last)[-1]
+    if len(subjects) == 1 and last.kind is Kind.CALL and forms.family_of(last) and not forms.arguments(last)[1]:
         return laws.law(t, subjects[0]), Symbol("z")
     for item in lowered:
         if item.kind is Kind.RELATION and item.text == "~" and (variable := raw_variable(t, item.parts[0])):

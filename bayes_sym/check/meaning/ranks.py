@@ -50,7 +50,12 @@ def infer_ranks(chains: Iterable[Chain], usage: Usage) -> Ranks:
     for tree in (tree for chain in listed for tree in trees_of(chain)):
         inference.find_numbers(tree)
     for node in (node for chain in listed for tree in trees_of(chain) for node in tree.walk()):
-        if node.kind is Kind.POSTFIX and node.text == "⊤" and node.parts[0].kind is Kind.NAME and not _is_capital(node.parts[0]):
+        if (
+            node.kind is Kind.POSTFIX
+            and node.text == "⊤"
+            and node.parts[0].kind is Kind.NAME
+            and not _is_capital(node.parts[0])
+        ):
             inference.want(node.parts[0], VECTOR)
     # Sums pass ranks on only once products have been closed, or the yᵀ of yᵀy would make vectors of numbers.
     for _ in range(_ROUNDS):
@@ -85,7 +90,9 @@ class _Inference:
                 scalars = node.parts
             for term in (term for scalar in scalars for term in _terms(scalar)):
                 factors = [factor.parts[0] if factor.kind is Kind.POWER else factor for factor in factors_of(term)]
-                if all(factor.kind in (Kind.NAME, Kind.NUMBER, Kind.SIGN) for factor in factors) and not any(map(_is_capital, factors)):
+                if all(factor.kind in (Kind.NAME, Kind.NUMBER, Kind.SIGN) for factor in factors) and not any(
+                    map(_is_capital, factors)
+                ):
                     self.ranks.update({self._key(f): 0 for f in factors if f.kind is Kind.NAME and not f.bold})
 
     def chain(self, chain: Chain, spreading: bool) -> None:
@@ -115,7 +122,9 @@ class _Inference:
     def _is_number(self, node: Node) -> bool:
         """Whether it is known to be one, as an inner product is."""
         names = list(forms.names_in(node))
-        return not self.rank(node) and (any(map(self.rank, names)) or (bool(names) and all(self._key(n) in self.ranks for n in names)))
+        return not self.rank(node) and (
+            any(map(self.rank, names)) or (bool(names) and all(self._key(n) in self.ranks for n in names))
+        )
 
     def _visit(self, node: Node, subjects: list[Node], after_tilde: bool) -> None:
         if node.kind is Kind.POSTFIX and node.text == "⊤":

@@ -15,6 +15,7 @@ from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Node
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import MGF, Density, Expectation, Probability, Query, Under, Variance
 from bayes_sym.families.composite import Kernel
 from bayes_sym.families.law import Pdf
@@ -38,7 +39,11 @@ def resolve(t: Translator, asked: Query, node: Node) -> Expr:
 
 
 def unknown(t: Translator, asked: Query) -> Expr:
-    items = [item for item in (*(asked.subject if isinstance(asked, Density) else ()), *asked.given) if queries.is_variable(item)]
+    items = [
+        item
+        for item in (*(asked.subject if isinstance(asked, Density) else ()), *asked.given)
+        if queries.is_variable(item)
+    ]
     plain = asked.xreplace({item: item.lhs for item in items if isinstance(item, Eq)})
     values = [meaning(t, item) for item in items] + list(asked.args[:-2])
     indices = {entry: Element(entry.array, Symbol("i")) for entry in plain.atoms(Element)}
@@ -49,7 +54,9 @@ def meaning(t: Translator, item: Basic) -> Expr:
     """The value at which a variable is read."""
     if not isinstance(item, Symbol) or item == queries.DATA:
         return queries.value_of(item)
-    root = next((label for label in (*t.context.usage.values, *t.context.model) if forms.squared(label) == item.name), None)
+    root = next(
+        (label for label in (*t.context.usage.values, *t.context.model) if forms.squared(label) == item.name), None
+    )
     return names.variable(t, root) ** 2 if root else names.variable(t, item.name)
 
 
@@ -85,7 +92,9 @@ def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
     if queries.DATA in asked.given and (data := _data_on(t, _variables(asked))):
         asked = _replaced(asked, [*(item for item in asked.given if item != queries.DATA), *data])
     if queries.REST in asked.given and (others := _others(t, _variables(asked))):
-        asked = _replaced(asked, [*(item for item in asked.given if item != queries.REST and item not in others), *others])
+        asked = _replaced(
+            asked, [*(item for item in asked.given if item != queries.REST and item not in others), *others]
+        )
     trees = trees_of(context.line.chain)
     if implied := context.document.models.implied_data.get(context.line):
         return _replaced(asked, map(Symbol, implied)) if node == trees[0] and not asked.given else asked
@@ -151,11 +160,17 @@ def _in_model(t: Translator, item: Basic) -> Basic | None:
     if not isinstance(item, Symbol):
         return None
     value = meaning(t, item)
-    if len(value.free_symbols) == 1 and not value.has(sp.Abs) and (draw := draws.draw_of(t, *value.free_symbols)):
-        (variable,) = value.free_symbols
-        if not draw.plates and not draw.support(variable).discrete and draw.support(variable).shape == ():
-            return variable
-    return None
+    random = [symbol for symbol in value.free_symbols if draws.draw_of(t, symbol)]
+    return random[0] if len(random) == 1 and is_monotone(t, value, random[0]) else None
+
+
+def is_monotone(t: Translator, function: Expr, variable: Symbol) -> bool:
+    """Whether a function of a continuous variable is one to one, so that its density is by the Jacobian."""
+    draw = draws.draw_of(t, variable)
+    if draw is None or draw.plates or draw.support(variable).discrete or draw.support(variable).shape:
+        return False
+    slope = function.diff(variable)
+    return not slope.has(variable) or Facts(draw.membership()).sign(slope) is not None
 
 
 def _conditions(t: Translator, asked: Query, random: set[Symbol]) -> list[Basic] | None:
@@ -240,7 +255,11 @@ def _summary_from_density(t: Translator, asked: Query) -> Expr | None:
     """An expectation by its definition, where the density is known only as a formula."""
     given = {queries.variable_of(item) for item in asked.given}
     variables = [s for s in _variables(asked) - given if s.name in t.context.usage.subjects]
-    if len(variables) != 1 or asked.subject.has(Query) or not isinstance(asked, Expectation | Variance | Probability | MGF):
+    if (
+        len(variables) != 1
+        or asked.subject.has(Query)
+        or not isinstance(asked, Expectation | Variance | Probability | MGF)
+    ):
         return None
     wanted = Density(variables, asked.given)
     density = factors.stated(t, wanted) or factors.by_bayes_rule(t, wanted)

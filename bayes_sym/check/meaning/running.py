@@ -40,7 +40,7 @@ def index(t: Translator, prefix: Node, body: Sequence[Node]) -> str | None:
     return next((part.text for part in subscripts if part.is_name(*"ijkt") and part.text not in t.ranges), None)
 
 
-def _limits(t: Translator, prefix: Node, body: Sequence[Node], letter: str) -> tuple[Expr, Expr] | None:
+def limits_of(t: Translator, prefix: Node, body: Sequence[Node], letter: str) -> tuple[Expr, Expr] | None:
     """None where the index is a variable that runs over all its values."""
     below, above = prefix.parts
     indexed = [n for factor in body for n in forms.names_in(factor) if any(uses(part, letter) for part in n.parts)]
@@ -71,7 +71,7 @@ def repeated(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
     letter = index(t, prefix, body)
     if letter is None:
         return _without_index(t, kind, prefix, body)
-    symbol, limits = Symbol(letter), _limits(t, prefix, body, letter)
+    symbol, limits = Symbol(letter), limits_of(t, prefix, body, letter)
     ranges = {**t.ranges, letter: limits[1]} if limits else t.ranges
     with t.scope(bound={**t.bound, letter: symbol}, ranges=ranges):
         term = products.product(t, body)
@@ -110,10 +110,12 @@ def extreme(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
     letter = index(t, prefix, body)
     if len(items) > 1 and not prefix.parts[0]:
         return of_some(*(_extreme_of(t, prefix, item) for item in items), evaluate=False)
-    if letter is None or (limits := _limits(t, prefix, body, letter)) is None:
+    if letter is None or (limits := limits_of(t, prefix, body, letter)) is None:
         if prefix.parts[0] or not items or (named := forms.variable_name(items[0])) is None:
             raise Unclear(f"a {prefix.text} over a continuous variable is not evaluated")
-        size = t.trace.shapes[algebra.array(t, items[0])][0] if DOTS in items[0].parts else names.size_of(t, named.label)
+        size = (
+            t.trace.shapes[algebra.array(t, items[0])][0] if DOTS in items[0].parts else names.size_of(t, named.label)
+        )
         return over_index(Element(names.declare(t, named.label, [size]), Symbol("i")), (Symbol("i"), 1, size))
     with t.scope(bound={**t.bound, letter: Symbol(letter)}, ranges={**t.ranges, letter: limits[1]}):
         return over_index(products.product(t, body), (Symbol(letter), *limits))

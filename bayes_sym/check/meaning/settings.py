@@ -43,7 +43,9 @@ class Settings:
         try:
             if directive.keyword == "model":
                 epoch = self.epoch + (directive.text != self.comment)
-                return Settings(read_model(directive.text, "the comment"), (), {}, self.conventions, epoch, directive.text)
+                return Settings(
+                    read_model(directive.text, "the comment"), (), {}, self.conventions, epoch, directive.text
+                )
             if directive.keyword == "assume":
                 return self.assuming(directive.text)
             if directive.keyword == "at":
@@ -96,7 +98,11 @@ class Settings:
     def network(self) -> Network:
         stated = self.stated
         draws = (
-            Draw(tuple(self.labelled(*d.symbols)), self.labelled(d.law)[0], tuple(Plate(*p) for p in self.labelled(*d.plates)))
+            Draw(
+                tuple(self.labelled(*d.symbols)),
+                self.labelled(d.law)[0],
+                tuple(Plate(*p) for p in self.labelled(*d.plates)),
+            )
             for d in stated.draws
         )
         shapes = {self.label(symbol): tuple(self.labelled(*shape)) for symbol, shape in stated.shapes.items()}
@@ -107,7 +113,11 @@ class Settings:
         """Which letters to read as which: the model's own stand, and its variables may be written in either case."""
         names = {symbol.name.partition("_")[0] for symbol in self.network.names}
         variables = {symbol.name for symbol in self.network.variables if symbol.name in tuple("xyzXYZ")}
-        folds = {big: small for big, small in found.items() if big not in names and (small not in names or small in variables)}
+        folds = {
+            big: small
+            for big, small in found.items()
+            if big not in names and (small not in names or small in variables)
+        }
         return folds | {letter.swapcase(): letter for letter in variables if letter.swapcase() not in names}
 
 

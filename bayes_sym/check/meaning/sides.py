@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sympy import Expr
+from sympy import Add, Expr
 
-from bayes_sym.check.meaning import algebra, forms, laws
+from bayes_sym.check.meaning import algebra, calculus, forms, laws
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.notation.tree import OVER, Kind, Node, factors_of
 from bayes_sym.families.law import Pdf
@@ -57,4 +57,13 @@ def side(t: Translator, question: Question, tree: Node) -> Expr:
 
 
 def translated(t: Translator, question: Question) -> tuple[Expr, Expr]:
+    left = question.left.bare
+    if left.kind is Kind.INTEGRAL and left.parts[1] and not left.parts[2] and t.evaluates:
+        is_free = not any(node.kind is Kind.INTEGRAL for node in question.right.walk())
+        if is_free and left.parts[1] in forms.names_in(question.right):
+            # An indefinite integral: the right side is an antiderivative.
+            variable, bound = calculus.bind(t, left.parts[1])
+            with t.scope(bound=bound):
+                terms = [term for term in Add.make_args(t(question.right)) if term.has(variable)]
+                return t(left.parts[0]), calculus.differentiated(Add(*terms), variable)
     return side(t, question, question.left), side(t, question, question.right)

@@ -25,7 +25,12 @@ def index_of(prefix: Node) -> Node | None:
 def index_range(chain: Chain) -> tuple[str, Node] | None:
     """Of "i = 1, …, n": the index and its last value."""
     index, values = chain.sides[0].tree, chain.sides[-1].tree
-    if chain.relations not in (["="], ["∈"]) or index is None or values is None or not (index := index.items[-1]).is_name():
+    if (
+        chain.relations not in (["="], ["∈"])
+        or index is None
+        or values is None
+        or not (index := index.items[-1]).is_name()
+    ):
         return None
     items = values.bare.items if values.bare.kind is not Kind.GIVEN else (values.parts[0], DOTS, values.parts[1])
     is_range = any(DOTS in item.walk() for item in items[:-1])
@@ -46,7 +51,9 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     for chain in chains:
         trees = trees_of(chain)
         if "~" in chain.relations and len(trees) == len(chain.sides):
-            subjects, given = ({forms.stem(n) for item in part for n in forms.names_in(item)} for part in forms.arguments(trees[0]))
+            subjects, given = (
+                {forms.stem(n) for item in part for n in forms.names_in(item)} for part in forms.arguments(trees[0])
+            )
             drawn |= subjects
             parameters |= {forms.stem(n) for n in forms.names_in(trees[-1])} if not given else set()
         for node in (node for tree in trees for node in tree.walk()):
@@ -54,10 +61,14 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
                 if node.parts[0].text.lower() == node.parts[1].text != node.parts[0].text:
                     random.add(forms.stem(node.parts[0]))
             elif forms.is_density(node) or forms.query_named(node):
-                found = {forms.stem(part) for part in node.walk() if part.kind is Kind.NAME and part is not node.parts[0]}
+                found = {
+                    forms.stem(part) for part in node.walk() if part.kind is Kind.NAME and part is not node.parts[0]
+                }
                 inside["query" if forms.query_named(node) else "density"] |= found
     small = inside["density"] | drawn
-    random |= drawn | {letter for letter in inside["query"] | inside["density"] if letter in "XYZ" and letter.lower() in small}
+    random |= drawn | {
+        letter for letter in inside["query"] | inside["density"] if letter in "XYZ" and letter.lower() in small
+    }
     matrices = {"X"} if "X" in parameters - drawn else set()
     return {
         letter: letter.lower()
@@ -140,7 +151,7 @@ class Usage:
             before, after = conditional(content)
             for item in (*before, *(after if forms.is_density(node) else ())):
                 item = item.parts[-1] if item.kind is Kind.FRACTION or item.kind is Kind.PRODUCT else item
-                if forms.is_square(item) and forms.stem(item.parts[0]) in ("sigma", "tau", "s", "S"):
+                if forms.is_square(item) and forms.stem(item.parts[0]) in forms.SPREADS:
                     self.squares.add(item.parts[0].label)
 
     def split(self, node: Node, bound: Collection[str] = ()) -> tuple[str, tuple[Node, ...]]:

@@ -44,8 +44,13 @@ def value_of_symbol(t: Translator, symbol: Symbol) -> Value | None:
         return stated[symbol]
     value = _number(t, context.number(symbol.name))
     if value is None and (root := draws.label_of(t, symbol).replace("2", "", 1)) != symbol.name:
-        value = (deviation := _number(t, context.number(root))) and isinstance(deviation, Rational) and deviation**2 or None
-    if value is None and isinstance(square := _number(t, context.number(symbol.name.replace("_", "2_", 1) + "2" * ("_" not in symbol.name))), Rational):
+        value = (
+            (deviation := _number(t, context.number(root))) and isinstance(deviation, Rational) and deviation**2 or None
+        )
+    if value is None and isinstance(
+        square := _number(t, context.number(symbol.name.replace("_", "2_", 1) + "2" * ("_" not in symbol.name))),
+        Rational,
+    ):
         value = _exact(square ** Rational(1, 2))
     if value is None and symbol.name.endswith("_bar"):
         total, size = _number(t, context.number(f"∑{symbol.name[:-4]}")), _number(t, context.number("n"))

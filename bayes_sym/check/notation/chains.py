@@ -112,7 +112,9 @@ def _pieces(found: Iterator[Atom]) -> list[_Piece]:
     listed, pieces = list(found), [_Piece()]
     for position, atom in enumerate(listed):
         before, after = listed[max(position - 1, 0)], listed[min(position + 1, len(listed) - 1)]
-        in_number = before.text.isdigit() and after.text.isdigit() and not after.spaced and not _is_list(listed, position)
+        in_number = (
+            before.text.isdigit() and after.text.isdigit() and not after.spaced and not _is_list(listed, position)
+        )
         gap = atom.text in (ROW, "&", r"\quad", "⇒", "∧", ";") or (atom.text in (",", ".", ":") and not in_number)
         if atom.text == "." and after.text.isdigit() and not after.spaced:
             gap = False
@@ -169,14 +171,24 @@ def _belongs(last: _Piece, piece: _Piece, following: _Piece) -> bool:
         return False
     if _is_relation(first) or _is_open(last):
         return True
-    heads = bool(piece.signs) or (bool(following.atoms) and _is_relation(following.atoms[0]) and not following.after(ROW))
+    heads = bool(piece.signs) or (
+        bool(following.atoms) and _is_relation(following.atoms[0]) and not following.after(ROW)
+    )
     if piece.after(",") and not (piece.after(ROW) or piece.remark):
+        if last.signs and _is_conditioning(last):
+            return True
         if last.signs:
             return not heads and last.signs[-1] in ("=", "∈") and _is_range(last, piece, following)
         return True
     if first.text in _JOINS:
         return first.text != "-" or not heads or not piece.after(ROW) or piece.gap[-1].text != ROW or not last.signs
     return not (heads or piece.remark or piece.after(",", ".", ";", ":", "∧")) and not _is_listed(following)
+
+
+def _is_conditioning(piece: _Piece) -> bool:
+    """Whether it is the θ | x = 3 before a ~, whose conditions may go on after a comma."""
+    bars = [k for k, atom in enumerate(piece.atoms) if atom.text in ("|", "∣")]
+    return len(bars) == 1 and "~" not in piece.signs and not any(map(_is_relation, piece.atoms[: bars[0]]))
 
 
 def _is_listed(piece: _Piece) -> bool:

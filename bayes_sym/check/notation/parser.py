@@ -20,7 +20,7 @@ from bayes_sym.check.notation.calculus import derivative, integral
 from bayes_sym.check.notation.scripts import raised, subscripts
 from bayes_sym.check.notation.tree import ABSENT, DOTS, TIMES, Kind, Node, bracketed, name, number, product
 
-_ENDS_TERM = frozenset(("+", "-", ",", ";", ":", "∣", "∧", "", *words.RELATIONS))
+_ENDS_TERM = frozenset(("+", "-", ",", ";", ":", "∣", "∧", "∪", "", *words.RELATIONS))
 _LAYOUT = ("&", "\\\\", r"\quad")
 
 
@@ -91,7 +91,11 @@ class Parser:
 
     def list(self) -> Node:
         items = [self.relation()]
-        while self.take(",", "∧") or "…" in (self.text(), self.text(-1)) and self.text() not in (*_ENDS_TERM, "|"):
+        while (
+            self.take(",", "∧", *["∪"] * (self.text(-1) == self.text(1) == "["))
+            or "…" in (self.text(), self.text(-1))
+            and self.text() not in (*_ENDS_TERM, "|")
+        ):
             items.append(self.relation())
         return items[0] if len(items) == 1 else Node(Kind.LIST, "", tuple(items))
 
@@ -252,7 +256,9 @@ class Parser:
             return _accented(self.inner(self.script()), words.ACCENTS[text])
         if text == r"\frac":
             above, below = self.script(), self.script()
-            return derivative(above, below, self.inner) or Node(Kind.FRACTION, "", (self.inner(above), self.inner(below)))
+            return derivative(above, below, self.inner) or Node(
+                Kind.FRACTION, "", (self.inner(above), self.inner(below))
+            )
         if text == r"\binom":
             return Node(Kind.FUNCTION, "binomial", (self.inner(self.script()), self.inner(self.script(), True)))
         if text == r"\sqrt":
@@ -268,7 +274,9 @@ class Parser:
     def _is_indexed(self) -> bool:
         """Whether a Σ or Π stands for the operator, as in Σ_{i=1} and Σ yᵢ."""
         following = self.atoms[self.position : self.position + 3]
-        texts = [part.text for atom in following for part in (atom.inside if atom.text == "{" and atom.inside else (atom,))]
+        texts = [
+            part.text for atom in following for part in (atom.inside if atom.text == "{" and atom.inside else (atom,))
+        ]
         is_entry = len(texts) > 2 and texts[0] in "xyXYt" and texts[1:3] == ["_", "i"]
         return is_entry or (texts[:1] == ["_"] and "=" in texts[2:3] and following[1].text == "{")
 
@@ -306,7 +314,9 @@ class Parser:
         rows = [row for row in _split(inside, "\\\\") if row]
         if kind == "cases":
             return Node(Kind.ROWS, kind, tuple(map(self._case, rows)))
-        lists = (Node(Kind.LIST, "", tuple(self.inner(cell) if cell else DOTS for cell in _split(row, "&"))) for row in rows)
+        lists = (
+            Node(Kind.LIST, "", tuple(self.inner(cell) if cell else DOTS for cell in _split(row, "&"))) for row in rows
+        )
         matrix = Node(Kind.ROWS, "matrix", tuple(lists))
         return Node(Kind.FUNCTION, "det", (matrix,)) if kind == "determinant" else matrix
 
@@ -317,7 +327,9 @@ class Parser:
             raise Unreadable("a case is stated in words")
         marks = [replace(atom, text=",", kind="") if atom.text == "and" else atom for atom in row[cut:]]
         condition = trimmed([atom for atom in marks if atom.kind not in ("prose", "word") and atom.text not in _LAYOUT])
-        return Node(Kind.LIST, "", (self.inner(trimmed(row[:cut])), self.inner(condition, True) if condition else ABSENT))
+        return Node(
+            Kind.LIST, "", (self.inner(trimmed(row[:cut])), self.inner(condition, True) if condition else ABSENT)
+        )
 
     def _number(self, first: Atom) -> Node:
         digits = first.text

@@ -44,7 +44,9 @@ def raised(node: Node, atoms: Sequence[Atom], parse: Parse) -> Node:
         if texts[0] in _MARKS and (len(texts) == 1 or texts[0] != "+"):
             marked = replace(node, text=f"{node.text}_{_MARKS[texts[0]]}")
             return raised(marked, atoms[1:], parse) if atoms[1:] else marked
-        if "".join(texts) in ("new", "rep", "obs", "old", "post", "prior") or (len(atoms) == 1 and atoms[0].kind == "word"):
+        if "".join(texts) in ("new", "rep", "obs", "old", "post", "prior") or (
+            len(atoms) == 1 and atoms[0].kind == "word"
+        ):
             return replace(node, text=f"{node.text}_{''.join(texts)}")
     exponent = parse(atoms)
     if exponent.kind is Kind.NAME and exponent.text.endswith("_bar") and atoms[0].text == r"\overline":

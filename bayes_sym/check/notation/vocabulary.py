@@ -56,6 +56,7 @@ SIGNS = _table(
         "%": r"\%",
         ":": r"\colon",
         "d": r"\dd \diff \dif \ud \rmd \d",
+        "∪": r"\cup",
         "∧": r"\wedge \land \cap ∩",
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         r"\binom": r"\dbinom \tbinom",
@@ -117,7 +118,7 @@ INDICATORS = frozenset(("𝟙", "𝕀", "Ind", "ind", "indicator"))
 DATA = frozenset(("data", "Data", "D", "𝒟", "Daten", "datos", "données", "dati", "dados", "obs"))
 REST = frozenset(("rest", "Rest", "dot", "else", "others", "all", "resto", "reste"))
 """After a bar: every other variable."""
-ABBREVIATIONS = frozenset("SSE SSR SST RSS TSS MSE MLE MAP data rest odds bias risk".split())
+ABBREVIATIONS = frozenset("BF LR LL SE SSE SSR SST RSS TSS MSE MLE MAP data rest odds bias risk".split())
 CONNECTIVES = frozenset(
     "if for and or where with when since as so then thus hence by i.e. otherwise else because using "
     "falls für und mit wobei sonst si pour et avec où sinon para con donde se per dove onde και για όπου αν "
@@ -161,7 +162,9 @@ def _spellings(count: int) -> dict[str, str]:
 def family_named(word: str) -> str | None:
     """The family that a word stands for. R's names for densities begin with d."""
     spellings = _spellings(len(families()))
-    return spellings.get(_plain(word)) or (spellings.get(_plain(word[1:])) if len(word) > 3 and word[0] == "d" else None)
+    return spellings.get(_plain(word)) or (
+        spellings.get(_plain(word[1:])) if len(word) > 3 and word[0] == "d" else None
+    )
 
 
 def is_function_word(word: str) -> bool:

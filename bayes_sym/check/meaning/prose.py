@@ -1,0 +1,99 @@
+"""The little that is taken from the words between formulas. A document in any language is checked without it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bayes_sym.check.documents.passages import Formula
+from bayes_sym.check.documents.tokens import joined, spelled_tokens
+from bayes_sym.check.meaning import forms
+from bayes_sym.check.notation.atoms import Unreadable, atoms
+from bayes_sym.check.notation.parser import parse, trimmed
+from bayes_sym.check.notation.tree import Node
+from bayes_sym.check.notation.vocabulary import family_named
+
+SHORT = 120
+"""Characters in a formula that is only a name or a law."""
+
+
+def _ending(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b({words})\b[^.!?]*$", re.IGNORECASE)
+
+
+SUPPOSING = _ending(
+    r"let|set|setting|put|defin\w+|denot\w+|assum\w+|suppos\w+|if|when|solv\w+|requir\w+|such that|subject to|want\w*|"
+    r"constraint|condition|equat\w+ing|sei|setze\w*|falls|wenn|soit|posons|sea|seja|sia|έστω|θέτ\w+|αν|пусть|если"
+)
+ANEW = _ending(r"let|now|instead|redefin\w+|if|when|case|alternativ\w+|or|while|whereas|for|nun|sei|soit|sea|έστω")
+FLAT_PRIOR = re.compile(r"\b(uniform|flat|constant)\W+(improper\W+)?prior", re.IGNORECASE)
+_RESULT = _ending(r"posterior|predictive|marginal\w*|conditional|then|hence|thus|therefore|so")
+_IS_DRAWN = re.compile(
+    r"\s*(be|is|are|has|have|follows?)\s+(an?\s+|the\s+)?"
+    r"(i\.?i\.?d\.?|independent(ly)?|distributed( as)?|drawn|(random\s+)?sample|prior)?\s*(from\s+)?(an?\s+|the\s+)?",
+    re.IGNORECASE,
+)
+_IS_PRIOR = re.compile(r"\s*prior(\s+distribution)?\s+(on|for)\s*", re.IGNORECASE)
+_ROLES = {
+    "rate": r"rate|inverse scale|taux|tasa|taxa|tasso|ρυθμ\w+",
+    "scale": r"scale|skalen\w*|échelle|escala|scala|κλίμακ\w+",
+    "var": r"varian[cz]\w*|διασπορά|διακύμανση",
+    "precision": r"pr[eéä][cz]isi[oó]n\w*|precisão|ακρίβεια",
+    "sd": r"standard deviation|standardabweichung|écart.type|desviación \w+",
+    "mean": r"mean",
+}
+_ROLE = "|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items())
+_ROLE_BEFORE = re.compile(rf"\b(?:{_ROLE})(?:[\s-]+param\w+)?[\s(~]*$", re.IGNORECASE)
+_ROLE_AFTER = re.compile(rf"\s*(?:is|being|as|ist|est|es)\s+(?:\w+\s+){{0,2}}?(?:{_ROLE})\b", re.IGNORECASE)
+_GAMMA = re.compile(
+    r"shape\W+(?:and\s+)?(rate|scale)\b(?!\s*$)|\b(rate|scale)\W+(?:parametri|parameteri|convention)", re.I
+)
+
+
+def _tree(formula: Formula) -> Node | None:
+    try:
+        return parse(trimmed(atoms(formula.tokens))) if len(joined(formula.tokens)) < SHORT else None
+    except Unreadable:
+        return None
+
+
+def roles(formulas: Sequence[Formula]) -> Iterator[tuple[tuple[int, Node], str]]:
+    """From "with rate $b$" or "$b$ is the scale": the role, by the identity of a formula near it and the parameter."""
+    for position, formula in enumerate(formulas):
+        found = _ROLE_BEFORE.search(formula.before[-60:]) or _ROLE_AFTER.match(formula.after[:60])
+        if found and found.lastgroup and (tree := _tree(formula)):
+            for near in formulas[max(position - 4, 0) : position + 3]:
+                yield (id(near), tree.parts[0] if tree.text in ("=", ">") else tree), found.lastgroup
+
+
+def gamma_convention(formulas: Sequence[Formula]) -> str | None:
+    """From "the shape–rate parametrisation", unless the document speaks of both."""
+    found = {(m[1] or m[2]).lower() for f in formulas for text in (f.before, f.after) for m in _GAMMA.finditer(text)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _with_family(formula: Formula) -> Formula:
+    """Beta$(a, b)$ has its name in the prose."""
+    word = re.search(r"([^\W\d_][\w-]+) ?$", formula.before[-40:])
+    if not (word and joined(formula.tokens).lstrip().startswith(("(", r"\left(")) and family_named(word[1])):
+        return formula
+    name = spelled_tokens(rf"\text{{{word[1]}}}", formula.tokens[0])
+    return replace(formula, tokens=[*name, *formula.tokens], before=formula.before[: -len(word[0])])
+
+
+def stated_law(earlier: Formula, later: Formula) -> Formula | None:
+    """ "Let $x_1, …, x_n$ be iid $N(θ, 1)$" and "a Beta$(a, b)$ prior on $θ$", as statements with a ~."""
+    if earlier.display or later.display or len(later.before) > 60 or _RESULT.search(earlier.before[-80:]):
+        return None
+    if _IS_PRIOR.fullmatch(later.before):
+        variable, law = later, _with_family(earlier)
+    elif _IS_DRAWN.fullmatch((law := _with_family(later)).before):
+        variable = earlier
+    else:
+        return None
+    subject, family = _tree(variable), _tree(law)
+    if not (subject and family and forms.family_of(family) and forms.variable_name(subject)):
+        return None
+    later.tokens = [*variable.tokens, later.tokens[0].reading(r"\sim"), *law.tokens]
+    return later

@@ -1,0 +1,152 @@
+"""Put one slip at random into steps that were verified, and see whether it is refuted on its line.
+
+``python -m benchmarks.slips FOLDER [COUNT]`` takes any folder of documents. The slips are edits of the source text,
+made without the checker's own grammar.
+"""
+
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from bayes_sym.check.documents.files import Reader, documents_in, read_text
+from bayes_sym.check.documents.passages import passages
+from bayes_sym.check.judging import attempts, steps
+from bayes_sym.check.judging.chains import Judged, Walker
+from bayes_sym.check.meaning.context import Document
+from bayes_sym.check.meaning.settings import Settings
+from bayes_sym.errors import BayesSymError
+from bayes_sym.results import Status
+from benchmarks.timing import Row
+
+DOCUMENTS = Path(__file__).parents[1] / "tests" / "check" / "documents"
+_END = re.compile(r"=|\\propto|\\approx|\\sim|\$|\\\\|\\end|\\\]|\\text|\\q?quad|\\over(?:set)|&|\\tag|\\label")
+_SCRIPT = re.compile(r"_\s*(?:\{[^{}]*\}|\\?\w+)|\\math\w+\s*\{\w+\}")
+_SYMBOL = re.compile(
+    r"(?<![\\a-zA-Z])[abnxy](?![a-zA-Z_(])|\\(?:alpha|beta|theta|lambda|mu|tau|sigma|phi)(?![a-zA-Z_(])"
+)
+
+
+class Slip(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def slips(side: str) -> dict[str, list[Slip]]:
+    """By kind, the edits that can be made of a right side. Subscripts are left alone."""
+    side = _SCRIPT.sub(lambda script: "_" * len(script[0]), side)
+    symbols = list(_SYMBOL.finditer(side))
+
+    def each(pattern: str, change: Callable[[str], str]) -> list[Slip]:
+        return [Slip(*found.span(), change(found[0])) for found in re.finditer(pattern, side)]
+
+    kinds = {
+        "sign": each(r"[-+]", lambda sign: "+-".replace(sign, "")),
+        "number": each(r"\d", lambda digit: str(int(digit) % 9 + 1)),
+        "square": each(r"\^2|\^\{2\}", lambda _: " "),
+        "term": each(r"[-+] ?1(?![\d.])", lambda _: " "),
+        "operator": each(r"\\sum|\\prod", lambda sign: r"\sum\prod".replace(sign, "")),
+        "symbol": [Slip(*old.span(), f"{new[0]} ") for old in symbols for new in symbols if new[0] != old[0]],
+    }
+    return {kind: found for kind, found in kinds.items() if found}
+
+
+def _judged(text: str, path: Path, last: int | None = None) -> list[Judged]:
+    document = Document(passages(Reader(str(path), path.parent).tokens(text)), Settings())
+    lines = document.lines if last is None else document.lines[: last + 2]
+    return Walker(document).walk(lines)
+
+
+def _right_side(text: str, judged: Judged) -> tuple[int, str]:
+    start = judged.side.token.offset
+    hidden = _SCRIPT.sub(lambda script: "_" * len(script[0]), text[start : start + 600])
+    end = _END.search(hidden)
+    return start, text[start : start + (end.start() if end else 0)]
+
+
+def _is_unchanged(before: Judged, after: Judged) -> bool:
+    """Whether the edited side still has its value, under the very reading that verified the step."""
+    attempt = before.finding.attempt
+    if attempt is None or after.side.tree is None:
+        return False
+    try:
+        problem = attempt.posed(replace(attempt.question, right=after.side.tree))
+        return problem.right == attempt.problem.right or attempts.verdict_on(problem).status is Status.VERIFIED
+    except (BayesSymError, LookupError):
+        return False
+
+
+def trials(folder: Path, count: int) -> Iterator[tuple[str, str]]:
+    """The outcome of each slip, with where and what it was."""
+    texts = {path: read_text(path) for path, _ in documents_in([folder]) if path.suffix != ".ipynb"}
+    pool = [
+        (path, position, judged)
+        for path, text in texts.items()
+        for position, judged in enumerate(_judged(text, path))
+        if judged.finding.status is Status.VERIFIED and slips(_right_side(text, judged)[1])
+    ]
+    chance = random.Random(0)
+    for path, position, judged in chance.choices(pool, k=count):
+        start, side = _right_side(texts[path], judged)
+        slip = chance.choice(chance.choice(list(slips(side).values())))
+        edited = side[: slip.start] + slip.text + side[slip.end :]
+        found = _judged(
+            texts[path][:start] + edited + texts[path][start + len(side) :], path, judged.context.line.position
+        )
+        after = next(
+            (step for step in found[position : position + 1] if step.side.token.line == judged.side.token.line), None
+        )
+        outcome = "lost" if after is None else after.finding.status.value
+        if after is not None and outcome != "refuted" and _is_unchanged(judged, after):
+            outcome = "unchanged"
+        yield (
+            outcome,
+            f"{path.name}:{judged.side.token.line}: {' '.join(edited.split())} ({after and after.finding.reason})",
+        )
+
+
+def _remembering(function: Callable, key: Callable) -> Callable:
+    known = {}
+
+    def remembered(*arguments, **keywords):
+        if (name := key(*arguments, **keywords)) not in known:
+            known[name] = function(*arguments, **keywords)
+        return known[name]
+
+    return remembered
+
+
+def measure(folder: Path, count: int, show: Callable[[str], object] = lambda _: None) -> Counter:
+    """No time is measured, so what is found for the lines before a slip is kept from one trial to the next."""
+    judge = _remembering(attempts.judge_step, lambda network, *rest, **more: (network.draws, *rest, repr(more)))
+    repair = _remembering(steps.repair, lambda attempt: (attempt.question, attempt.problem.step, attempt.approach))
+    outcomes = Counter()
+    with patch.object(attempts, "judge_step", judge), patch.object(steps, "repair", repair):
+        for outcome, slip in trials(folder, count):
+            outcomes[outcome] += 1
+            if outcome not in ("refuted", "unchanged"):
+                show(f"{outcome}: {slip}")
+    return outcomes
+
+
+def _row(outcomes: Counter) -> Row:
+    changed = outcomes.total() - outcomes["unchanged"]
+    others = ", ".join(f"{outcomes[kind]} {kind}" for kind in ("verified", "inconclusive", "given", "lost"))
+    return Row(
+        f"{changed} seeded slips that change the value", f"{outcomes['refuted'] / changed:.1%} refuted", "", others
+    )
+
+
+def run() -> list[Row]:
+    return [_row(measure(DOCUMENTS, 100))]
+
+
+if __name__ == "__main__":
+    found = measure(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 300, lambda line: print(line, flush=True))
+    print(*_row(found), sep="  ")
