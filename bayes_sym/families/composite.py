@@ -51,9 +51,11 @@ class Component(Basic):
         return Sum(term, *self.limits) if self.limits else term
 
 
-def _extreme(kind: type[Min | Max], ends: set[Expr]) -> Expr:
-    """Only numbers are compared: SymPy would try every pair of symbols."""
-    numbers = {end for end in ends if end.is_number}
+def extreme(kind: type[Min | Max], ends: set[Expr]) -> Expr:
+    """Of many, only the numbers are compared: SymPy would try every pair. It refuses some, such as det([[2]])."""
+    if len(ends) <= 2 and all(end.is_comparable or not end.is_number for end in ends):
+        return kind(*ends)
+    numbers = {end for end in ends if end.is_comparable}
     if numbers == ends or kind.zero in numbers:
         return kind(*numbers)
     kept = (ends - numbers) | ({kind(*numbers)} - {kind.identity})
@@ -67,7 +69,7 @@ def _hull(supports: Sequence[Support], indices: set[Symbol]) -> Support:
         return first
     if isinstance(first, Circle):
         return Circle(-pi, pi) if first.lo.free_symbols & indices else first
-    lo, hi = _extreme(Min, {support.lo for support in ranges}), _extreme(Max, {support.hi for support in ranges})
+    lo, hi = extreme(Min, {support.lo for support in ranges}), extreme(Max, {support.hi for support in ranges})
     lo = S.NegativeInfinity if lo.free_symbols & indices else lo
     hi = S.Infinity if hi.free_symbols & indices else hi
     return replace(first, lo=lo, hi=hi)
@@ -176,7 +178,7 @@ class Truncated(Law):
     def support(self) -> Range:
         whole, (lo, hi) = self.law.support(), self.args[1:]
         assert isinstance(whole, Range)
-        return (Integers if whole.discrete else Interval)(Max(whole.lo, lo), Min(whole.hi, hi))
+        return (Integers if whole.discrete else Interval)(extreme(Max, {whole.lo, lo}), extreme(Min, {whole.hi, hi}))
 
     def mass(self) -> Expr:
         """The probability of the range before truncation, as an integral or sum."""

@@ -1,9 +1,10 @@
 from typing import Any
 
-from sympy import Expr, Max, Min, binomial
+from sympy import Expr, Max, Min, S, binomial
 
 from bayes_sym.expressions.conditions import Conditions, below
 from bayes_sym.expressions.supports import NATURALS, Integers, Support
+from bayes_sym.families.composite import extreme
 from bayes_sym.families.law import Family, Parameter
 
 
@@ -20,7 +21,7 @@ class Hypergeometric(Family):
 
     def support(self) -> Support:
         population, successes, draws = self.values
-        return Integers(Max(0, draws + successes - population), Min(draws, successes))
+        return Integers(extreme(Max, {S.Zero, draws + successes - population}), extreme(Min, {draws, successes}))
 
     def constraints(self) -> Conditions:
         population, successes, draws = self.values

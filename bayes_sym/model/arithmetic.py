@@ -128,7 +128,7 @@ class Arithmetic:
         is_function = isinstance(function, sp.FunctionClass)
         try:
             built = call(function, *arguments) if is_function else function(*arguments)
-        except (TypeError, ValueError, ZeroDivisionError):
+        except (TypeError, ValueError, ZeroDivisionError, NotImplementedError):
             # SymPy refuses things like polygamma(1/2, 0) in its own words.
             raise InputError(_UNDEFINED) from None
         return self.checked(_scaled_list(built) if function is sp.Mul else built)

@@ -19,7 +19,7 @@ from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
 from bayes_sym.model.sufficiency import Sufficiency, at_least_zero, is_long
 
-__all__ = ["Domains", "Unsatisfiable", "at_least_zero", "infer_conditions"]
+__all__ = ["Domains", "Unsatisfiable", "at_least_zero", "infer_conditions", "interior"]
 
 NEAREST = 40
 """How many linked conditions are consulted, so that the time for a model grows with its length and no faster."""
@@ -32,7 +32,7 @@ class Unsatisfiable(InputError):
         super().__init__("The conditions on the constants cannot all hold.")
 
 
-def _interior(condition: Boolean, draw: Draw) -> Boolean:
+def interior(condition: Boolean, draw: Draw) -> Boolean:
     """A continuous variable is almost surely off the ends of its support."""
     if any(support.discrete for support in draw.law.supports):
         return condition
@@ -59,7 +59,7 @@ class Domains:
         self._found: dict[Boolean, None] = {}
         self._about: dict[Symbol, dict[Boolean, None]] = defaultdict(dict)
         for symbol, draw in self.draw_of.items():
-            self._about[symbol] = dict.fromkeys(_interior(condition, draw) for condition in draw.membership())
+            self._about[symbol] = dict.fromkeys(interior(condition, draw) for condition in draw.membership())
 
     def is_random(self, node: Basic) -> bool:
         return any(symbol in self.draw_of for symbol in node.free_symbols)

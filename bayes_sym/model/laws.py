@@ -168,8 +168,6 @@ class Laws:
         if inner.has(wrapper) and not isinstance(inner, Mixture):
             raise self.error(f"Write {name} only once, with the two combined.", items[0])
         first, second = self._in_order(items[1:], keywords)
-        if any(value.is_number and not value.is_comparable for value in (first, second)):
-            raise self.error(f"The {' and '.join(keywords)} of {name} must be numbers.", items[1])
         if wrapper is Shifted and inner.supports[0].discrete and second not in (1, -1):
             raise self.error("For counts, the scale is 1 or -1.", items[2])
         return wrapper(inner, first, second)
