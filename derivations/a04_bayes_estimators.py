@@ -39,5 +39,5 @@ def solve(sheet: Sheet) -> None:
     variance = sheet.derive("variance", model, "Var[theta | x]", title="Posterior variance", steps=False)
     for name, moment in (("mean", mean), ("variance", variance)):
         large = moment.expression.subs(x, r * n)
-        step = f"limit({large}, n, oo) = {sp.limit(large, n, sp.oo)}"
-        sheet.prove(f"limit_of_{name}", model, (step, "put x = rn"), title=f"The {name} in a large sample")
+        step = f"limit({large}, n, oo) = {sp.limit(large, n, sp.oo)}", "put x = rn"
+        sheet.prove(f"limit_of_{name}", model, step, title=f"The {name} in a large sample")

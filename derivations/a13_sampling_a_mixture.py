@@ -38,4 +38,5 @@ def solve(sheet: Sheet) -> None:
         f"The law expects {', '.join(f'{count:.0f}' for count in expected)}. Pearson's statistic T is {pearson:.2f}."
     )
     null = Model(f"T ~ ChiSquared({TRIALS})")
-    sheet.derive("p_value", null, f"P[T > {pearson:.2f}]", title="The p-value", steps=False)
+    test = sheet.derive("p_value", null, f"P[T > {pearson:.2f}]", title="The p-value", steps=False)
+    sheet.note(f"At the 5% level the sample is {'rejected' if float(str(test.value)) < 0.05 else 'not rejected'}.")

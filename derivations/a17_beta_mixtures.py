@@ -22,4 +22,4 @@ def solve(sheet: Sheet) -> None:
         model = Model(f"theta ~ {prior}; x ~ Binomial(n, theta)")
         sheet.derive(f"{name}_posterior", model, "theta | x", title=title)
         sheet.derive(f"{name}_mean", model, "E[theta | x]", title=f"{title}: the mean", steps=False)
-    sheet.note("The sum of kernels is the mixture with wⱼ ∝ B(pⱼ, qⱼ), which is why that constant cancels.")
+    sheet.note("The sum of kernels has prior weights ∝ B(pⱼ, qⱼ), which is why that constant cancels.")

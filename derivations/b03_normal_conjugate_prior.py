@@ -35,4 +35,10 @@ def solve(sheet: Sheet) -> None:
     (natural,) = sp.solve(equations, list(update), dict=True)
     definitions = "; ".join(f"{name} = {natural[name]}" for name in update)
     renamed = Model(f"{prior}; {definitions}; assume kappa, alpha, beta > 0")
-    sheet.derive("normal_gamma", renamed, "mu, tau", title="In the usual hyperparameters", steps=False)
+    sheet.prove(
+        "normal_gamma",
+        renamed,
+        (f"p(mu, tau) ∝ {kernel}", "the natural conjugate prior"),
+        (f"mu, tau ~ NormalGamma{usual}", "match the parameters above, and solve"),
+        title="In the usual hyperparameters",
+    )

@@ -27,7 +27,7 @@ def solve(sheet: Sheet) -> None:
     equations = [a - b for a, b in zip(natural.values, prior.parameters.values(), strict=True)]
     (before,) = sp.solve(equations, list(update), dict=True)
     after = natural.subs({name: value.subs(before) for name, value in update.items()}, simultaneous=True)
-    reason = "go to the natural hyperparameters, add n and the statistics, and go back"
+    reason = "update δ and b, and convert back"
     sheet.claim("by_update", model, "mu, tau | x", after, because=reason, title="By the natural update")
 
     sheet.derive("evidence", model, "x", title="The evidence")

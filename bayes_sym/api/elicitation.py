@@ -156,11 +156,13 @@ class _Elicitation:
         return found, self._met((*self.given, *unsettled))
 
     def _shared(self, found: Mapping[Symbol, Expr]) -> Expr:
-        """The factor in the variance that both parameters have, as p = mc and q = (1 − m)c have c."""
+        """A factor a/v + b that both parameters have, as p = mc and q = (1 − m)c have c."""
         first, second = (set(factors(value, self.facts)[1]) for value in found.values())
         shared = Mul(*(base**power for base, power in first & second if base.has(self.v)))
         parts = monomials(shared, [self.v], self.facts)
-        return Add(*(factored(c, self.facts) * part for part, c in parts.items())) if parts.keys() - {shared} else S.One
+        if parts.keys() != {S.One, 1 / self.v}:
+            return S.One
+        return Add(*(factored(c, self.facts) * part for part, c in parts.items()))
 
     def result(self) -> Result:
         found, conditions = self._solved()

@@ -35,6 +35,7 @@ def test_in_symbols_and_then_at_numbers(law):
     [
         ("Weibull(k, scale=s)", 2, 3),
         ("Binomial(n, p)", 2, 1),
+        ("BetaBinomial(10, a, b)", 4, 5),
         ("DiscreteUniform(a, b)", 3, 2),
         ("Uniform(a, b)", -4, 3),
     ],

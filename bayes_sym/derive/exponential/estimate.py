@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
-from sympy import Dummy, Expr, S, Sum, Symbol
+from sympy import Add, Dummy, Expr, S, Sum, Symbol, Tuple
 
 from bayes_sym.derive.algebra import simplest
 from bayes_sym.derive.engine import derive
@@ -16,6 +16,7 @@ from bayes_sym.derive.exponential.setting import Setting, Titled, dot
 from bayes_sym.derive.matching import matched
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.scope import Declined
+from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Vector
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts
@@ -74,8 +75,14 @@ class Estimate:
         facts = self.facts.also(self._inside(domains))
         with suppress(Declined, DoesNotExist):
             claim = derive(self._under_flat_prior(domains), Density(self.setting.unknown, [self.setting.x])).claim
-            return claim.law is not None and all(truth(claim.expand(c), facts) for c in claim.conditions)
+            needs = (claim.expand(c).replace(Sum, self._by_statistic) for c in claim.conditions)
+            return claim.law is not None and all(truth(condition, facts) for condition in needs)
         return False
+
+    def _by_statistic(self, summand: Expr, plate: Tuple) -> Expr:
+        """Σ log(xᵢ/m), as the engine writes it, is Σ log xᵢ − n log m in terms of t."""
+        parts = Add.make_args(summand.replace(sp.log, lambda argument: logarithm(argument, self.facts)))
+        return Add(*(Sum(part, plate) if part.has(plate[0]) else self.setting.n * part for part in parts))
 
     def claims(self) -> Iterator[Titled]:
         if not self.values:
