@@ -42,8 +42,9 @@ def precision(bits: int) -> Iterator[None]:
                 SCRATCH.clear()
 
 
-def is_exactly(value: object, whole: int) -> bool:
-    return isinstance(value, fmpq | arb) and value == whole
+def is_exactly(value: object, number: Number | int) -> bool:
+    """For a ball, ``!=`` is not the opposite of this: one that holds the number without being it is neither."""
+    return isinstance(value, (fmpq, arb)) and value == number
 
 
 def is_finite(number: Number) -> bool:

@@ -8,8 +8,8 @@ from math import comb
 from flint import arb, fmpq
 
 from bayes_sym.numeric.arrays import Array, Quantity, scalar, total
-from bayes_sym.numeric.balls import Number, is_finite, may_be_zero, widened
-from bayes_sym.numeric.effort import Divergent, Effort, Method, Undecided
+from bayes_sym.numeric.balls import INFINITY, Number, is_finite, may_be_zero, widened
+from bayes_sym.numeric.effort import Effort, Method, Undecided
 from bayes_sym.numeric.terms import Scalar, Term
 
 
@@ -41,7 +41,7 @@ def limit(function: Callable[[Number], Quantity], x: Number, side: int, effort: 
         far, nearer, nearest = map(arb, values)
         first, second = abs(nearer - far), abs(nearest - nearer)
         if nearest > nearer and nearer > far and second > first / 2 and second > 1:
-            raise Divergent("the limit is infinite")
+            return INFINITY
         if second > first / 1024:
             raise Undecided("the limit is approached too slowly, if at all")
         return widened(nearest, second)

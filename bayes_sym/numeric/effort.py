@@ -43,6 +43,9 @@ class NotUnique(Undefined):
 class Divergent(DoesNotExist):
     """An integral or sum that is not finite."""
 
+    upward = False
+    """Whether it is known to be +∞."""
+
 
 class Method(StrEnum):
     QUADRATURE = "quadrature"

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from bayes_sym.numeric.balls import ONE, ZERO, as_whole, is_exactly, is_finite, nearest_whole
 from bayes_sym.numeric.calculus import derivative
-from bayes_sym.numeric.effort import Effort, Method, Undecided
+from bayes_sym.numeric.effort import Divergent, Effort, Method, Undecided
 from bayes_sym.numeric.functions import ABS, IS_ZERO, is_below
 from bayes_sym.numeric.integral import Integral, value_at
 from bayes_sym.numeric.program import Program
@@ -35,6 +35,7 @@ from bayes_sym.numeric.terms import (
     divide,
     in_order,
     is_integral,
+    is_nonnegative,
     multiply,
     subterms,
     variables_of,
@@ -104,7 +105,11 @@ def integrate(body: Scalar, variables: Collection[Variable], effort: Effort) -> 
     free, parts = components(body, variables)
     results = [free]
     for part, held in parts:
-        results.append(add([_connected(summand, held, effort) for summand in summands(part, held)]))
+        try:
+            results.append(add([_connected(summand, held, effort) for summand in summands(part, held)]))
+        except Divergent as error:
+            error.upward = is_nonnegative(body)
+            raise
         if is_exactly(results[-1], 0):
             return ZERO
     return multiply(results)

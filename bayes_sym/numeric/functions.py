@@ -8,8 +8,21 @@ from functools import reduce
 
 from flint import acb, arb, ctx, fmpq, fmpz
 
-from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_nan, may_be_zero, widened
+from bayes_sym.numeric.balls import (
+    HALF,
+    INFINITY,
+    NAN,
+    ONE,
+    ZERO,
+    Number,
+    as_whole,
+    is_exactly,
+    is_nan,
+    may_be_zero,
+    widened,
+)
 from bayes_sym.numeric.terms import (
+    Call,
     Function,
     Scalar,
     Term,
@@ -43,7 +56,7 @@ IS_WHOLE = replace(_guard(lambda value: as_whole(value) is not None), breaks=lam
 
 def is_below(small: Scalar, large: Scalar, strict: bool = True) -> Scalar:
     """1 where small < large, or ≤, and else 0. A term of continuous variables is taken never to tie."""
-    if any(not isinstance(end, Term) and end == limit for end, limit in ((small, -INFINITY), (large, INFINITY))):
+    if is_exactly(small, -INFINITY) or is_exactly(large, INFINITY):
         return ONE
     margin = large - small
     if isinstance(margin, Term):
@@ -52,6 +65,12 @@ def is_below(small: Scalar, large: Scalar, strict: bool = True) -> Scalar:
             return ONE
         if is_nonnegative(-margin) and (strict or not ties):
             return ZERO
+        for term, weight in as_linear(margin)[1].items():
+            if isinstance(term, Call) and term.function is GREATER and len(term.variables) > 1:
+                # A bound on a maximum is one on each of its parts, which can then be integrated apart.
+                first, second = (margin + weight * (part - term) for part in term.parts)
+                holds, also = is_below(ZERO, first, strict), is_below(ZERO, second, strict)
+                return holds * also if weight < 0 else also + is_below(second, ZERO, not strict) * holds
     return (IS_POSITIVE if strict else IS_NONNEGATIVE)(margin)
 
 
@@ -162,8 +181,8 @@ BESSEL_K = Function(lambda order, x: x.bessel_k(order), nonnegative=_always, cos
 
 
 def greatest(*values: Scalar) -> Scalar:
-    kept = [value for value in values if isinstance(value, Term) or not value == -INFINITY]  # noqa: SIM201
-    if any(not isinstance(value, Term) and value == INFINITY for value in kept):
+    kept = [value for value in values if not is_exactly(value, -INFINITY)]
+    if any(is_exactly(value, INFINITY) for value in kept):
         return INFINITY
     return reduce(GREATER, kept) if kept else -INFINITY
 

@@ -39,13 +39,14 @@ from bayes_sym.numeric.terms import (
     Term,
     Variable,
     as_product,
+    is_nonnegative,
     product,
     subterms,
 )
 
 DEEPEST = 3
 DEEPEST_BITS = 72
-"""The accuracy of an integral in three dimensions: about 18 digits."""
+"""The accuracy of an integral in three dimensions: about 20 digits."""
 MOST_LANDMARKS = 8
 MOST_BUMPS = 100
 NARROW = 0.1
@@ -92,7 +93,7 @@ class Integral:
     """Splits the range wherever the integrand is not smooth, and integrates the pieces on which it is not zero."""
 
     def __init__(self, body: Scalar, variable: Variable, effort: Effort) -> None:
-        self.variable, self.effort = variable, effort
+        self.variable, self.effort, self.nonnegative = variable, effort, is_nonnegative(body)
         self.visited: list[arb] | None = None
         if variable.discrete and not is_finite(variable.hi):
             body = with_gamma_ratios(body, variable)
@@ -121,14 +122,13 @@ class Integral:
             raise OutOfReach(f"it is an integral in more than {DEEPEST} dimensions")
         self.effort.methods.add(Method.SUMMATION if self.variable.discrete else Method.QUADRATURE)
         if any(isinstance(argument, Term) for argument in self.arguments):
-            return Function(self._inner, rational=True, breaks=self._crossings, depth=self.depth)(*self.arguments)
+            function = Function(self._inner, True, lambda *_: self.nonnegative, self._crossings, depth=self.depth)
+            return function(*self.arguments)
         if self.depth < DEEPEST or self.effort.bits <= DEEPEST_BITS:
             return self.compute(*self.arguments)
-        asked, self.effort.bits, self.effort.capped = self.effort.bits, DEEPEST_BITS, True
-        try:
+        self.effort.capped = True
+        with self.effort.raised(DEEPEST_BITS - self.effort.bits):
             return self.compute(*self.arguments)
-        finally:
-            self.effort.bits = asked
 
     def _inner(self, *arguments: Number) -> Number:
         """An outer integral may try absurd values, and can do without an answer for them."""
@@ -166,7 +166,7 @@ class Integral:
             pieces = list(pairwise([lo, *_distinct(cuts, lo, hi), hi]))
         if self.gate is None:
             return pieces
-        return [piece for piece in pieces if not value_at(self.gate, gate_inputs, self._inside(*piece)) == 0]  # noqa: SIM201
+        return [piece for piece in pieces if not is_exactly(value_at(self.gate, gate_inputs, self._inside(*piece)), 0)]
 
     def _inside(self, lo: Number, hi: Number) -> Number:
         if self.variable.discrete:
@@ -186,9 +186,14 @@ class Integral:
             if self.variable.discrete:
                 first, last = (nearest_whole(end) if is_finite(end) else None for end in (lo, hi))
                 total += sum_run(integrand, first, last, self.is_smooth)
-            elif not (is_exactly(at(self._inside(lo, hi)), 0) and is_exactly(at(Chart(lo, hi).point(-7 * START)), 0)):
+            elif not _vanishes(at, Chart(lo, hi)):
                 total += sum(integrate_line(integrand, *ends) for ends in _parts(lo, hi, marks, at))
         return total
+
+
+def _vanishes(at: Callable[[Number], arb], chart: Chart) -> bool:
+    """A smooth function that is exactly zero at two unrelated points has a factor that is zero throughout."""
+    return at(chart.inside()).is_zero() and at(chart.point(-7 * START)).is_zero()
 
 
 def _parts(lo: Number, hi: Number, marks: Sequence[Number], at: Callable[[Number], arb]) -> list[tuple[Number, Number]]:

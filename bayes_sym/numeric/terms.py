@@ -182,7 +182,7 @@ def lower_bound(value: Scalar) -> Number:
 
 
 def linear(constant: Number, weights: Mapping[Term, Number]) -> Scalar:
-    weights = {term: weight for term, weight in weights.items() if not weight == 0}  # noqa: SIM201 (balls may overlap)
+    weights = {term: weight for term, weight in weights.items() if not is_exactly(weight, 0)}
     if not weights:
         return constant
     if len(weights) == 1 and constant == 0 and next(iter(weights.values())) == 1:
@@ -193,7 +193,7 @@ def linear(constant: Number, weights: Mapping[Term, Number]) -> Scalar:
 
 def product(powers: Mapping[Term, Number], exponent: Scalar = ZERO) -> Scalar:
     # Dividing by a guard must not cancel it: where it is zero, the quotient is taken as zero too.
-    powers = {base: ONE if base.is_guard else p for base, p in powers.items() if not p == 0}  # noqa: SIM201
+    powers = {base: ONE if base.is_guard else p for base, p in powers.items() if not is_exactly(p, 0)}
     if not isinstance(exponent, Term):
         if not powers:
             return ONE

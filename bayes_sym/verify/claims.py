@@ -46,7 +46,7 @@ def _sizes(value: object) -> list[int]:
 
 class ClaimJudge:
     def __init__(self, network: Network, claim: Claim, standard: Standard) -> None:
-        self.meaning, self.standard = Meaning(network), standard
+        self.meaning, self.standard, self.closed_form = Meaning(network), standard, claim.closed_form
         parts = sp.Tuple(claim.formula, sp.Tuple(*claim.support), sp.Tuple(*claim.conditions), claim.law or ())
         self.query, (self.formula, support, conditions, law) = with_definitions(
             network, sp.Tuple(claim.query, claim.expand(parts))
@@ -166,6 +166,8 @@ class ClaimJudge:
             return None
         if is_whole and finding.outcome is Outcome.NO_VALUE:
             return self.tally.inconclusive("the formula has no value at the given point")
+        if is_whole and finding.outcome is Outcome.UNDECIDED and not self.closed_form:
+            return self.tally.inconclusive(f"at the given point, {finding.reason}")
         self.tally.is_new(scope)
         return self._weigh(finding, scope)
 

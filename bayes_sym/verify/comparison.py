@@ -20,6 +20,7 @@ from bayes_sym.results import DIGITS
 from bayes_sym.verify.meaning import Meaning
 from bayes_sym.verify.values import FEWEST_DIGITS, decimals, evaluate
 
+POINT_WORK = WORK // 4
 DOUBLINGS = 4
 DEEPEST_ZERO = 2000
 PLAINLY_DIFFERENT = 6
@@ -44,7 +45,7 @@ class Standard:
     digits: int = DIGITS
     tolerance: Fraction = Fraction(0)
     """A difference that is allowed whatever the size of the sides: half a unit in a decimal's last place."""
-    work: int = WORK
+    work: int = POINT_WORK
     where_finite: bool = False
     """Whether a step is meant only where its integrals converge, as in a document that leaves such conditions out."""
 
@@ -112,14 +113,16 @@ class _Comparer:
 
     def _without_value(self, values: list[Quantity | BayesSymError]) -> Finding:
         for one, other in (values, values[::-1]):
-            if isinstance(one, NotUnique) and isinstance(other, fmpq | arb):
-                for choice in one.choices:
-                    outcome, digits = self._entry(choice, other)
-                    if outcome in (Outcome.AGREE, Outcome.VANISH):
-                        return Finding(outcome, [choice if value is one else value for value in values], digits)
-        infinite = [isinstance(v, Divergent) or (isinstance(v, arb) and not is_finite(v) and v > 0) for v in values]
-        if all(infinite) and not all(isinstance(value, Divergent) for value in values):
-            return Finding(Outcome.AGREE, values, self.standard.digits)
+            if not isinstance(other, fmpq | arb):
+                continue
+            for choice in one.choices if isinstance(one, NotUnique) else ():
+                outcome, digits = self._entry(choice, other)
+                if outcome in (Outcome.AGREE, Outcome.VANISH):
+                    return Finding(outcome, [choice if value is one else value for value in values], digits)
+            if isinstance(one, Divergent) and not is_finite(other):
+                if one.upward and other > 0:
+                    return Finding(Outcome.AGREE, values, self.standard.digits)
+                raise Undecided("one side diverges, but whether to that infinity is not known")
         return Finding(Outcome.NO_VALUE, values)
 
     def _entry(self, left: Number, right: Number, position: int = 0) -> tuple[Outcome, int]:

@@ -203,7 +203,9 @@ class Conditional:
         except Improper:
             raise
         except Divergent as error:
-            raise Divergent("the expectation does not exist: its integral or sum diverges") from error
+            missing = Divergent("the expectation does not exist: its integral or sum diverges")
+            missing.upward = is_nonnegative(value)
+            raise missing from error
 
     def _require_integrable(self, value: Scalar) -> None:
         """An inner integral can cancel a tail that is too heavy, as when normals are mixed to a Cauchy."""

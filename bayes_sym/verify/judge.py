@@ -12,11 +12,11 @@ from bayes_sym.expressions.conditions import Conditions, conjuncts
 from bayes_sym.expressions.exact import Point
 from bayes_sym.families.law import Pdf
 from bayes_sym.model.network import Network
-from bayes_sym.numeric.effort import WORK, Undecided
+from bayes_sym.numeric.effort import Undecided
 from bayes_sym.results import DIGITS, Claim, Definition, Relation, Status, Step, Verdict, expand_definitions
 from bayes_sym.verify.blanket import blanket
 from bayes_sym.verify.claims import ClaimJudge
-from bayes_sym.verify.comparison import Standard
+from bayes_sym.verify.comparison import POINT_WORK, Standard
 from bayes_sym.verify.meaning import Meaning, comparable, read_values
 from bayes_sym.verify.steps import ProportionJudge, StepJudge
 from bayes_sym.verify.values import with_definitions
@@ -46,7 +46,7 @@ def judge_step(
     at: Point | None = None,
     points: int = STEP_POINTS,
     tolerance: Fraction = Fraction(0),
-    work: int = WORK,
+    work: int = POINT_WORK,
     where_finite: bool = False,
 ) -> Verdict:
     """Compare the two sides wherever the model and the conditions allow and both have a value, with ``at`` held fixed.

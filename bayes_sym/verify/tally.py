@@ -19,6 +19,9 @@ from bayes_sym.verify.trials import Trials
 FEWEST_POINTS = 5
 ATTEMPTS = 40
 MOST_MISSES = 14
+SHARES = 4
+"""A verdict may take the work that is allowed for so many points."""
+DEAR = 3_000_000
 
 
 class Tally:
@@ -44,15 +47,16 @@ class Tally:
     def is_futile(self) -> bool:
         if not self._seen and self.trials.misses > MOST_MISSES:
             return True
-        return len(self.undecided) > max(2, len(self.agreed)) or self.work > 3 * self.standard.work
+        return len(self.undecided) > max(2, len(self.agreed)) or self.work > SHARES * self.standard.work
 
     def compare(self, left: Side, right: Side) -> Finding:
-        """Once some point has been decided, no other may cost out of all proportion to it."""
-        allowed = self.standard.work
-        if self.agreed:
-            allowed = min(allowed, allowed // 10 + 8 * self._dearest)
+        """No point may cost out of all proportion to those decided. After a dear one, arrays are kept short."""
+        share = self.standard.work
+        allowed = min(share, share // 4 + 8 * self._dearest) if self.agreed else share
         finding = compare(left, right, replace(self.standard, work=allowed))
         self.work += finding.work
+        if finding.work > min(DEAR, share):
+            self.trials.longest = min(self.trials.longest or 3, 2 if finding.work > share // 2 else 3)
         return finding
 
     def _comparison(self, finding: Finding, scope: Scope, other: Scope | None) -> Comparison:

@@ -78,6 +78,8 @@ class Trials:
         self.premises = conjuncts((*tied, *self._implied({*tied, *self.memberships})))
         self.conditions = (*self.premises, *self.memberships)
         self.misses = 0
+        self.longest: int | None = None
+        """A length that arrays keep to where the conditions let them."""
         rank = {symbol: k for k, symbol in enumerate(network.draw_of)}
         order = sorted(symbols, key=lambda symbol: (rank.get(symbol, -1), symbol.name))
         axes = [size for draw in network.draws for support in draw.law.supports for size in support.shape]
@@ -109,7 +111,13 @@ class Trials:
         return with_lengths(scope_of({s: value for s, value in at.items() if s in self.symbols}), self.sampler.shapes)
 
     def draw(self, style: Style, fixed: Scope | None = None, also: Iterable[Basic] = ()) -> Scope | None:
-        scope = self.sampler.draw((*self.conditions, *also), style, fixed or {})
+        conditions, scope = (*self.conditions, *also), None
+        if self.longest:
+            lengths = sorted(self.sampler.lengths - self.sampler.shapes.keys(), key=key)
+            short = (below(length, self.longest, strict=False) for length in lengths)
+            scope = self.sampler.draw((*conditions, *short), style, fixed or {})
+        if scope is None:
+            scope = self.sampler.draw(conditions, style, fixed or {})
         self.misses += scope is None
         return scope
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from flint import arb, fmpq
-from sympy import Basic
+from sympy import Basic, Integral, Sum
 
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.exact import Point
-from bayes_sym.expressions.queries import Density, Query
+from bayes_sym.expressions.queries import Density, Expectation, Query, Variance
 from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import Array, Quantity, entries
 from bayes_sym.numeric.balls import Number, decimal, is_nan, is_undefined, may_be_zero, precision
-from bayes_sym.numeric.effort import WORK, Effort, Method, OutOfReach, Undecided, Undefined, bits_for, refine
+from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, OutOfReach, Undecided, Undefined, bits_for, refine
 from bayes_sym.numeric.scope import Scope, key, scope_of, with_lengths
 from bayes_sym.results import DIGITS, Decimals
 from bayes_sym.verify.meaning import Meaning
@@ -45,6 +45,9 @@ def evaluate(meaning: Meaning, expression: Basic, scope: Scope, effort: Effort) 
             with precision(bits):
                 value = meaning(expression, scope)
         return value
+    except Divergent as error:
+        error.upward &= isinstance(expression, Integral | Sum | Expectation | Variance)
+        raise
     finally:
         effort.methods |= before
 

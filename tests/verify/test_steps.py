@@ -104,3 +104,10 @@ def test_a_decimal_at_given_values():
 def test_a_step_that_is_nowhere_defined_or_too_dear_is_inconclusive():
     assert "undefined" in judged("log(-p) = log(-q)").reason
     assert "more work" in judged("E[theta | x] = (p + x)/(p + q + m)", work=100).reason
+
+
+def test_infinity_is_verified_only_with_its_sign():
+    assert judged("integral(1/t for t in p..oo) = oo").status is Status.VERIFIED
+    assert judged("E[u^2] = oo", "nu < 2").status is Status.VERIFIED
+    assert judged("integral(-1/t for t in p..oo) = oo").status is Status.INCONCLUSIVE
+    assert judged("E[u] = oo", "nu < 1").status is Status.INCONCLUSIVE

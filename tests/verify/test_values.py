@@ -113,3 +113,9 @@ def test_an_improper_prior_cancels():
 def test_a_quantity_that_does_not_exist(model, query, cause):
     with pytest.raises(DoesNotExist, match=cause):
         value(model, query)
+
+
+def test_a_bound_on_the_extreme_of_a_plate_falls_into_factors():
+    model = "r ~ Gamma(2, rate=3); x[i] ~ Exponential(rate=r) for i in 1..4"
+    assert value(model, "E[r | min(x[i] for i in 1..4) > 1]") == formula("2/7")
+    assert value(model, "P[min(x[i] for i in 1..4) < 1]") == formula("1 - 9/49")
