@@ -53,6 +53,7 @@ class Method(StrEnum):
     GAUSSIAN = "exact inner Gaussian integrals"
     EULER = "exact inner beta and gamma integrals"
     ANTIDERIVATIVE = "exact inner integrals of powers"
+    SERIES = "exact inner Poisson and negative binomial sums"
     NEWTON = "Newton's method"
     DIFFERENCES = "finite differences"
 

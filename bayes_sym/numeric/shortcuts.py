@@ -1,4 +1,4 @@
-"""Integrals that are taken exactly when they are inner ones, where quadrature would multiply the work.
+"""Integrals and sums that are taken exactly when they are inner ones, where quadrature would multiply the work.
 
 They read their coefficients from the joint density at the test point, and share nothing with the engine.
 """
@@ -7,12 +7,21 @@ from __future__ import annotations
 
 from math import comb
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from bayes_sym.numeric.balls import HALF, INFINITY, NAN, ONE, ZERO, Number, as_whole, is_exactly, is_finite, may_be_zero
 from bayes_sym.numeric.effort import Method
-from bayes_sym.numeric.functions import GAMMA, IS_NONNEGATIVE, IS_POSITIVE, beta, greatest, is_below, least
-from bayes_sym.numeric.rewriting import Polynomial, collect, expanded, polynomial, substitute
+from bayes_sym.numeric.functions import (
+    GAMMA,
+    IS_NONNEGATIVE,
+    IS_POSITIVE,
+    RECIPROCAL_GAMMA,
+    beta,
+    greatest,
+    is_below,
+    least,
+)
+from bayes_sym.numeric.rewriting import Polynomial, collect, expanded, polynomial, separate, substitute
 from bayes_sym.numeric.terms import (
     LOG,
     Call,
@@ -31,6 +40,7 @@ from bayes_sym.numeric.terms import (
     product,
     sqrt,
     subterms,
+    variables_of,
 )
 
 _DEFINED_IF_POSITIVE = Function(lambda value: ONE if value > 0 else NAN, rational=True, nonnegative=lambda _: True)
@@ -178,6 +188,31 @@ def _power(body: Scalar, base: Term, p: Number, variable: Variable, lo: Scalar, 
     return defined * add(terms)
 
 
+def _series(body: Scalar, variable: Variable) -> Scalar | None:
+    """Σ w(k) qᵏ/k! or Σ w(k) Γ(k + r) qᵏ/k!, from the factorial moments of the Poisson or the negative binomial."""
+    if not (is_finite(variable.lo) and is_exactly(variable.hi, INFINITY)):
+        return None
+    k = Variable(ZERO, discrete=True)
+    free, bound = separate(substitute(body, {variable: k + variable.lo}), k)
+    # Times k!, which a density writes as a gamma below or a reciprocal gamma above, or lacks if it is geometric.
+    has_reciprocal = RECIPROCAL_GAMMA(k + 1) in as_product(bound)[1]
+    _, powers, exponent = as_product(divide(bound, RECIPROCAL_GAMMA(k + 1)) if has_reciprocal else bound * GAMMA(k + 1))
+    rising = [b for b, p in powers.items() if isinstance(b, Call) and b.function is GAMMA and p == 1]
+    weight = polynomial(product({base: p for base, p in powers.items() if base not in rising}), k)
+    slope = polynomial(exponent, k) or {}
+    if not weight or min(weight) < 0 or set(slope) != {1} or len(rising) > 1:
+        return None
+    q, degrees = exp(slope[1]), range(max(weight) + 1)
+    if rising:
+        r = rising[0].parts[0] - k
+        if k in variables_of(r) or (defined := _defined(r, 1 - q)) is None:
+            return None
+        moments = [multiply((defined, GAMMA(r + j), power(q, fmpq(j)), power(1 - q, -r - j))) for j in degrees]
+    else:
+        moments = [exp(q) * power(q, fmpq(j)) for j in degrees]
+    return free * add(c * fmpq(fmpz.stirling_s2(d, j)) * moments[j] for d, c in weight.items() for j in range(d + 1))
+
+
 def _in_logarithm(weight: Polynomial, rest: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
     """A log-normal is Gaussian in z = log v."""
     z, terms = Variable(), []
@@ -191,7 +226,7 @@ def _in_logarithm(weight: Polynomial, rest: Scalar, variable: Variable) -> tuple
 def shortcut(body: Scalar, variable: Variable) -> tuple[Scalar, Method] | None:
     """The integral over the variable's whole range, if it has one of the forms."""
     if variable.discrete:
-        return None
+        return _labelled(_series(body, variable), Method.SERIES)
     coefficient, powers, exponent = as_product(body)
     if (result := _antiderivative(body, variable)) is not None or any(base.is_guard for base in powers):
         return _labelled(result, Method.ANTIDERIVATIVE)

@@ -19,7 +19,7 @@ from bayes_sym.verify.meaning import Meaning
 MOST_BITS = 16_384
 FEWEST_DIGITS = 15
 """What an integral in three dimensions must still reach."""
-SHORTCUTS = {Method.GAUSSIAN, Method.EULER, Method.ANTIDERIVATIVE}
+SHORTCUTS = {Method.GAUSSIAN, Method.EULER, Method.ANTIDERIVATIVE, Method.SERIES}
 
 
 def with_definitions(network: Network, expression: Basic) -> Basic:

@@ -183,6 +183,22 @@ def test_exact_inner_integrals_agree_with_plain_quadrature(expression, method):
     assert plain.methods == {Method.QUADRATURE}
 
 
+@pytest.mark.parametrize(
+    "terms",
+    [
+        (k**3 + x) * x**k / factorial(k),
+        k**2 * gamma(k + 1 + x) * (x / 4) ** k / factorial(k),
+        (k - 2) ** 2 * (x / 4) ** k,
+    ],
+    ids=str,
+)
+def test_exact_inner_sums_agree_with_plain_summation(terms):
+    expression = Integral(Sum(terms, (k, 0, oo)), (x, 1, 2))
+    exact, plain = Effort(bits_for(20)), Effort(bits_for(20), shortcuts=False)
+    assert decimal(computed(expression, exact), 20) == decimal(computed(expression, plain), 20)
+    assert Method.SERIES in exact.methods - plain.methods
+
+
 def test_singular_corners_in_two_dimensions():
     kernel = x ** R(-1, 2) * y ** R(1, 3) * (1 - x - y) ** R(-2, 3)
     expected = gamma(R(1, 2)) * gamma(R(4, 3)) * gamma(R(1, 3)) / gamma(R(13, 6))
