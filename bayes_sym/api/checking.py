@@ -70,7 +70,8 @@ def settings_from(
     conventions: str | Iterable[str] = (),
     at: Mapping[str, object] | None = None,
 ) -> Settings:
-    network = read_model(model) if isinstance(model, str) else getattr(model, "network", model or Network())
+    model = read_model(model) if isinstance(model, str) else model or Network()
+    network = model if isinstance(model, Network) else model.network
     settings = Settings(network, values={Symbol(name): read_value(value, name) for name, value in (at or {}).items()})
     for assumption in [assume] if isinstance(assume, str) else assume:
         settings = settings.assuming(assumption)

@@ -45,7 +45,7 @@ def check_formula(text: str, settings: Settings) -> FileReport:
         # Read again from its LaTeX, it has the tree that the search for a repair needs.
         steps = check_document(rf"\[{formula.latex}\]", CLAIM, settings).steps
         repair = steps[0].repair if len(steps) == 1 else None
-        found = verdict.counterexample and wording.counterexample(verdict.counterexample)
+        found = wording.counterexample(verdict.counterexample) if verdict.counterexample else None
         return FileReport(
             CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason, (), found, repair),)
         )

@@ -1,4 +1,4 @@
-"""The report of a check as HTML. Formulas are MathML made from our own printing, so a page needs no script or network."""
+"""The report of a check as HTML. Formulas are MathML from our own printing, so it needs no script or network."""
 
 from __future__ import annotations
 
@@ -15,8 +15,23 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 _ATTRIBUTES = frozenset(
-    "stretchy fence form lspace rspace width linethickness mathvariant accent separator columnalign minsize maxsize "
-    "displaystyle scriptlevel".split()
+    [
+        "stretchy",
+        "fence",
+        "form",
+        "lspace",
+        "rspace",
+        "width",
+        "linethickness",
+        "mathvariant",
+        "accent",
+        "separator",
+        "columnalign",
+        "minsize",
+        "maxsize",
+        "displaystyle",
+        "scriptlevel",
+    ]
 )
 
 

@@ -59,7 +59,8 @@ class _Law:
     """A joint table, in which each variable depends on its parents in an arbitrary way."""
 
     def __init__(self, parents: Parents, values: Sequence[float], flat: Collection[Basic], random: Random) -> None:
-        self.values, self.rows = values, [({}, 1.0)]
+        self.values = values
+        self.rows: list[tuple[Values, float]] = [({}, 1.0)]
         for variable, own in parents.items():
             table = {
                 key: [1.0 if variable in flat else random.uniform(0.1, 1) for _ in values]

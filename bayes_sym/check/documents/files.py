@@ -75,7 +75,8 @@ class Reader:
     def tokens(self, text: str) -> list[Token]:
         if "\0" in text:
             raise InputError(f"{self.path} is not UTF-8 text. Save it as UTF-8.")
-        expander, tokens = Expander(self._include), []
+        expander = Expander(self._include)
+        tokens: list[Token] = []
         for source in self._sources(text.replace("\r\n", "\n").replace("\r", "\n")):
             tokens += expander.expand(tokenise(source))
             tokens.append(Token("\n\n", source, len(source.text)))

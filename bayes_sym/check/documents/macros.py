@@ -21,7 +21,7 @@ _KEPT = {r"\left", r"\right", r"\frac", r"\section", r"\subsection", r"\item", r
 
 class Macro(NamedTuple):
     body: list[Token]
-    count: int = 0
+    arity: int = 0
     default: list[Token] | None = None
     """Of the first argument, which is then optional."""
     starred: bool = False
@@ -55,7 +55,7 @@ class Expander:
             self._take("*")
             self._optional()
         arguments = [] if macro.default is None else [self._optional() or macro.default]
-        arguments += [self._argument() for _ in range(macro.count - len(arguments))]
+        arguments += [self._argument() for _ in range(macro.arity - len(arguments))]
         produced, body = [], iter(macro.body)
         for part in body:
             if part.text != "#":

@@ -113,9 +113,9 @@ class _Scanner:
             self.lists += 1 if "begin" in token.text else -1
         elif token.text == r"\item" and self.lists == 1:
             return Heading(_TASK_LEVEL + 1, False)
-        elif token.text.startswith("\\") and not token.text.startswith(r"\end") and _TASK.search(token.text):
-            return Heading(_TASK_LEVEL, True)
-        elif token.text[0] == "\n" and _TASK_LINE.match(joined(self.tokens[position + 1 : position + 12])):
+        elif (token.text.startswith("\\") and not token.text.startswith(r"\end") and _TASK.search(token.text)) or (
+            token.text[0] == "\n" and _TASK_LINE.match(joined(self.tokens[position + 1 : position + 12]))
+        ):
             return Heading(_TASK_LEVEL, True)
         return None
 

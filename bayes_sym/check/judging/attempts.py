@@ -6,7 +6,6 @@ from collections import ChainMap, deque
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from sympy import Basic
 
@@ -15,10 +14,11 @@ from bayes_sym.check.meaning import forms, values
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem, pose
-from bayes_sym.check.meaning.reading import Reading
+from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
-from bayes_sym.check.meaning.translator import Source, Translator
+from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import BayesSymError
+from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.results import Status, Verdict
 from bayes_sym.verify.judge import judge_step
 
@@ -79,13 +79,25 @@ def one_sided(problem: Problem) -> frozenset[Basic]:
 
 
 def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
-    standard = {"points": POINTS, "tolerance": rounding.tolerance(problem.question), "work": WORK, "at": problem.at}
-    judge = partial(judge_step, problem.network, problem.step, digits=digits, where_finite=True, **standard)
-    verdict = judge(problem.conditions)
-    if verdict.status is Status.INCONCLUSIVE and not verdict.comparisons:
-        if (fewer := replace(problem, in_passage=True).conditions) != problem.conditions:
-            return judge(fewer)
-    return verdict
+    def under(conditions: Conditions) -> Verdict:
+        tolerance = rounding.tolerance(problem.question)
+        return judge_step(
+            problem.network,
+            problem.step,
+            conditions,
+            digits=digits,
+            points=POINTS,
+            tolerance=tolerance,
+            work=WORK,
+            where_finite=True,
+            at=problem.at,
+        )
+
+    verdict = under(problem.conditions)
+    if verdict.status is not Status.INCONCLUSIVE or verdict.comparisons:
+        return verdict
+    fewer = replace(problem, in_passage=True).conditions
+    return verdict if fewer == problem.conditions else under(fewer)
 
 
 def _approaches(context: Context, question: Question) -> Iterator[list[Approach]]:

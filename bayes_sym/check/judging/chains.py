@@ -25,6 +25,7 @@ from bayes_sym.check.meaning.context import Context, Document
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.models import subject_side
 from bayes_sym.check.meaning.outline import Distance, Line
+from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.usage import index_range
 from bayes_sym.check.notation.chains import Side, is_step
@@ -34,7 +35,6 @@ from bayes_sym.results import Status
 
 _WEAKEST_FIRST = ("∝", "≈", "=")
 _ZERO = number(0)
-DEBUG = bool(os.environ.get("BAYES_SYM_DEBUG"))
 
 
 @dataclass
@@ -127,7 +127,7 @@ class Walker:
             return inconclusive("it is too large")
         except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, NotImplementedError) as error:
             # SymPy's ways of refusing a formula that is well formed but senseless, such as a sum up to a matrix.
-            if DEBUG:
+            if os.environ.get("BAYES_SYM_DEBUG"):
                 raise
             return inconclusive(f"it has no meaning that can be evaluated ({type(error).__name__})")
 
@@ -136,7 +136,7 @@ class Walker:
         relation = side.relation if side.relation in _WEAKEST_FIRST else "="
         progress.judged.append(judged)
         progress.side = side
-        if (attempt := judged.finding.attempt) and attempt.problem and attempt.approach.source.name != "ANY_LAW":
+        if (attempt := judged.finding.attempt) and attempt.problem and attempt.approach.source is not Source.ANY_LAW:
             progress.seen |= attempt.problem.left.free_symbols
         progress.good = progress.good and progress.good.after(relation)
         if side.tree is None or premises.is_in_words(side):
@@ -149,7 +149,7 @@ class Walker:
             progress.previous = progress.previous and progress.previous.after(relation)
         else:
             progress.previous = Mark(side.tree, side)
-            if status in (Status.VERIFIED, Status.GIVEN) and not judged.finding.notes or progress.good is None:
+            if (status in (Status.VERIFIED, Status.GIVEN) and not judged.finding.notes) or progress.good is None:
                 progress.good = progress.previous
         if progress.head is None and progress.previous:
             progress.head = progress.previous.tree
@@ -166,9 +166,10 @@ class Walker:
         if side.relation == ":=" or premises.defined_here(context, position):
             return given("it is a definition")
         is_first = progress.previous is not None and progress.previous.side is line.chain.sides[position - 1]
-        if definition := premises.defined_here(context, position - 1):
-            if is_first or progress.previous is None or not _is_query(progress.previous.tree):
-                return self._definition(context, definition, side.tree)
+        if (definition := premises.defined_here(context, position - 1)) and (
+            is_first or progress.previous is None or not _is_query(progress.previous.tree)
+        ):
+            return self._definition(context, definition, side.tree)
         if progress.previous is None and progress.good is None:
             before = progress.side
             if before.tree is None and before.written and not premises.is_in_words(before):

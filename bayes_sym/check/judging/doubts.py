@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from sympy.core.function import AppliedUndef
 from bayes_sym.check.judging import rounding
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
 from bayes_sym.check.judging.edits import Edit
-from bayes_sym.check.judging.numbers import Gauge
+from bayes_sym.check.judging.numbers import Gauge, is_close
 from bayes_sym.check.meaning import draws, forms
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem
-from bayes_sym.check.meaning.translator import Source
+from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.notation.tree import Kind, Node
-from bayes_sym.expressions.queries import Query
+from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.results import Comparison, Status
 
 _USUAL_VALUES = (Rational(1), Rational(0), Rational(1, 2), Rational(2))
@@ -42,8 +42,12 @@ class Doubt(NamedTuple):
         return self.yields_to_repair or (self.yields_to_swap and is_swap)
 
 
-def _listed(symbols: object) -> str:
-    return ", ".join(sorted(map(str, symbols)))  # type: ignore[call-overload]
+def _listed(names: Iterable[object]) -> str:
+    return ", ".join(sorted(map(str, names)))
+
+
+def _are(names: Collection[object]) -> str:
+    return "is" if len(names) == 1 else "are"
 
 
 def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> Iterator[Doubt]:
@@ -53,17 +57,7 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
     if question.relation == "≈" and not (rounding.tolerance(question) and _is_constant(problem)):
         yield Doubt("the sides are not equal, and the approximation states no error", False)
     if attempt.approach.source is Source.ANY_LAW:
-        if not all(
-            isinstance(query, sp.Basic) and query.func.__name__ == "Density"
-            for query in (problem.left + problem.right).atoms(Query)
-        ):
-            outside = (problem.left + problem.right).xreplace(
-                {q: sp.Dummy() for q in (problem.left + problem.right).atoms(Query)}
-            )
-            if any(not symbol.is_Dummy for symbol in outside.free_symbols) or problem.right.is_number:
-                yield Doubt("it is no general rule, and no model is stated for it")
-        elif problem.right.is_number or not _same_variables(problem):
-            yield Doubt("it is no general rule, and no model is stated for it", _has_only_densities(problem))
+        yield from _of_rule(problem)
         return
     if attempt.undecided:
         yield Doubt("it is false as first read, and another reading could not be decided", True, True)
@@ -75,15 +69,17 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
     )
 
 
-def _same_variables(problem: Problem) -> bool:
-    return problem.left.free_symbols >= problem.right.free_symbols and _has_only_densities(problem)
-
-
-def _has_only_densities(problem: Problem) -> bool:
+def _of_rule(problem: Problem) -> Iterator[Doubt]:
+    """What is no rule may be true of a model that is only described in words, as E[X] = μ is."""
     both = sp.Tuple(problem.left, problem.right)
-    marked = both.xreplace({query: sp.Dummy() for query in both.atoms(Query)})
+    queries = both.atoms(Query)
+    marked = both.xreplace({query: sp.Dummy() for query in queries})
     bodies = marked.replace(lambda node: isinstance(node, sp.Integral | sp.Sum), lambda node: node.function)
-    return all(symbol.is_Dummy for symbol in bodies.free_symbols) and not both.has(sp.Eq)
+    is_pure = all(symbol.is_Dummy for symbol in bodies.free_symbols) and all(item.rhs.is_Symbol for item in both.atoms(sp.Eq))
+    of_densities = all(isinstance(query, Density) for query in queries)
+    has_new = of_densities and not problem.left.free_symbols >= problem.right.free_symbols
+    if not is_pure or has_new or problem.right.is_number:
+        yield Doubt("it is no general rule, and no model is stated for it", is_pure or not of_densities)
 
 
 def _is_constant(problem: Problem) -> bool:
@@ -94,9 +90,9 @@ def _of_unknowns(problem: Problem) -> Iterator[Doubt]:
     left, right = ({node.func.__name__ for node in side.atoms(AppliedUndef)} for side in problem.essential)
     integrated = any(node.has(AppliedUndef) for side in problem.essential for node in side.atoms(sp.Integral))
     if left ^ right:
-        yield Doubt(f"nothing says what {_listed(left ^ right)} is", False)
+        yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", False)
     elif left and (integrated or any("[" in name or "(" in name for name in left)):
-        yield Doubt(f"nothing says what {_listed(left)} is", True, True)
+        yield Doubt(f"nothing says what {_listed(left)} {_are(left)}", True, True)
 
 
 def _numerals(side: Node) -> set[str]:
@@ -118,19 +114,30 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
 
     whole = problem.free(problem.left)
     if strangers := {s for s in right - whole - seen - set(problem.variables or ()) if not is_known(s)}:
-        yield Doubt(f"{_listed(strangers)} is on the right only, and is defined nowhere")
-    vanished = left - problem.free(problem.right)
+        yield Doubt(f"{_listed(strangers)} {_are(strangers)} on the right only, and defined nowhere")
+    vanished = frozenset(s for s in left - problem.free(problem.right) if _matters(attempt, problem, s))
     if not vanished:
         return
     new_numbers = _numerals(question.right) - _numerals(question.left) or forms.is_numeric(question.right)
     if new_numbers:
-        yield Doubt(f"it needs the values of {_listed(vanished)}, which are not stated as formulas", False, True)
+        yield Doubt(f"it needs the values of {_listed(vanished)}, which no formula states", False, True)
     elif case := _special_case(attempt, problem, vanished):
         yield Doubt(f"it holds only if {case}", False, True, True)
     elif lost := {
         s for s in vanished if not is_known(s) and draws.label_of(t, s) not in later and s.name not in _SIZES
     }:
-        yield Doubt(f"{_listed(lost)} is on the left only, and is defined nowhere", True, True)
+        yield Doubt(f"{_listed(lost)} {_are(lost)} on the left only, and defined nowhere", True, True)
+
+
+def _matters(attempt: Attempt, problem: Problem, symbol: Symbol) -> bool:
+    """Var(X) does not depend on μ, although the law of X does."""
+    found = attempt.verdict.counterexample
+    if found is None or not isinstance(value := found.point.get(symbol), Rational):
+        return True
+    moved = {symbol: value + 1 if value.is_Integer else value * Rational(9, 10)}
+    other = found.other and {**found.other, **moved}
+    before, after = (Gauge(at).sides(problem) for at in (found, replace(found, point={**found.point, **moved}, other=other)))
+    return before is None or after is None or not is_close(before[0], after[0])
 
 
 def _special_case(attempt: Attempt, problem: Problem, vanished: frozenset[Symbol]) -> str:
@@ -158,11 +165,12 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     line, trace, question = attempt.context.line, problem.translator.trace, attempt.question
     for definition in trace.definitions:
         distance = line.distance(definition.line)
-        is_plain = len(definition.key.rstrip("()[]")) == 1 or definition.key in forms.PARAMETER_LETTERS
+        label = definition.key.rstrip("()[]")
+        is_plain = len(label) == 1 or definition.key in forms.PARAMETER_LETTERS
         several = len(attempt.context.document.definitions.formulas[definition.key]) > 1
         if distance is Distance.OTHER_TASK or (distance is Distance.ELSEWHERE and (is_plain or several)):
             yield Doubt(
-                f"it fails with {definition.key.rstrip('()[]')} as defined on line {definition.line.number}, which may not be meant",
+                f"it fails with {label} as defined on line {definition.line.number}, which may not be meant",
                 True,
                 True,
             )

@@ -130,8 +130,8 @@ def _of_node(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
         case Kind.FUNCTION if node.text == "root":
             yield Edit(4, bracketed(node.parts[0]), "leave out the root of {}", node.parts[:1])
         case Kind.PREFIX if node.text in ("∑", "∏"):
-            other = "∑∏".replace(node.text, "")
-            yield Edit(2, replace(node, text=other), f"write {other} for {node.text}")
+            sign = "∑∏".replace(node.text, "")
+            yield Edit(2, replace(node, text=sign), f"write {sign} for {node.text}")
 
 
 def _of_name(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:

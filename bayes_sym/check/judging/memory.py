@@ -10,8 +10,8 @@ from bayes_sym.check.judging.findings import Finding
 from bayes_sym.check.meaning import forms, queries
 from bayes_sym.check.meaning.context import Context, Fact
 from bayes_sym.check.meaning.models import is_factor, is_parameter
-from bayes_sym.check.meaning.reading import Reading
-from bayes_sym.check.meaning.translator import Source, Translator
+from bayes_sym.check.meaning.reading import Reading, Source
+from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.check.notation.chains import Side
 from bayes_sym.check.notation.tree import DOTS, Node
 from bayes_sym.expressions.queries import Density, Query
@@ -33,7 +33,7 @@ def _proportional_in(query: Query) -> tuple[Symbol, ...]:
 
 def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Finding]]) -> None:
     if head is None or not (
-        forms.is_density(head) or forms.query_named(head) or head.parts and head.parts[0].is_name("f")
+        forms.is_density(head) or forms.query_named(head) or (head.parts and head.parts[0].is_name("f"))
     ):
         return
     if context.line in context.document.models.declaring:
@@ -41,7 +41,8 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
     query = Translator(context, Reading(), Source.ANY_LAW)(head)
     if not isinstance(query, Query):
         return
-    exact, refuted, facts = True, False, {}
+    exact, refuted = True, False
+    facts: dict[bool, Fact] = {}
     premise = steps[0][1].status is not Status.VERIFIED
     for side, finding in steps:
         exact = exact and side.relation != "∝"

@@ -24,6 +24,10 @@ def _entries(value: Decimals) -> Iterator[Decimal]:
         yield Decimal(value)
 
 
+def is_close(one: Decimal, other: Decimal) -> bool:
+    return abs(one - other) <= CLOSE * max(abs(one), abs(other))
+
+
 class Gauge:
     def __init__(self, counterexample: Comparison) -> None:
         self.point, self.other = counterexample.point, counterexample.other
@@ -50,4 +54,4 @@ class Gauge:
 
     def agrees(self, problem: Problem) -> bool:
         found = self.sides(problem)
-        return found is not None and abs(found[0] - found[1]) <= CLOSE * max(map(abs, found))
+        return found is not None and is_close(*found)

@@ -31,7 +31,7 @@ def is_in_words(side: Side) -> bool:
     if side.tree is None:
         return CODE in side.written or not side.written
     tree = side.tree.bare if side.tree.text != r"\{\}" or side.tree.parts[0].kind is not Kind.LIST else None
-    if tree is None or tree.kind is Kind.SIGN and tree.text == "…":
+    if tree is None or (tree.kind is Kind.SIGN and tree.text == "…"):
         return True
     if tree.kind is Kind.ROWS and DOTS in tree.walk():
         return True

@@ -15,8 +15,8 @@ from bayes_sym.check.judging.edits import Edit, edits
 from bayes_sym.check.judging.numbers import Gauge
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.problems import Problem
+from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.sides import Question
-from bayes_sym.check.meaning.translator import Source
 from bayes_sym.check.notation.tree import Kind, Node, name, number
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Query

@@ -63,11 +63,8 @@ def attempt(attempt: Attempt) -> Attempt | None:
         return None
     both = sp.Tuple(problem.left, problem.right)
     ranges = [limits[1:] for node in both.atoms(sp.Integral) for limits in node.limits if limits[1:]]
-    if (
-        both.has(AppliedUndef)
-        or problem.translator.trace.shapes
-        and problem.translator.context.ranks
-        and not both.has(Density)
+    if both.has(AppliedUndef) or (
+        problem.translator.trace.shapes and problem.translator.context.ranks and not both.has(Density)
     ):
         return None
     if any(ends not in _WHOLE_RANGES for ends in ranges):

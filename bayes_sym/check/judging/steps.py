@@ -16,8 +16,8 @@ from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import is_factor
 from bayes_sym.check.meaning.outline import Distance
+from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.sides import Question
-from bayes_sym.check.meaning.translator import Source
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
 from bayes_sym.check.notation.vocabulary import DATA
 from bayes_sym.results import Status
@@ -65,7 +65,7 @@ def _is_new_factor(attempt: Attempt) -> bool:
     if attempt.problem is None or question.left is not question.head or not is_factor(question.head):
         return False
     trace = attempt.problem.translator.trace
-    sources = [source.line for source in (*trace.statements, *trace.facts)]
+    sources = [drawn.line for drawn in trace.statements] + [fact.line for fact in trace.facts]
     is_recast = not trace.statements and bool(attempt.problem.right.free_symbols - attempt.problem.left.free_symbols)
     return bool(sources) and (is_recast or all(line.distance(source) is not Distance.NEAR for source in sources))
 

@@ -13,9 +13,9 @@ from bayes_sym.check.judging.chains import Judged
 from bayes_sym.check.judging.repairs import Mend
 from bayes_sym.check.meaning import sides
 from bayes_sym.check.meaning.problems import Problem
-from bayes_sym.check.meaning.reading import Reading
+from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
-from bayes_sym.check.meaning.translator import Source, Translator
+from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import Point, as_expression

@@ -61,9 +61,12 @@ def quotient(t: Translator, numerator: Expr, denominator: Expr) -> Expr:
 
 def power(t: Translator, node: Node) -> Expr:
     below, above = node.parts
-    if forms.query_named(below) == "expectation" and below.parts[1].bare.kind is Kind.SUM:
-        if t.reading.pick(id(below), ["the power outside the expectation", "the power inside the expectation"]):
-            return t(below.having(below.parts[0], bracketed(node.having(below.parts[1], above))))
+    if (
+        forms.query_named(below) == "expectation"
+        and below.parts[1].bare.kind is Kind.SUM
+        and t.reading.pick(id(below), ["the power outside the expectation", "the power inside the expectation"])
+    ):
+        return t(below.having(below.parts[0], bracketed(node.having(below.parts[1], above))))
     base, exponent = t.plain(below), t.plain(above)
     if _shape(t, exponent):
         raise Unclear("an exponent is a vector or a matrix")

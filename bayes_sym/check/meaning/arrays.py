@@ -97,9 +97,8 @@ def _sizes(problem: Problem) -> None:
     t.trace.shapes = {
         symbol: tuple(size.xreplace(resolved) for size in shape) for symbol, shape in t.trace.shapes.items()
     }
-    for symbol, draw in t.trace.draws.items():
-        if draw:
-            t.trace.draws[symbol] = Draw(draw.symbols, draw.law.xreplace(resolved), draw.plates)
+    for draw in found:
+        t.trace.draws.update(dict.fromkeys(draw.symbols, Draw(draw.symbols, draw.law.xreplace(resolved), draw.plates)))
 
 
 def _sized(inference: Inference, side: Expr) -> tuple[Expr, ...]:

@@ -121,8 +121,8 @@ def _special(t: Translator, node: Node, items: list[Node]) -> Expr | None:
         case "Gamma", 1, 1:
             return FUNCTIONS["multigamma"][1](t.plain(items[0]), t.plain(lowered[0]))
         case "B" | "Beta" | "beta" | "BETA" | "ℬ", 0, 2 if (
-            not is_law and not t.context.line.chain.relations == ["~"] or not t.subject
-        ):
+            not is_law and t.context.line.chain.relations != ["~"]
+        ) or not t.subject:
             return guarded(sp.beta, *map(t.plain, items))
         case "gamma" | "Gamma", 0, 2 if not is_law:
             a, x = map(t.plain, items)

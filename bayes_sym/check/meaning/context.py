@@ -137,7 +137,8 @@ class Context:
         return self._definitions[key]
 
     def closes_circle(self, definition: Definition) -> bool:
-        seen, pending = set(), [definition]
+        seen: set[str] = set()
+        pending = [definition]
         while pending and len(seen) < 200:
             for key in pending.pop().keys_used:
                 if key == definition.key:

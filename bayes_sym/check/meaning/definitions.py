@@ -122,9 +122,14 @@ class Definitions:
                 self._add(line, k, found, sides[1].tree, proportional=True)
             elif k > 0 and sides[k].relation == ":=" and k == len(sides) - 1:
                 self._add(line, k, found, sides[k - 1].tree)
-        if len(sides) == 2 == exact and (statistic := _statistic(sides[0].tree, usage)) and names[0] is None:
-            if sides[1].tree and forms.is_numeric(sides[1].tree):
-                self.numbers[statistic].append(Definition(statistic, (), sides[1].tree, line, 0))
+        if (
+            len(sides) == 2 == exact
+            and (statistic := _statistic(sides[0].tree, usage))
+            and names[0] is None
+            and sides[1].tree
+            and forms.is_numeric(sides[1].tree)
+        ):
+            self.numbers[statistic].append(Definition(statistic, (), sides[1].tree, line, 0))
 
     def _add(
         self,
@@ -159,7 +164,7 @@ class Definitions:
             return []
         cut = bisect_left(found, line.position, key=lambda definition: definition.line.position)
         before = found[cut - 1 : cut] if cut else []
-        after = [d for d in found[cut : cut + 2] if d.line is not line][:1]
+        after = [d for d in found[cut : cut + 2] if d.line is not line and not d.line.chain.implied][:1]
         after = [d for d in after if line.distance(d.line) is Distance.NEAR or not before]
         attached = [d for d in after if d.line.passage == line.passage]
         near_first = sorted([*before, *after], key=lambda d: line.distance(d.line))

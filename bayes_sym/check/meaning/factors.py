@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sympy import Basic, Eq, Expr, Mul, Product, S, Symbol
 
-from bayes_sym.check.meaning import calculus, draws, names, queries, resolution
+from bayes_sym.check.meaning import calculus, draws, forms, names, queries, resolution
 from bayes_sym.check.meaning.context import Fact
 from bayes_sym.check.meaning.models import FUTURE, is_parameter
 from bayes_sym.expressions.arrays import Element
@@ -69,12 +69,10 @@ def _generic(asked: Density) -> Iterator[tuple[Density, dict[Basic, Expr]]]:
 
 def _is_of_sample(t: Translator, fact: Fact) -> bool:
     """Whether its formula is about all the observations y₁, …, yₙ, and not about one."""
-    own = {queries.variable_of(item) for item in fact.query.subject}
-    usage = fact.line.stretch.usage
-    labels = ((node.label, *usage.split(node)) for node in fact.value.walk() if node.kind.name == "NAME")
+    own = {str(queries.variable_of(item)) for item in fact.query.subject}
+    entries = (fact.line.stretch.usage.split(node) for node in forms.names_in(fact.value))
     return any(
-        (indices and Symbol(label) in own) or Symbol(whole.removesuffix("_bar") + "?" * ("_bar" not in whole)) in own
-        for whole, label, indices in labels
+        (label if indices else label[:-4] if label.endswith("_bar") else "") in own for label, indices in entries
     )
 
 
@@ -127,10 +125,13 @@ def _factor_of(t: Translator, variable: Symbol) -> Iterator[Factor]:
         subject, given = fact.query.subject, frozenset(map(queries.variable_of, fact.query.given))
         if subject == (Element(variable, Symbol("i")),) or (subject == (variable,) and _needs_product(t, fact)):
             yield Factor(frozenset([variable]), given, partial(_over_sample, t, fact, variable), fact.variables is None)
-        elif variable in subject and all(item.is_Symbol for item in subject):
-            if fact.variables is None or set(fact.variables) <= {*subject, *given}:
-                value = partial(value_of_fact, t, fact, {})
-                yield Factor(frozenset(subject), given, value, fact.variables is None)
+        if (
+            variable in subject
+            and all(item.is_Symbol for item in subject)
+            and (fact.variables is None or set(fact.variables) <= {*subject, *given})
+        ):
+            value = partial(value_of_fact, t, fact, {})
+            yield Factor(frozenset(subject), given, value, fact.variables is None)
 
 
 def _over_sample(t: Translator, fact: Fact, variable: Symbol) -> Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sympy import Dummy, Expr, S, Symbol
@@ -11,6 +12,7 @@ from bayes_sym.check.meaning import algebra, forms, running
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.meaning.settings import SPELLINGS
 from bayes_sym.check.notation.tree import Kind, Node, factors_of, product
+from bayes_sym.check.notation.vocabulary import word_set
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.families import families
 from bayes_sym.families.composite import Component, Mixture, Shifted
@@ -21,9 +23,9 @@ if TYPE_CHECKING:
 
 Variant = Callable[..., Law]
 
-_SETTLED = frozenset(
+_SETTLED = word_set(
     "Bernoulli Beta BetaBinomial Binomial Categorical Cauchy ChiSquared Dirichlet Exponential Gamma Geometric "
-    "InverseGamma Multinomial MultivariateNormal Normal Poisson Uniform".split()
+    "InverseGamma Multinomial MultivariateNormal Normal Poisson Uniform"
 )
 """The families whose variants below are all that books use."""
 _NAMES = {"var": "variance", "cov": "covariance", "sd": "standard deviation", "scale2": "squared scale"}
@@ -36,11 +38,10 @@ class Implausible(Unclear):
 def _variants(family: type[Family]) -> dict[str, Variant]:
     """By the phrase that names it in a report, the likeliest first."""
     choices = next((parameter.choices for parameter in family.parameters if parameter.spellings), ())
-    found: dict[str, Variant] = {
-        f"with a {_NAMES.get(choice, choice)}": lambda *values, choice=choice: family(*values, spelled=choice)
-        for choice in choices
-        if (family.name, choice) != ("Exponential", "scale")
-    } or {"with a scale" if family.name.startswith("Inverse") else "as usual": family}
+    spellings = [choice for choice in choices if (family.name, choice) != ("Exponential", "scale")]
+    found: dict[str, Variant] = {f"with a {_NAMES.get(c, c)}": partial(family, spelled=c) for c in spellings}
+    if not found:
+        found["with a scale" if family.name.startswith("Inverse") else "as usual"] = family
     match family.name:
         case "Geometric":
             found = {f"with a start {k}": lambda p, k=k: family(p, k) for k in (1, 0)}
@@ -148,9 +149,10 @@ def _completed(t: Translator, family: type[Family], values: list[Expr]) -> list[
     values = [*values, *(S(p.default) for p in wanted[len(values) :] if p.default is not None)]
     if len(values) != len(wanted):
         raise Unclear(f"{family.name} takes {len(wanted)} parameters")
-    if any(bool(t.shape(v)) != callable(p.domain) and v != 0 for p, v in zip(wanted, values, strict=True)):
-        if t.context.ranks or t.context.settings.network.shapes or family.parameters[-1].name == "dim":
-            raise Unclear(f"the shapes of the parameters do not fit {family.name}")
+    if any(bool(t.shape(v)) != callable(p.domain) and v != 0 for p, v in zip(wanted, values, strict=True)) and (
+        t.context.ranks or t.context.settings.network.shapes or family.parameters[-1].name == "dim"
+    ):
+        raise Unclear(f"the shapes of the parameters do not fit {family.name}")
     if family.parameters[-1].name == "dim":
         values.append(next((t.shape(value)[0] for value in values if t.shape(value)), Dummy("size")))
     return values

@@ -50,7 +50,8 @@ def is_factor(head: Node) -> bool:
 
 
 def ancestors(model: Model, labels: Iterable[str]) -> set[str]:
-    found, pending = set(), list(labels)
+    found: set[str] = set()
+    pending = list(labels)
     while pending:
         if (drawn := model.get(pending.pop())) is not None:
             pending += drawn.inputs - found
@@ -187,7 +188,7 @@ def _statements(line: Line, passage: list[Line]) -> Iterator[tuple[list[Node], l
             yield *forms.arguments(forms.density_of(left)), right
     elif left is None or right is None or sides[1].relation not in ("=", ":="):
         return
-    elif (forms.is_density(left) or left.kind is Kind.CALL and left.parts[0].is_name("f")) and (
+    elif (forms.is_density(left) or (left.kind is Kind.CALL and left.parts[0].is_name("f"))) and (
         laws := forms.laws_in(right)
     ):
         subjects, given = forms.arguments(left)

@@ -10,7 +10,7 @@ from sympy import Dummy, E, Expr, S, Symbol, pi, sqrt
 
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.definitions import Definition
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Source, Unclear
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Identity, Least
@@ -67,11 +67,12 @@ def split(t: Translator, node: Node) -> tuple[str, tuple[Node, ...]]:
 
 def size_of(t: Translator, label: str, axis: int = 0, index: str = "i") -> Expr:
     context = t.context
-    if known := t.trace.shapes.get(Symbol(label), context.settings.network.shapes.get(Symbol(label), ()))[
-        axis : axis + 1
-    ]:
-        if not isinstance(known[0], Dummy):
-            return known[0]
+    if (
+        known := t.trace.shapes.get(Symbol(label), context.settings.network.shapes.get(Symbol(label), ()))[
+            axis : axis + 1
+        ]
+    ) and not isinstance(known[0], Dummy):
+        return known[0]
     size = context.usage.size(label, axis, index, context.line.position)
     # After an example with y₁, …, y₁₂₉ the text may go on in general.
     if size.kind is Kind.NUMBER and not any(size in tree.walk() for tree in trees_of(context.line.chain)):
@@ -145,7 +146,7 @@ def _order_statistic(t: Translator, node: Node) -> Expr | None:
 def definition(t: Translator, key: str) -> Definition | None:
     """The one to put in for a name here, if any."""
     label = key.rstrip("[]()")
-    if t.source.name == "NOWHERE" or (label in t.kept and not key.endswith("()")):
+    if t.source is Source.NOWHERE or (label in t.kept and not key.endswith("()")):
         return None
     found = [d for d in t.context.definitions(key) if d not in t.open]
     if not found or len(found) < len(t.context.definitions(key)):
@@ -163,12 +164,7 @@ def definition(t: Translator, key: str) -> Definition | None:
 def _solution(t: Translator, label: str, found: Definition) -> Definition | None:
     """After "x = (α − 1)/(α + β − 2)", a random x may be meant at that value."""
     context = t.context
-    if (
-        t.open
-        or not t.subject == ()
-        or context.line.distance(found.line)
-        or found.line.position > context.line.position
-    ):
+    if t.open or t.subject != () or context.line.distance(found.line) or found.line.position > context.line.position:
         return None
     if any(map(context.is_random, context.usage.labels(found.value))) or found.key != label:
         return None
@@ -219,7 +215,7 @@ def variable(t: Translator, label: str) -> Expr:
         return t.bound[label]
     if square in t.bound:
         return sqrt(t.bound[square])
-    if t.source.name == "NOWHERE":
+    if t.source is Source.NOWHERE:
         return declare(t, label)
     stated = context.settings.network.definitions
     for name, root in ((label, False), (square, True)):

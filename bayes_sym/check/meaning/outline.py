@@ -109,7 +109,7 @@ def outline(passages: Iterable[Passage], settings: Settings) -> tuple[list[Line]
                 open_sections = [(level, number, fresh) for level, number, _ in open_sections]
         else:
             passage = passage if formulas and _goes_on(formulas[-1], item) else count
-            item = formulas and prose.stated_law(formulas[-1], item) or item
+            item = (formulas and prose.stated_law(formulas[-1], item)) or item
             formulas.append(item)
             section, stretch = tuple(number for _, number, _ in open_sections), open_sections[-1][2]
             for chain in chains(item):

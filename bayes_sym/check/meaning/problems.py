@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -15,9 +16,9 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.check.meaning import arrays, draws, events, names, proportion, sides
 from bayes_sym.check.meaning.domains import inferred
 from bayes_sym.check.meaning.outline import Distance
-from bayes_sym.check.meaning.reading import Reading, Unclear
+from bayes_sym.check.meaning.reading import Reading, Source, Unclear
 from bayes_sym.check.meaning.sides import Question
-from bayes_sym.check.meaning.translator import Source, Translator
+from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Trace
@@ -107,7 +108,7 @@ class Problem:
         known = (*network.conditions_on(modelled), *supports)
         assumed = self._assumed(symbols | modelled, known)
         constrained = {s for condition in assumed for s in condition.free_symbols if _sets_sign(condition, s)}
-        is_signed = {s for s in symbols if t.context.is_stated(s.name) or s in t.trace.draws and t.trace.draws[s]}
+        is_signed = {s for s in symbols if t.context.is_stated(s.name) or t.trace.draws.get(s)}
         open_symbols = symbols - modelled - constrained - is_signed - set(self.at)
         found = inferred((self.step.left, self.step.right), (*known, *assumed), open_symbols, network.shapes)
         square = arrays.conditions(t, self.step.left, self.step.right, symbols - modelled)
@@ -150,7 +151,7 @@ class Problem:
         return tuple(found)
 
 
-def _for_all_entries(condition: Boolean, shapes: dict[Symbol, Shape]) -> Boolean:
+def _for_all_entries(condition: Boolean, shapes: Mapping[Symbol, Shape]) -> Boolean:
     for entry in condition.atoms(Element):
         sizes = zip(entry.indices, shapes.get(entry.array, ()), strict=False)
         condition = for_all(condition, [(index, S.One, size) for index, size in sizes if index.is_Symbol])

@@ -10,7 +10,7 @@ from sympy import Add, Expr, Mul, Symbol
 
 from bayes_sym.check.meaning import draws, forms, names, queries, resolution
 from bayes_sym.check.meaning.models import is_parameter
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Source, Unclear
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.arrays import Element
@@ -41,7 +41,7 @@ def kept(t: Translator, question: Question) -> frozenset[str]:
 def settle(problem: Problem) -> None:
     if problem.question.relation == "∝":
         problem.variables = _variables(problem)
-    elif problem.translator.source.name != "NOWHERE":
+    elif problem.translator.source is not Source.NOWHERE:
         _with_constant(problem)
 
 

@@ -9,9 +9,11 @@ from dataclasses import replace
 from bayes_sym.check.documents.passages import Formula
 from bayes_sym.check.documents.tokens import joined, spelled_tokens
 from bayes_sym.check.meaning import forms
-from bayes_sym.check.notation.atoms import Unreadable, atoms
-from bayes_sym.check.notation.parser import parse, trimmed
+from bayes_sym.check.notation.atoms import Unreadable
+from bayes_sym.check.notation.cursor import trimmed
+from bayes_sym.check.notation.parser import parse
 from bayes_sym.check.notation.tree import Node
+from bayes_sym.check.notation.typography import atoms
 from bayes_sym.check.notation.vocabulary import family_named
 
 SHORT = 120

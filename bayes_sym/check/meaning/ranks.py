@@ -28,9 +28,13 @@ def has_matrix_notation(tree: Node) -> bool:
             return True
         if node.kind is Kind.POWER and node.parts[1].kind is Kind.NEGATIVE and _is_plainly_matrix(node.parts[0]):
             return True
-        if node.kind is Kind.POWER and len(inner := factors_of(node.parts[0].bare)) > 1:
-            if node.parts[1].kind is Kind.NEGATIVE and all(_is_capital(factor) for factor in inner):
-                return True
+        if (
+            node.kind is Kind.POWER
+            and len(inner := factors_of(node.parts[0].bare)) > 1
+            and node.parts[1].kind is Kind.NEGATIVE
+            and all(_is_capital(factor) for factor in inner)
+        ):
+            return True
         family = forms.family_of(node) or ""
         if family in _VECTOR_PARAMETERS or "Wishart" in family or "Multivariate" in family:
             return True
@@ -98,9 +102,10 @@ class _Inference:
     def chain(self, chain: Chain, spreading: bool) -> None:
         trees = trees_of(chain)
         names = [node for tree in trees for node in forms.names_in(tree)]
-        if not (any(map(has_matrix_notation, trees)) or any(self.rank(node) == MATRIX for node in names)):
-            if not (spreading and any(map(self.rank, names))):
-                return
+        if not (any(map(has_matrix_notation, trees)) or any(self.rank(node) == MATRIX for node in names)) and not (
+            spreading and any(map(self.rank, names))
+        ):
+            return
         subjects = forms.arguments(trees[0])[0] if forms.is_density(trees[0]) else []
         for tree in trees:
             for node in tree.walk():

@@ -4,12 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from bayes_sym.errors import InputError
 
 
 class Unclear(InputError):
     """A formula that was read, but whose meaning cannot be settled or evaluated."""
+
+
+class Source(Enum):
+    """Where p(θ | y) and E[θ] get their values from."""
+
+    NOWHERE = auto()
+    """They stay as they are, and so do defined names: the formula as it is shown in a report."""
+    ANY_LAW = auto()
+    """They stay as they are, to be tried on any joint law."""
+    MODEL = auto()
+    EARLIER_LINES = auto()
 
 
 @dataclass
@@ -24,7 +36,7 @@ class Reading:
         """An option is a phrase for the report, such as "Gamma with a scale"."""
         if len(options) == 1:
             return options[0]
-        chosen = self.fixed.get(point)
+        chosen = self.fixed.get(point, "")
         self.asked[point], self.choices[point] = options, chosen if chosen in options else options[0]
         return self.choices[point]
 

@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.meaning import calculus, draws, factors, forms, laws, names, queries
 from bayes_sym.check.meaning.models import FUTURE, ancestors
+from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Node
 from bayes_sym.expressions.arrays import Element
@@ -30,7 +31,7 @@ _MODEL_NAMES = ("m", "M", "ℳ", "H", "ℋ", "I")
 def resolve(t: Translator, asked: Query, node: Node) -> Expr:
     asked = _with_implied_conditions(t, asked, node)
     from_lines = factors.stated if isinstance(asked, Density) else _summary_from_lines
-    routes = (from_lines, _from_model) if t.source.name == "EARLIER_LINES" else (_from_model, from_lines)
+    routes = (from_lines, _from_model) if t.source is Source.EARLIER_LINES else (_from_model, from_lines)
     last_resort = factors.by_bayes_rule if isinstance(asked, Density) else _summary_from_density
     for route in (*routes, last_resort):
         if (value := route(t, asked)) is not None:
@@ -107,11 +108,16 @@ def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
     if fixed := [s for s in parents if draws.label_of(t, s) in mentioned]:
         options[f"{text(asked)} given {', '.join(map(str, fixed))}"] = fixed
     for fact in context.all_facts():
-        if isinstance(fact.query, Density) and fact.query.given and set(fact.query.subject) <= own:
-            if not isinstance(asked, Density) and not own & set(draws.observed(t)):
-                options[f"{text(asked)} under the posterior of line {fact.line.number}"] = fact.query.given
-                t.trace.guesses.append(f"{text(asked)} may be meant under the prior or the posterior")
-                break
+        if (
+            isinstance(fact.query, Density)
+            and fact.query.given
+            and set(fact.query.subject) <= own
+            and not isinstance(asked, Density)
+            and not own & set(draws.observed(t))
+        ):
+            options[f"{text(asked)} under the posterior of line {fact.line.number}"] = fact.query.given
+            t.trace.guesses.append(f"{text(asked)} may be meant under the prior or the posterior")
+            break
     return _replaced(asked, options[t.reading.choose((id(node), asked), list(options))])
 
 

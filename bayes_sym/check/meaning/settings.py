@@ -53,9 +53,8 @@ class Settings:
                 return replace(self, values={Symbol(n.strip()): read_value(v, n.strip()) for n, _, v in pairs})
             if directive.keyword == "convention":
                 return self.with_convention(directive.text)
-            raise InputError(
-                f"{directive.keyword[:40]!r} is none of {', '.join(KEYWORDS)}.{did_you_mean(directive.keyword, KEYWORDS)}"
-            )
+            hint = did_you_mean(directive.keyword, KEYWORDS)
+            raise InputError(f"{directive.keyword[:40]!r} is none of {', '.join(KEYWORDS)}.{hint}")
         except InputError as error:
             raise InputError(f"{place}: {error.cause}", error.place) from None
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 import sympy as sp
 from sympy import Basic, Expr, Rational, S, Symbol
@@ -15,24 +14,13 @@ from bayes_sym.check.meaning import algebra, calculus, calls, events, names, pro
 from bayes_sym.check.meaning.context import Context, Fact
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.models import Drawn
-from bayes_sym.check.meaning.reading import Reading, Unclear
+from bayes_sym.check.meaning.reading import Reading, Source, Unclear
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.arrays import Vector
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.model.network import Draw
 
 DEEPEST = 150
-
-
-class Source(Enum):
-    """Where p(θ | y) and E[θ] get their values from."""
-
-    NOWHERE = auto()
-    """They stay as they are, and so do defined names: the formula as it is shown in a report."""
-    ANY_LAW = auto()
-    """They stay as they are, to be tried on any joint law."""
-    MODEL = auto()
-    EARLIER_LINES = auto()
 
 
 @dataclass

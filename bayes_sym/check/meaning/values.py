@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from sympy import Expr, Rational, Symbol
 
-from bayes_sym.check.meaning import draws
+from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem
-from bayes_sym.check.meaning.reading import Reading
-from bayes_sym.check.meaning.translator import Source, Translator
+from bayes_sym.check.meaning.reading import Reading, Source
+from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Vector
 from bayes_sym.expressions.exact import Value
@@ -38,27 +38,30 @@ def _number(t: Translator, found: Definition | None) -> Value | None:
     return None
 
 
-def value_of_symbol(t: Translator, symbol: Symbol) -> Value | None:
+def _rational(t: Translator, key: str) -> Rational | None:
+    value = _number(t, t.context.number(key))
+    return value if isinstance(value, Rational) else None
+
+
+def _implied(t: Translator, label: str) -> Value | None:
+    """σ² from σ and the reverse, ȳ from ∑ yᵢ and n, and n from y₁, …, y₁₀."""
     context = t.context
-    if symbol in (stated := {context.settings.label(name): value for name, value in context.settings.values.items()}):
+    if label.partition("_")[0].endswith("2") and (root := _rational(t, label.replace("2", "", 1))) is not None:
+        return root**2
+    if (square := _rational(t, forms.squared(label))) is not None:
+        return _exact(square ** Rational(1, 2))
+    if label.endswith("_bar") and (total := _rational(t, f"∑{label[:-4]}")) is not None:
+        return total / size if (size := _rational(t, "n")) else None
+    sizes = (context.usage.size(array, 0, "i", context.line.position) for array in ("x", "y") if label == "n")
+    return next((Rational(size.text) for size in sizes if size.text.isdigit()), None)
+
+
+def value_of_symbol(t: Translator, symbol: Symbol) -> Value | None:
+    settings = t.context.settings
+    if symbol in (stated := {settings.label(name): value for name, value in settings.values.items()}):
         return stated[symbol]
-    value = _number(t, context.number(symbol.name))
-    if value is None and (root := draws.label_of(t, symbol).replace("2", "", 1)) != symbol.name:
-        value = (
-            (deviation := _number(t, context.number(root))) and isinstance(deviation, Rational) and deviation**2 or None
-        )
-    if value is None and isinstance(
-        square := _number(t, context.number(symbol.name.replace("_", "2_", 1) + "2" * ("_" not in symbol.name))),
-        Rational,
-    ):
-        value = _exact(square ** Rational(1, 2))
-    if value is None and symbol.name.endswith("_bar"):
-        total, size = _number(t, context.number(f"∑{symbol.name[:-4]}")), _number(t, context.number("n"))
-        value = total / size if isinstance(total, Rational) and isinstance(size, Rational) and size else None
-    if value is None and symbol.name == "n":
-        size = context.usage.size("", 0, "i", context.line.position)
-        sizes = (size, *(context.usage.size(label, 0, "i", context.line.position) for label in ("x", "y")))
-        value = next((Rational(size.text) for size in sizes if size.text.isdigit()), None)
+    value = _number(t, t.context.number(symbol.name))
+    value = _implied(t, symbol.name) if value is None else value
     shape = t.trace.shapes.get(symbol, ())
     if len(shape) == 1 and not isinstance(value, tuple):
         return _sample(t, symbol, shape[0])
@@ -67,7 +70,7 @@ def value_of_symbol(t: Translator, symbol: Symbol) -> Value | None:
 
 def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
     """The entries as listed one by one, or else data that have the stated size and sum."""
-    listed = []
+    listed: list[Value] = []
     while (entry := _number(t, t.context.number(f"{symbol}[]{len(listed) + 1}"))) is not None:
         listed.append(entry)
     size = length if length.is_Integer else value_of_symbol(t, length) if length.is_Symbol else None
@@ -83,7 +86,7 @@ def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
     if not draw or sum(bool(t.trace.draws.get(parent)) for parent in draw.inputs) > 1:
         t.trace.guesses.append(f"only the sum of {symbol} is stated")
     if draw and draw.law.supports[0].discrete:
-        share, extra = divmod(int(round(total)), int(size))
+        share, extra = divmod(round(float(total)), int(size))
         return tuple(Rational(share + (k < extra)) for k in range(size))
     return tuple(total / size * (1 + Rational(2 * k + 1 - size, 4 * size)) for k in range(size))
 

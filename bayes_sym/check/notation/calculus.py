@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.cursor import ENDS_TERM
 from bayes_sym.check.notation.scripts import Parse
 from bayes_sym.check.notation.tree import ABSENT, Kind, Node, bracketed, number
 
@@ -71,3 +73,20 @@ def derivative(above: Sequence[Atom], below: Sequence[Atom], parse: Parse) -> No
         variables += [last.parts[0]] * (order - len(variables))
     operator = Node(Kind.PREFIX, "∂", (Node(Kind.LIST, "", tuple(variable.bare for variable in variables)), ABSENT))
     return bracketed(Node(Kind.PRODUCT, "", (operator, bracketed(parse(rest))))) if rest else operator
+
+
+def is_slashed_derivative(parser: Parser) -> bool:
+    term = list(takewhile(lambda text: text not in ENDS_TERM, map(parser.text, range(20))))
+    return ("/", "d") in pairwise(term[:-1]) and term[0] != "/" and parser.text(-2) in (*ENDS_TERM, "|")
+
+
+def slashed_derivative(parser: Parser, sign: str) -> Node:
+    """∂f/∂θ, up to the end of the term."""
+    start = end = parser.position - 1
+    while parser.text() not in (*ENDS_TERM, "|"):
+        end = parser.position if parser.text() == "/" and parser.text(1) == sign and end == start else end
+        parser.next()
+    found = derivative(parser.atoms[start:end], parser.atoms[end + 1 : parser.position], parser.inner)
+    if not found:
+        raise Unreadable(f"{sign} is not expected there")
+    return found

@@ -9,9 +9,11 @@ from itertools import pairwise
 from bayes_sym.check.documents.passages import Formula
 from bayes_sym.check.documents.tokens import Token
 from bayes_sym.check.limits import LONGEST_SIDE
-from bayes_sym.check.notation.atoms import Atom, Unreadable, atoms
-from bayes_sym.check.notation.parser import parse, trimmed
+from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.cursor import trimmed
+from bayes_sym.check.notation.parser import parse
 from bayes_sym.check.notation.tree import DOTS, Node
+from bayes_sym.check.notation.typography import atoms
 from bayes_sym.check.notation.vocabulary import INEQUALITIES, RELATIONS, SIGNS, STEPS
 
 ROW = "\\\\"
@@ -101,10 +103,15 @@ def _unwrapped(found: Sequence[Atom]) -> Iterator[Atom]:
         before = found[position - 1].text if position else ROW
         apart = before in (ROW, r"\quad", "&", ",") or found[position - 1].kind == "prose"
         last = position + 1 == len(found) or found[position + 1].text in (ROW, r"\quad", ".", ",")
-        if atom.text in ("{", "(") and apart and last and any(map(_is_relation, atom.inside or ())):
-            if not _is_remark(atom):
-                yield from _unwrapped(atom.inside or ())
-                continue
+        if (
+            atom.text in ("{", "(")
+            and apart
+            and last
+            and any(map(_is_relation, atom.inside or ()))
+            and not _is_remark(atom)
+        ):
+            yield from _unwrapped(atom.inside or ())
+            continue
         yield atom
 
 
@@ -119,7 +126,7 @@ def _pieces(found: Iterator[Atom]) -> list[_Piece]:
         if atom.text == "." and after.text.isdigit() and not after.spaced:
             gap = False
         alone = before.text in ("&", r"\quad") and (after is atom or after.text in (ROW, r"\quad", "&"))
-        if _is_remark(atom) and before.text not in ("_", "^") or (gap and not atom.kind):
+        if (_is_remark(atom) and before.text not in ("_", "^")) or (gap and not atom.kind):
             pass
         elif not (alone and pieces[-2:][0].signs and _is_label(atom) and not _is_open(pieces[-2:][0])):
             pieces[-1].atoms.append(atom)

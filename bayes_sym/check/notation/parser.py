@@ -10,29 +10,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
 
-from bayes_sym.check.documents.files import CODE
-from bayes_sym.check.limits import DEEPEST_NESTING, LONGEST_NUMBER
+from bayes_sym.check.limits import DEEPEST_NESTING
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.atoms import Atom, Unreadable
-from bayes_sym.check.notation.calculus import derivative, integral
+from bayes_sym.check.notation.calculus import derivative, integral, is_slashed_derivative, slashed_derivative
+from bayes_sym.check.notation.cursor import ENDS_TERM, Cursor
+from bayes_sym.check.notation.literals import numeral, rows
 from bayes_sym.check.notation.scripts import raised, subscripts
-from bayes_sym.check.notation.tree import ABSENT, DOTS, TIMES, Kind, Node, bracketed, name, number, product
-
-_ENDS_TERM = frozenset(("+", "-", ",", ";", ":", "∣", "∧", "∪", "", *words.RELATIONS))
-_LAYOUT = ("&", "\\\\", r"\quad")
+from bayes_sym.check.notation.tree import ABSENT, DOTS, Kind, Node, bracketed, name, number, product
 
 
 def parse(atoms: Sequence[Atom], depth: int = 0) -> Node:
     return Parser(atoms, depth).whole()
 
 
-class Parser:
+class Parser(Cursor):
     def __init__(self, atoms: Sequence[Atom], depth: int = 0, listing: bool = False) -> None:
-        self.atoms = _without_layout(atoms)
-        self.position = 0
-        self.depth = depth
+        super().__init__(atoms, depth)
         self.listing = listing
         """Whether a comma between digits parts two numbers."""
         self.bar = ""
@@ -40,28 +35,6 @@ class Parser:
 
     def inner(self, atoms: Sequence[Atom] | None, listing: bool = False) -> Node:
         return Parser(atoms or (), self.depth + 1, listing).whole()
-
-    def text(self, ahead: int = 0) -> str:
-        position = self.position + ahead
-        return self.atoms[position].text if 0 <= position < len(self.atoms) else ""
-
-    def next(self) -> Atom:
-        if self.position >= len(self.atoms):
-            raise Unreadable("it ends too soon" if self.atoms else "something is missing")
-        self.position += 1
-        return self.atoms[self.position - 1]
-
-    def take(self, *texts: str) -> Atom | None:
-        return self.next() if self.text() in texts else None
-
-    def unexpected(self) -> Unreadable:
-        atom = self.next()
-        if atom.text == CODE:
-            return Unreadable("it holds inline code, which is never run")
-        if atom.text in (*words.BRACKETS, *words.BRACKETS.values(), "}") and atom.inside is None:
-            return Unreadable(f"the bracket {atom.text} has no partner")
-        unknown = atom.text[0] == "\\" and not atom.kind and atom.inside is None
-        return Unreadable(f"{atom.text[:40]} is {'not a command that is known' if unknown else 'not expected there'}")
 
     def whole(self) -> Node:
         for position, atom in enumerate(self.atoms):
@@ -76,25 +49,15 @@ class Parser:
         return node
 
     def given(self) -> Node:
-        before = self.list()
+        before = self.listed()
         if bar := self.take("|", "∣", ";", "‖", ":"):
             return Node(Kind.GIVEN, bar.text.replace("∣", "|"), (before, self.deeper(self.given)))
         return before
 
-    def deeper(self, rule: Callable[[], Node]) -> Node:
-        self.depth += 1
-        if self.depth > 3 * DEEPEST_NESTING:
-            raise Unreadable("it is nested too deeply")
-        node = rule()
-        self.depth -= 1
-        return node
-
-    def list(self) -> Node:
+    def listed(self) -> Node:
         items = [self.relation()]
-        while (
-            self.take(",", "∧", *["∪"] * (self.text(-1) == self.text(1) == "["))
-            or "…" in (self.text(), self.text(-1))
-            and self.text() not in (*_ENDS_TERM, "|")
+        while self.take(",", "∧", *["∪"] * (self.text(-1) == self.text(1) == "[")) or (
+            "…" in (self.text(), self.text(-1)) and self.text() not in (*ENDS_TERM, "|")
         ):
             items.append(self.relation())
         return items[0] if len(items) == 1 else Node(Kind.LIST, "", tuple(items))
@@ -122,9 +85,9 @@ class Parser:
         factors: list[Node] = []
         while not self._ends_term(factors):
             if sign := self.take("·", "/"):
-                if not factors and self.text() in (*_ENDS_TERM, "|"):
+                if not factors and self.text() in (*ENDS_TERM, "|"):
                     return name("dot")
-                if not factors or factors[-1].kind is Kind.SIGN and factors[-1].text != "…":
+                if not factors or (factors[-1].kind is Kind.SIGN and factors[-1].text != "…"):
                     self.position -= 1
                     raise self.unexpected()
                 factors += [Node(Kind.SIGN, sign.text), self.signed(self.factor)]
@@ -151,25 +114,12 @@ class Parser:
             return self.bar == text or bars % 2 == 1 or self.text(1) == "_"
         if text == "∣" and not factors:
             return False
-        return text in _ENDS_TERM or (self.integrals > 0 and self.at_differential())
+        return text in ENDS_TERM or (self.integrals > 0 and self.at_differential())
 
     def at_differential(self) -> bool:
         following = self.atoms[self.position + 1 : self.position + 2]
         variable = following and (following[0].kind == "letter" or following[0].text in ("(", "{", *words.ACCENTS))
         return self.text() == "d" and bool(variable)
-
-    def script(self) -> tuple[Atom, ...]:
-        """The atoms of a superscript, a subscript or an argument."""
-        start, atom = self.position, self.next()
-        if atom.text == "{":
-            return atom.inside or ()
-        if atom.text.isdigit() and self.text(-2) in ("^", "_"):
-            while self.text().isdigit() and not self.atoms[self.position].spaced:
-                self.next()
-        elif atom.text in words.ACCENTS or atom.text in (r"\frac", r"\sqrt"):
-            for _ in range(2 if atom.text == r"\frac" else 1):
-                self.deeper(lambda: name(str(len(self.script()))))
-        return tuple(self.atoms[start : self.position])
 
     def scripts(self) -> tuple[Node, Node]:
         """What stands below and above an operator."""
@@ -210,9 +160,13 @@ class Parser:
             return Node(Kind.POSTFIX, "⊤", (node,), prime.token)
         if sign := self.take("!", "%"):
             return Node(Kind.POSTFIX, sign.text, (node,))
-        if node.kind is Kind.NAME and text in ("(", "[", r"\{") and self.atoms[self.position].kind not in ("", "brace"):
-            if not (text == "[" and self._has_both_limits(1)):
-                return Node(Kind.CALL, "", (node, self.primary()), node.token)
+        if (
+            node.kind is Kind.NAME
+            and text in ("(", "[", r"\{")
+            and self.atoms[self.position].kind not in ("", "brace")
+            and not (text == "[" and self._has_both_limits(1))
+        ):
+            return Node(Kind.CALL, "", (node, self.primary()), node.token)
         if node.kind is Kind.NAME and text == "{" and (node.text == "Gamma" or words.is_function_word(node.text)):
             return Node(Kind.CALL, "", (node, bracketed(self.primary().bare)), node.token)
         return None
@@ -232,11 +186,11 @@ class Parser:
         if atom.inside is not None:
             return self._group(atom)
         if (text.isdigit() and text.isascii()) or (text == "." and self.text().isdigit()):
-            return self._number(atom)
+            return numeral(self, atom)
         if text in ("Sigma", "Pi") and self._is_indexed():
             return Node(Kind.PREFIX, "∑" if text == "Sigma" else "∏", self.scripts(), atom.token)
-        if text == "d" and self._is_slashed_derivative():
-            return self._slashed_derivative("d")
+        if text == "d" and is_slashed_derivative(self):
+            return slashed_derivative(self, "d")
         if atom.kind in ("letter", "word"):
             return self._word(atom)
         if text in ("∞", "…"):
@@ -267,7 +221,7 @@ class Parser:
         if text in ("∂", r"\nabla") and self.text() == "_":
             return Node(Kind.PREFIX, "∂", (self.scripts()[0], ABSENT))
         if text == "∂":
-            return self._slashed_derivative("∂")
+            return slashed_derivative(self, "∂")
         self.position -= 1
         raise self.unexpected()
 
@@ -280,73 +234,20 @@ class Parser:
         is_entry = len(texts) > 2 and texts[0] in "xyXYt" and texts[1:3] == ["_", "i"]
         return is_entry or (texts[:1] == ["_"] and "=" in texts[2:3] and following[1].text == "{")
 
-    def _is_slashed_derivative(self) -> bool:
-        term = list(takewhile(lambda text: text not in _ENDS_TERM, map(self.text, range(20))))
-        return ("/", "d") in pairwise(term[:-1]) and term[0] != "/" and self.text(-2) in (*_ENDS_TERM, "|")
-
-    def _slashed_derivative(self, sign: str) -> Node:
-        """∂f/∂θ, up to the end of the term."""
-        start = end = self.position - 1
-        while self.text() not in (*_ENDS_TERM, "|"):
-            end = self.position if self.text() == "/" and self.text(1) == sign and end == start else end
-            self.next()
-        found = derivative(self.atoms[start:end], self.atoms[end + 1 : self.position], self.inner)
-        if not found:
-            raise Unreadable(f"{sign} is not expected there")
-        return found
-
     def _group(self, atom: Atom) -> Node:
         inside = atom.inside or ()
         if atom.text[1:] in ("cases", "matrix", "determinant"):
-            return self._rows(atom.text[1:], inside)
+            return rows(self, atom.text[1:], inside)
         if atom.text != "{":
             return Node(Kind.BRACKET, atom.text + atom.kind.replace("brace", ")"), (self.inner(inside, True),))
         if not inside and self.take("_"):
             upper, _, _, lower = self.inner(self.script()), self.take("F"), self.take("_"), self.next()
             return name("hyper", upper, self.inner(lower.inside or (lower,)))
         if not inside:
-            return self.primary() if self.text() not in _ENDS_TERM else number(1)
+            return self.primary() if self.text() not in ENDS_TERM else number(1)
         node = self.inner(inside)
         plain = node.kind in (Kind.NAME, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.FRACTION, Kind.SIGN)
         return node if plain else Node(Kind.BRACKET, "{}", (node,))
-
-    def _rows(self, kind: str, inside: Sequence[Atom]) -> Node:
-        rows = [row for row in _split(inside, "\\\\") if row]
-        if kind == "cases":
-            return Node(Kind.ROWS, kind, tuple(map(self._case, rows)))
-        lists = (
-            Node(Kind.LIST, "", tuple(self.inner(cell) if cell else DOTS for cell in _split(row, "&"))) for row in rows
-        )
-        matrix = Node(Kind.ROWS, "matrix", tuple(lists))
-        return Node(Kind.FUNCTION, "det", (matrix,)) if kind == "determinant" else matrix
-
-    def _case(self, row: list[Atom]) -> Node:
-        """A value and its condition, which is absent after "otherwise"."""
-        cut = next((k for k, atom in enumerate(row) if atom.text == "&" or atom.kind == "prose"), len(row))
-        if any(atom.kind == "prose" and ("$" in atom.text or atom.text == "or") for atom in row):
-            raise Unreadable("a case is stated in words")
-        marks = [replace(atom, text=",", kind="") if atom.text == "and" else atom for atom in row[cut:]]
-        condition = trimmed([atom for atom in marks if atom.kind not in ("prose", "word") and atom.text not in _LAYOUT])
-        return Node(
-            Kind.LIST, "", (self.inner(trimmed(row[:cut])), self.inner(condition, True) if condition else ABSENT)
-        )
-
-    def _number(self, first: Atom) -> Node:
-        digits = first.text
-        while True:
-            close = self.position + 1 < len(self.atoms) and not self.atoms[self.position + 1].spaced
-            point = self.text() == "." or (self.text() == "," and not self.listing and close)
-            if self.text().isdigit() and self.text().isascii():
-                if self.atoms[self.position].spaced and not (self.text(1) + self.text(2)).isdigit():
-                    break
-            elif not (point and self.text(1).isdigit() and "." not in digits):
-                break
-            digits += self.next().text
-            if len(digits) > LONGEST_NUMBER:
-                raise Unreadable(f"a number has more than {LONGEST_NUMBER} digits")
-        if first.bold and digits == "1" and self.text() in ("_", "(", "[", r"\{"):
-            return name("𝟙")
-        return Node(Kind.NUMBER, digits, (), first.token, first.bold)
 
     def _word(self, atom: Atom) -> Node:
         text = atom.text.replace(" ", "").rstrip(".")
@@ -356,10 +257,14 @@ class Parser:
             return name("e")
         if atom.kind == "word" and (text in words.FUNCTIONS or text in words.OPERATORS):
             return Node(Kind.PREFIX, words.FUNCTIONS.get(text, text), self.scripts(), atom.token)
-        if atom.kind == "word" and self.text() == "-" and self.atoms[self.position + 1 :]:
-            if words.family_named(text + self.text(1)):
-                self.next()
-                text += "-"
+        if (
+            atom.kind == "word"
+            and self.text() == "-"
+            and self.atoms[self.position + 1 :]
+            and words.family_named(text + self.text(1))
+        ):
+            self.next()
+            text += "-"
         if text.endswith("-") and self.text():
             text += self.next().text
         if atom.kind == "word" and text in ("Gamma", "gamma", "beta"):
@@ -383,37 +288,3 @@ def _accented(node: Node, accent: str) -> Node:
     if node.kind is Kind.POWER:
         return node.having(_accented(node.parts[0], accent), node.parts[1])
     raise Unreadable("an accent stands on a whole formula")
-
-
-def _split(atoms: Sequence[Atom], mark: str) -> list[list[Atom]]:
-    pieces: list[list[Atom]] = [[]]
-    for atom in atoms:
-        if atom.text == mark:
-            pieces.append([])
-        else:
-            pieces[-1].append(atom)
-    return pieces
-
-
-def trimmed(atoms: Sequence[Atom]) -> list[Atom]:
-    """Without the punctuation of the sentence around it."""
-    kept = list(atoms)
-    while kept and kept[-1].text in (",", ".", ";", ":", "\\", *_LAYOUT):
-        kept.pop()
-    while kept and kept[0].text in (",", ";", ":", *_LAYOUT):
-        kept.pop(0)
-    return kept
-
-
-def _without_layout(atoms: Sequence[Atom]) -> list[Atom]:
-    """A sign that is repeated across a line break counts once."""
-    kept: list[Atom] = []
-    broken = False
-    for atom in atoms:
-        if atom.text in _LAYOUT:
-            broken = broken or atom.text == "\\\\"
-            continue
-        if not (broken and kept and atom.text == kept[-1].text and atom.text in ("+", "-", TIMES.text)):
-            kept.append(atom)
-        broken = False
-    return kept

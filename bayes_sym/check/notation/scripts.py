@@ -20,7 +20,7 @@ def subscripts(atoms: Sequence[Atom], parse: Parse) -> tuple[Node, ...]:
         if all(text in ("·", ".", "+") for text in texts[1:]) and len(texts) > 1:
             return (name(texts[0]), name("dot"))
         return (name(_MARKS[texts[0]]),) if len(texts) == 1 and texts[0] in _MARKS else parse(atoms, True).items
-    is_word = len(texts) > 2 and texts != list("ijk") or (len(texts) == 2 and not set(texts) & set("ijklt"))
+    is_word = (len(texts) > 2 and texts != list("ijk")) or (len(texts) == 2 and not set(texts) & set("ijklt"))
     if is_word and all(len(text) == 1 and text.isalpha() for text in texts):
         return (name("".join(texts)),)
     found: list[Node] = []
@@ -49,9 +49,14 @@ def raised(node: Node, atoms: Sequence[Atom], parse: Parse) -> Node:
         ):
             return replace(node, text=f"{node.text}_{''.join(texts)}")
     exponent = parse(atoms)
-    if exponent.kind is Kind.NAME and exponent.text.endswith("_bar") and atoms[0].text == r"\overline":
-        if exponent.text[:-4] in ("n", "k", "m", "r") and not exponent.parts:
-            return Node(Kind.FUNCTION, "rising", (node, name(exponent.text[:-4])))
+    if (
+        exponent.kind is Kind.NAME
+        and exponent.text.endswith("_bar")
+        and atoms[0].text == r"\overline"
+        and exponent.text[:-4] in ("n", "k", "m", "r")
+        and not exponent.parts
+    ):
+        return Node(Kind.FUNCTION, "rising", (node, name(exponent.text[:-4])))
     if exponent.kind is Kind.FUNCTION and exponent.text == "average" and not exponent.parts[0].parts:
         return Node(Kind.FUNCTION, "rising", (node, exponent.parts[0]))
     if node.kind is Kind.NAME and exponent.kind is Kind.BRACKET and exponent.text == "()":

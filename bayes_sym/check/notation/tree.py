@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -96,7 +96,7 @@ def bracketed(node: Node) -> Node:
     return Node(Kind.BRACKET, "()", (node,))
 
 
-def product(factors: list[Node] | tuple[Node, ...]) -> Node:
+def product(factors: Sequence[Node]) -> Node:
     alone = len(factors) == 1 and factors[0].kind is not Kind.PREFIX
     return factors[0] if alone else Node(Kind.PRODUCT, "", tuple(factors))
 

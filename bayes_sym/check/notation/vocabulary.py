@@ -9,6 +9,10 @@ from bayes_sym.families import families
 from bayes_sym.render.names import GREEK
 
 
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, others in spellings.items() for spelling in others.split()}
 
@@ -93,7 +97,25 @@ FUNCTIONS = _table(
         "tr": "tr Tr trace Spur",
         "expit": "expit sigmoid logistic",
         "abs": "abs",
-        **{name: name for name in "sin cos tan sinh cosh tanh erf erfc logit det sqrt digamma trigamma etr".split()},
+        **{
+            name: name
+            for name in [
+                "sin",
+                "cos",
+                "tan",
+                "sinh",
+                "cosh",
+                "tanh",
+                "erf",
+                "erfc",
+                "logit",
+                "det",
+                "sqrt",
+                "digamma",
+                "trigamma",
+                "etr",
+            ]
+        },
     }
 )
 """Those whose argument needs no brackets."""
@@ -118,11 +140,11 @@ INDICATORS = frozenset(("𝟙", "𝕀", "Ind", "ind", "indicator"))
 DATA = frozenset(("data", "Data", "D", "𝒟", "Daten", "datos", "données", "dati", "dados", "obs"))
 REST = frozenset(("rest", "Rest", "dot", "else", "others", "all", "resto", "reste"))
 """After a bar: every other variable."""
-ABBREVIATIONS = frozenset("BF LR LL SE SSE SSR SST RSS TSS MSE MLE MAP data rest odds bias risk".split())
-CONNECTIVES = frozenset(
+ABBREVIATIONS = word_set("BF LR LL SE SSE SSR SST RSS TSS MSE MLE MAP data rest odds bias risk")
+CONNECTIVES = word_set(
     "if for and or where with when since as so then thus hence by i.e. otherwise else because using "
     "falls für und mit wobei sonst si pour et avec où sinon para con donde se per dove onde και για όπου αν "
-    "где при если и".split()
+    "где при если и"
 )
 
 _FAMILIES = _table(

@@ -1,0 +1,123 @@
+"""Formats, macros, included files and limits."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bayes_sym import BayesSymError, InputError, check_file, check_text
+from bayes_sym.check.judging import chains
+from bayes_sym.check.limits import LARGEST_FILE
+
+RIGHT, WRONG = "(a+b)^2 = a^2 + 2ab + b^2", "(a+b)^2 = a^2 - 2ab + b^2"
+
+
+def found(report):
+    return [(step.line, step.status.value) for step in report.steps]
+
+
+def test_code_and_comments_are_skipped():
+    markdown = f"```r\n${WRONG}$\n```\n`${WRONG}$` <!-- ${WRONG}$ -->\n\n    ${WRONG}$\n\n```math\n{RIGHT}\n```"
+    assert found(check_text(markdown, suffix="md")) == [(9, "verified")]
+    latex = rf"% ${WRONG}$" + "\n" + rf"\verb|${WRONG}$| 5\% ${RIGHT}$ \begin{{verbatim}}${WRONG}$\end{{verbatim}}"
+    assert found(check_text(latex, suffix="tex")) == [(2, "verified")]
+
+
+@pytest.mark.parametrize("stray", ["$$", "$", "$$ x = 1", "It costs $5."])
+def test_a_stray_dollar_costs_no_other_formula(stray):
+    report = check_text(f"{stray}\n\nSome words follow here.\n$${RIGHT}$$\nAnd then some more.\n$${WRONG}$$")
+    assert found(report)[-2:] == [(4, "verified"), (6, "refuted")]
+
+
+def test_a_notebook_reports_the_cell_and_keeps_its_macros(tmp_path):
+    sources = [("markdown", r"$\newcommand{\sq}[1]{#1^2}$"), ("code", f"'${WRONG}$'"), ("markdown", "x\n$\\sq a = a$")]
+    cells = [{"cell_type": kind, "source": source.splitlines(True)} for kind, source in sources]
+    (path := tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells}))
+    assert [(step.cell, step.line, step.status) for step in check_file(path).steps] == [(3, 2, "refuted")]
+
+
+def test_windows_line_ends_and_a_byte_order_mark(tmp_path):
+    (path := tmp_path / "a.tex").write_bytes(f"\ufeffOne\r\n% two\r\n\\[{WRONG}\\]".encode())
+    assert found(check_file(path)) == [(3, "refuted")]
+
+
+def test_macros_and_steps_come_from_included_files(tmp_path):
+    (tmp_path / "own.sty").write_text(r"\def\twice#1{2#1} \let\oldfrac\frac \DeclarePairedDelimiter\paren{(}{)}")
+    (tmp_path / "part.tex").write_text("\n" + r"$\twice{\paren*{a+b}} = \oldfrac{4a}{2} + b$")
+    (path := tmp_path / "main.tex").write_text(r"\usepackage{amsmath,own} \input{part}")
+    (step,) = check_file(path).steps
+    assert (step.path, step.line, step.status) == (str(tmp_path / "part.tex"), 2, "refuted")
+
+
+@pytest.mark.parametrize("name", ["../outside", "{folder}/outside.tex", "link"])
+def test_input_stays_inside_the_folder(tmp_path, name):
+    (tmp_path / "outside.tex").write_text(f"${RIGHT}$")
+    (folder := tmp_path / "handed_in").mkdir()
+    (folder / "link.tex").symlink_to(tmp_path / "outside.tex")
+    (folder / "a.tex").write_text(rf"\input{{{name.format(folder=tmp_path)}}}")
+    (file,) = check_file(folder).files
+    assert not file.steps
+    assert "not in the folder" in file.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"\def\a{\a\a}\a", "expands without end"),
+        (r"\input{a}", "include each other"),
+        ("x" * 2_000_001, "too long"),
+        ("a\0b", "UTF-8"),
+    ],
+    ids=["macro", "input", "length", "binary"],
+)
+def test_a_document_past_a_limit_is_refused(tmp_path, text, cause):
+    (path := tmp_path / "a.tex").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        check_file(path)
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (path := tmp_path / "a.md").open("wb") as file:
+        file.truncate(4 * LARGEST_FILE)
+    with pytest.raises(InputError, match="too large"):
+        check_file(path)
+
+
+@pytest.mark.parametrize(
+    "side",
+    ["(" * 10_000 + "a" + ")" * 10_000, "{" * 10_000 + "a", "-" * 2_000 + "a", "a" + "!" * 500, "9" * 500],
+    ids=lambda s: s[:2],
+)
+def test_a_formula_past_a_limit_is_inconclusive(side):
+    assert [status for _, status in found(check_text(rf"\[2a = {side}\] \[{RIGHT}\]"))] == ["inconclusive", "verified"]
+
+
+def test_a_tower_of_powers_is_never_worked_out():
+    assert check_text("$9^{9^{9^9}} = 1 + 9^{9^{9^9}}$").status != "verified"
+
+
+def test_a_slow_step_is_cut_off(monkeypatch):
+    def for_ever(*_):
+        while True:
+            pass
+
+    monkeypatch.setattr(chains, "STEP_SECONDS", 0.05)
+    monkeypatch.setattr(chains.Comparer, "compare", for_ever)
+    (step,) = check_text(f"${RIGHT}$").steps
+    assert (step.status, "longer than" in step.reason) == ("inconclusive", True)
+
+
+PIECES = r"""a x y n 1 2 0.5 + - = = ( ) [ ] { } ^ _ | , ; ! ' / & \\ \frac \sum \prod \int d \theta \sigma^2 \Gamma \sim
+\propto \mid p( E[ \bar \log \exp \dots \text{Beta}( N( _i ^T \left \right \infty \lim \partial \begin{cases} \end{cases}
+$ < \in \mathbf \binom \sqrt \quad \text \def \newcommand #1 θ ² \to X""".split()  # noqa: SIM905
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=9), st.lists(st.sampled_from(PIECES), max_size=9))
+def test_any_formula_gives_a_report_or_our_own_error(left, right):
+    try:
+        report = check_text(rf"\[{' '.join(left)} = {' '.join(right)}\]", suffix="tex")
+    except BayesSymError:
+        return
+    assert len(json.loads(report.json())["files"][0]["steps"]) == report.html().count("<li ")
