@@ -7,17 +7,19 @@ from dataclasses import replace
 from sympy import Eq, Expr
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.api.points import broken, claim_at, exact_statistics
+from bayes_sym.api.instances import Instance, exact_statistics
+from bayes_sym.api.points import broken, culprit
 from bayes_sym.api.variants import specialised
-from bayes_sym.derive.engine import derive
+from bayes_sym.derive.engine import derive, index_ranges
 from bayes_sym.derive.scope import Declined
 from bayes_sym.errors import DoesNotExist, InputError
-from bayes_sym.expressions.arrays import Vector
+from bayes_sym.expressions.arrays import Element, Vector
 from bayes_sym.expressions.exact import Point, Value, substitute
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.model.network import Network
 from bayes_sym.model.values import read_value
 from bayes_sym.numeric.effort import Undecided
+from bayes_sym.numeric.statistics import exact_values
 from bayes_sym.render.text import text
 from bayes_sym.results import DIGITS, Answer, Claim, Derivation, Status, Verdict
 from bayes_sym.verify.judge import judge_claim
@@ -62,27 +64,24 @@ def _numerical(network: Network, query: Expr, point: Point, digits: int, reason:
     return _with_value(Answer(Derivation(network, claim), verdict, point), query, digits)
 
 
-def _shown(condition: Boolean, point: Point) -> str:
-    given = (
-        f"{s} = {text(point[s])}"
-        for s in sorted(condition.free_symbols & point.keys(), key=str)
-        if not isinstance(point[s], tuple)
-    )
-    values = ", ".join(given)
+def _shown(condition: Boolean, network: Network, point: Point) -> str:
+    """The condition, with the values at which it fails."""
+    condition = culprit(condition, network, point)
+    entries = [entry for entry in condition.atoms(Element) if all(index.is_Integer for index in entry.indices)]
+    numbers = sorted((*entries, *(condition.free_symbols - network.shapes.keys())), key=str)
+    pairs = zip(numbers, exact_values(numbers, point), strict=True)
+    values = ", ".join(f"{text(name)} = {text(value)}" for name, value in pairs if isinstance(value, Expr))
     return f"{text(condition)}, which fails " + (f"at {values}" if values else "for these data")
 
 
 def _refuse_impossible(network: Network, query: Expr, point: Point) -> None:
+    free = network.free(query)
     targets = query.subject.free_symbols & network.variables if isinstance(query, Density) else set()
-    conditions = network.conditions_on((network.free(query) | (point.keys() & network.constants)) - targets)
-    if (condition := broken(conditions, network, point)) is not None:
-        raise InputError(f"The model needs {_shown(condition, point)}.")
-    if loose := sorted(
-        map(str, (point.keys() & (network.variables | network.definitions.keys())) - network.free(query))
-    ):
-        raise InputError(
-            f"{loose[0]} is given a value, but this query does not depend on it. To observe it, put it after '|'."
-        )
+    conditions = network.conditions_on((free | (point.keys() & network.constants)) - targets)
+    if (condition := broken((*conditions, *index_ranges(query, network)), network, point)) is not None:
+        raise InputError(f"The model needs {_shown(condition, network, point)}.")
+    for name in sorted(map(str, point.keys() & (network.variables | network.definitions.keys()) - free)):
+        raise InputError(f"{name} has a value, but this query does not depend on it. To observe it, put it after '|'.")
 
 
 def answer_at(
@@ -93,10 +92,10 @@ def answer_at(
     _refuse_impossible(network, claim.query, point)
     failed = broken(map(claim.expand, claim.conditions), network, point)
     if failed is not None:
-        refusal = DoesNotExist(f"This quantity does not exist here: it needs {_shown(failed, point)}.")
+        refusal = DoesNotExist(f"This quantity does not exist here: it needs {_shown(failed, network, point)}.")
         narrowed, query = specialised(network, claim.query, point)
         if not derived:
-            raise InputError(f"This formula is claimed only for {_shown(failed, point)}.")
+            raise InputError(f"This formula is claimed only for {_shown(failed, network, point)}.")
         try:
             derivation = derive(narrowed, query)
         except (DoesNotExist, Declined):
@@ -104,11 +103,8 @@ def answer_at(
         network, claim = derivation.network, derivation.claim
         if broken(map(claim.expand, claim.conditions), network, point) is not None:
             raise refusal
-    own = {
-        symbol: value
-        for symbol, value in point.items()
-        if symbol in network.free(claim.query) | network.free(claim.formula)
-    }
+    used = network.free(claim.query) | network.free(claim.formula)
+    own = {symbol: value for symbol, value in point.items() if symbol in used}
     verdict = judge_claim(network, claim, digits, own) if verify else UNVERIFIED
     return evaluated(Answer(derivation, verdict, point), digits)
 
@@ -117,7 +113,7 @@ def evaluated(found: Answer, digits: int) -> Answer:
     """With the claim at the answer's point, and its value if no symbol is left."""
     network, claim, point = found.derivation.network, found.derivation.claim, found.point
     statistics = exact_statistics(formula := claim.formula, point)
-    found = replace(found, at_point=claim_at(claim, network, point, statistics)) if point else found
+    found = replace(found, at_point=Instance(claim, network, point, statistics).claim()) if point else found
     return _with_value(found, substitute(formula, statistics), digits)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from sympy import Eq, Expr, Symbol
+from sympy import Dummy, Eq, Expr, Symbol
 
 from bayes_sym.api.model import Model
 from bayes_sym.api.result import Result, result_of
@@ -12,6 +12,7 @@ from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import conjuncts
 from bayes_sym.expressions.queries import Density
+from bayes_sym.families import families
 from bayes_sym.families.law import Divergence
 from bayes_sym.model.network import Draw, Network
 from bayes_sym.model.read import read_model, read_query
@@ -66,7 +67,11 @@ def kl(first: str, second: str, at: Mapping[str, object] | None = None, digits: 
 
 def _two_laws(first: str, second: str) -> tuple[Network, Divergence]:
     """The laws are read as those of two variables, so that their constants get domains and shapes."""
-    rows = [f"KL_{name} ~ {law}" for name, law in (("first", first), ("second", second))]
+    rows = []
+    for name, law in (("first", first), ("second", second)):
+        family = families().get(law.partition("(")[0].strip())
+        count = len(family(*(Dummy() for _ in family.parameters)).supports) if family else 1
+        rows.append(f"{', '.join(f'{name}_{k + 1}' for k in range(count))} ~ {law}")
     both = read_model("\n".join(rows), "laws")
     if len(both.draws) != 2 or any(draw.plates for draw in both.draws):
         raise InputError("Give two laws, such as Gamma(a, rate=b) and Gamma(c, rate=d).")

@@ -1,34 +1,26 @@
-"""The values that a user gives: checking them against the model, and putting them into a result."""
+"""The values that a user gives, checked against the model."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
-from sympy import And, Basic, Expr, Float, Integer, Integral, Max, Min, Product, S, Sum, Symbol, cos, sin
+from sympy import Basic, Expr, Integer, Symbol
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.derive.algebra import size
-from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import InputError, did_you_mean
-from bayes_sym.expressions.arrays import Binder, Each, Greatest, Least, Vector, written_out
-from bayes_sym.expressions.conditions import ForAll, Indicator, conjuncts
-from bayes_sym.expressions.exact import Point, Value, as_expression, substitute
+from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import ForAll, Indicator
+from bayes_sym.expressions.exact import Point, Value, substitute
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.queries import Density, Query, Under
-from bayes_sym.families.composite import Component, Mixture
 from bayes_sym.model.names import symbol_named
 from bayes_sym.model.network import Network
 from bayes_sym.model.values import read_value
 from bayes_sym.numeric.effort import Undecided
 from bayes_sym.numeric.statistics import exact_values
-from bayes_sym.results import Claim, Definition, expand_definitions
 from bayes_sym.verify.values import value_of
 
 LONGEST_WRITTEN_OUT = 50
-LONGEST_TIDIED = 300
-STATISTIC_DIGITS = 50
 
 
 def read_point(values: Mapping[str, object], network: Network, query: Basic, earlier: Point) -> dict[Expr, Value]:
@@ -57,6 +49,11 @@ def _fit(symbol: Expr, value: Value, shape: tuple[Expr, ...], point: dict[Expr, 
         rows = [entry for entry in level if isinstance(entry, tuple)]
         if length.is_Symbol:
             point.setdefault(length, Integer(len(rows[0])))
+        elif isinstance(length, Element) and length.array.is_Symbol:
+            # Rows of their own lengths, n[j].
+            lengths = tuple(Integer(len(row)) for row in rows)
+            if point.setdefault(length.array, lengths) != lengths:
+                raise InputError(f"The rows of {symbol} have {list(lengths)} entries, which is not {length.array}.")
         (wanted,) = exact_values([length], {s: point[s] for s in length.free_symbols & point.keys()})
         if wrong := [len(row) for row in rows if wanted is not None and len(row) != wanted]:
             told = f"{length} is {wanted}" if length != wanted else f"the model has {wanted}"
@@ -66,13 +63,24 @@ def _fit(symbol: Expr, value: Value, shape: tuple[Expr, ...], point: dict[Expr, 
         raise InputError(f"The value of {symbol} must {'hold numbers' if shape else 'be a number'}, not a list.")
 
 
-def _entries(value: Value) -> int:
-    return len(value) * _entries(value[0]) if isinstance(value, tuple) else 1
+def entry_count(value: Value) -> int:
+    return len(value) * entry_count(value[0]) if isinstance(value, tuple) else 1
 
 
-def short_values(point: Point) -> dict[Expr, Expr]:
-    """Those that are short enough to stand in a formula."""
-    return {s: as_expression(value) for s, value in point.items() if _entries(value) <= LONGEST_WRITTEN_OUT}
+def culprit(condition: Boolean, network: Network, point: Point) -> Boolean:
+    """Of a broken condition on all entries, that on the first entry that breaks it."""
+    while isinstance(condition, ForAll):
+        index, lo, hi = condition.limits
+        (last,) = exact_values([hi], point)
+        if not (lo.is_Integer and isinstance(last, Integer)):
+            break
+        # Halve the range in which the first fault lies.
+        while lo < last:
+            middle = (lo + last) // 2
+            early = broken([ForAll(condition.body, (index, lo, middle))], network, point) is not None
+            lo, last = (lo, middle) if early else (middle + 1, last)
+        condition = condition.at(lo)
+    return condition
 
 
 def broken(conditions: Iterable[Boolean], network: Network, point: Point) -> Boolean | None:
@@ -83,89 +91,9 @@ def broken(conditions: Iterable[Boolean], network: Network, point: Point) -> Boo
         if exact is None and condition.free_symbols <= point.keys():
             with suppress(Undecided):
                 exact = Integer(float(str(value_of(network, Indicator(condition), point))) != 0)
-        if exact == 0 or (
-            exact is None
-            and Facts(substitute(c, scalars) for c in touched if c != condition).holds(substitute(condition, scalars))
-            is False
-        ):
+        if exact is None:
+            others = Facts(substitute(other, scalars) for other in touched if other != condition)
+            exact = others.holds(substitute(condition, scalars))
+        if exact is not None and not exact:
             return condition
     return None
-
-
-def _statistics(expression: Basic, point: Point) -> Iterable[Expr]:
-    """The outermost sums, products and extremes over arrays that the point settles."""
-    over_an_index = isinstance(expression, Sum | Product | Least | Greatest) and not expression.has(Integral)
-    symbols = expression.free_symbols if over_an_index else set()
-    if symbols <= point.keys() and any(isinstance(point[symbol], tuple) for symbol in symbols):
-        yield expression
-    else:
-        for part in expression.args:
-            yield from _statistics(part, point)
-
-
-def exact_statistics(expression: Basic, point: Point) -> dict[Expr, Expr]:
-    found = list(dict.fromkeys(_statistics(expression, point)))
-    values = exact_values(found, point) if found else []
-    return {
-        statistic: as_expression(value) for statistic, value in zip(found, values, strict=True) if value is not None
-    }
-
-
-def _components(law: Mixture) -> Iterable[Component]:
-    for component in law.components:
-        (index, lo, hi), *others = component.limits[::-1] or [(None, S.Zero, S.Infinity)]
-        if not ((hi - lo).is_Integer and hi - lo < LONGEST_WRITTEN_OUT):
-            yield component
-            continue
-        inner = Component(component.weight, component.law, *others[::-1])
-        yield from _components(Mixture(*(substitute(inner, {index: lo + k}) for k in range(hi - lo + 1))))
-
-
-def claim_at(claim: Claim, network: Network, point: Point, statistics: Mapping[Expr, Expr]) -> Claim:
-    """The claim with the values put in. A name stays only if its value is still open."""
-    settled: list[Definition] = []
-    for name, value in claim.definitions:
-        plain = expand_definitions(value, settled)
-        if plain.free_symbols - set(name.args[1:]) <= point.keys() and not plain.has(Integral):
-            settled.append(Definition(name, value))
-    values = short_values(point)
-    known = dict(statistics)
-
-    def put(part: Basic, values: Mapping[Expr, Expr] = values) -> Basic:
-        part = substitute(expand_definitions(part, settled), known)
-        for statistic in dict.fromkeys(_statistics(part, point)):
-            if statistic not in known and not statistic.free_symbols <= values.keys():
-                known[statistic] = Float(str(value_of(network, statistic, point, STATISTIC_DIGITS)), STATISTIC_DIGITS)
-        part = written_out(substitute(substitute(part, known), values), LONGEST_WRITTEN_OUT)
-        return part.replace(lambda node: isinstance(node, Binder) and node.limits[2].is_Integer, _unrolled)
-
-    def neat(part: Expr) -> Expr:
-        plain = size(part) < LONGEST_TIDIED and not part.has(
-            Integral, Under, Query, Vector, sin, cos, Float, S.NaN, S.ComplexInfinity, S.Infinity
-        )
-        return tidied(part, facts) if plain and not part.is_Atom else part
-
-    conditions = conjuncts(put(c) for c in claim.conditions if not c.free_symbols <= point.keys())
-    support = conjuncts(put(c) for c in claim.support if not c.free_symbols <= point.keys())
-    facts = Facts((*conditions, *support))
-    outside = broken(map(claim.expand, claim.support), network, point) is not None
-    targets = claim.query.subject.free_symbols if isinstance(claim.query, Density) else set()
-    law = claim.law and put(claim.law, {s: value for s, value in values.items() if s not in targets})
-    if isinstance(law, Mixture):
-        parts = (Component(neat(part.weight), *part.args[1:]) for part in _components(law))
-        law = Mixture(*(part for part in parts if part.weight != 0))
-    definitions = tuple(
-        Definition(name, put(value)) for name, value in claim.definitions if (name, value) not in settled
-    )
-    expression = S.Zero if outside else neat(put(claim.expression))
-    return replace(
-        claim, expression=expression, law=law, support=support, conditions=conditions, definitions=definitions
-    )
-
-
-def _unrolled(node: Binder) -> Basic:
-    _, lo, hi = node.limits
-    if not (lo.is_Integer and hi - lo < LONGEST_WRITTEN_OUT):
-        return node
-    entries = [substitute(node.body, {node.limits[0]: Integer(k)}) for k in range(lo, hi + 1)]
-    return {Each: Vector, Least: Min, Greatest: Max, ForAll: And}[type(node)](*entries)

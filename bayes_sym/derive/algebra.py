@@ -160,18 +160,23 @@ def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational
     return _turned(*found, facts)
 
 
+def _is_difference(factor: Expr) -> bool:
+    return factor.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in factor.args)
+
+
 def _turned(
     coefficient: Rational, parts: Iterable[tuple[Expr, int]], facts: Facts
 ) -> tuple[Rational, list[tuple[Expr, int]]]:
     turned = []
     for factor, power in parts:
-        if factor.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in factor.args):
+        if _is_difference(factor):
             sign = facts.sign(factor)
             if sign == -1 or (sign is None and power % 2 and factor.could_extract_minus_sign()):
                 coefficient, factor = coefficient * (-1) ** (power % 2), -factor
         turned.append((factor, power))
+    # A minus sign that is left goes into a difference, if there is one of unknown sign.
     for position, (factor, power) in enumerate(turned):
-        if coefficient < 0 and power % 2 and factor.is_Add and facts.sign(factor) is None:
+        if coefficient < 0 and power % 2 and _is_difference(factor) and facts.sign(factor) is None:
             coefficient, turned[position] = -coefficient, (-factor, power)
     return coefficient, turned
 

@@ -59,6 +59,8 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
     named = None
     if len(free) == len(targets) and not stage.left:
         named = recognised_law(terms, free, found.formula, found.span, scope)
+    if named is None and kept == targets and (law := known_law(posterior, targets, scope, narrowest=False)):
+        named = law, targets
     if integral.variables or kept != targets or not (named or scope.has_stated(query)):
         opening = "the law of total probability" if integral.variables else "the product rule"
         outer = [v for v in free if not any(c.has(*posterior.random) for c in v.support.contains(sp.Dummy()))]

@@ -40,7 +40,7 @@ def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
     """Raises DoesNotExist where the quantity provably has no value, and Declined where it cannot be written down."""
     targets = set(map(symbol_of, query.targets)) if isinstance(query, Density) else set()
     free = network.free(query)
-    standing = conjuncts((*network.conditions_on(free - targets), *_index_ranges(query, free, network), *known))
+    standing = conjuncts((*network.conditions_on(free - targets), *index_ranges(query, network), *known))
     scope = Scope(network, (*network.conditions, *standing), query.atoms(Symbol))
     if isinstance(query, Density) and query.targets == list(query.subject):
         found = _distribution(query, scope)
@@ -50,9 +50,10 @@ def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
     return presented(claim, standing, scope)
 
 
-def _index_ranges(query: Expr, free: frozenset[Symbol], network: Network) -> Conditions:
+def index_ranges(query: Expr, network: Network) -> Conditions:
     """θ[j] exists for j from 1 to n."""
     conditions: list[Basic] = []
+    free = network.free(query) if query.has(Element) else frozenset()
     for entry in (entry for entry in sp.ordered(query.atoms(Element)) if entry.array in network.shapes):
         shape, draw = network.shapes[entry.array], network.draw_of.get(entry.array)
         for index, size in zip(entry.indices, shape, strict=False):

@@ -14,7 +14,7 @@ from bayes_sym.derive.ranges import range_of
 from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.terms import Term, terms_of, whole
 from bayes_sym.derive.tidy import kernel_formula, total
-from bayes_sym.expressions.arrays import Element, bound_in, fresh
+from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Interval, Range
@@ -59,10 +59,9 @@ def sum_of(stage: Stage) -> Expr:
 
 
 def _is_open(node: Basic) -> bool:
-    """A sum over the entries of an array is a statistic, and no sum to be done."""
-    if not isinstance(node, sp.Sum):
-        return isinstance(node, sp.Integral)
-    return not any(bound_in(node).intersection(entry.indices) for entry in node.atoms(Element))
+    """A finite sum is a closed form as it stands."""
+    infinite = isinstance(node, sp.Sum) and any(end.is_infinite for limit in node.limits for end in limit[1:])
+    return infinite or isinstance(node, sp.Integral)
 
 
 def closed(expression: Basic, scope: Scope, facts: Facts) -> Basic:

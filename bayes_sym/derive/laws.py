@@ -46,7 +46,7 @@ def _may_have_a_narrower_name(node: Node) -> bool:
     return isinstance(node.law, Family) and isinstance(node.law.support(), Range) and "dim" not in node.law.arguments
 
 
-def known_law(posterior: Posterior, targets: Sequence[Expr], scope: Scope) -> Law | None:
+def known_law(posterior: Posterior, targets: Sequence[Expr], scope: Scope, narrowest: bool = True) -> Law | None:
     """The law, where in every branch the targets have one of their own that depends on no latent variable."""
     components = []
     for branch in posterior.branches:
@@ -54,7 +54,9 @@ def known_law(posterior: Posterior, targets: Sequence[Expr], scope: Scope) -> La
         if len(nodes) > 1 and len(posterior.branches) == 1 and wholes_of(nodes[::-1]) == list(targets):
             return joint_family(nodes[::-1], scope.facts)
         node = nodes[0] if len(nodes) == 1 and nodes[0].values == tuple(targets) else None
-        if node is None or node.law is None or (node in posterior.later and _may_have_a_narrower_name(node)):
+        if node is None or node.law is None:
+            return None
+        if narrowest and node in posterior.later and _may_have_a_narrower_name(node):
             return None
         components.append(component(branch.term, node))
     return _mixture(components)

@@ -77,7 +77,10 @@ def _of_sums(query: Expr, function: Expr, posterior: Posterior, scope: Scope) ->
                 raise Declined(LINKED)
         return value
 
+    bodies: dict[tuple[Tuple, ...], Expr] = {}
     for body, limits in _summands(function, posterior.random, scope):
+        bodies[limits] = bodies.get(limits, 0) + body
+    for limits, body in bodies.items():
         apart = of_entries(body, limits)
         yield whole(Term(limits=limits), apart)
         if len(limits) == 2 and limits[0][1:] == limits[1][1:]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import product, takewhile
 
 from sympy import Basic, Expr, Product, Symbol
 
@@ -135,13 +135,15 @@ def needed(
     nodes: Sequence[Node],
     expressions: Iterable[Basic],
     known: Iterable[Expr] = (),
+    *,
     facts: Facts | None = None,
+    entrywise: Collection[Expr] = (),
     random: Iterable[Expr] = (),
 ) -> list[Node]:
     """The nodes of what the expressions mention, and of its ancestors, parents first. The rest integrate to 1.
 
     A plate of which only single entries matter gives a node for each of them. Nothing above ``known`` is needed.
-    With facts, a vector of which one entry matters gives that entry's own law. A ``random`` index may be any entry.
+    An ``entrywise`` vector of which one entry matters gives that entry's law. A ``random`` index may be any entry.
     """
     random = frozenset((*random, *(symbol_of(value) for node in nodes for value in node.values)))
     found: dict[Symbol, dict[tuple[Expr, ...], None]] = {}
@@ -155,10 +157,12 @@ def needed(
             chosen = [node.entry(use) for use in reversed(uses)]
         elif not depth and all(isinstance(value, Element) for value in node.values):
             entries = (use for value in node.values for use in found.get(value.array, ()))
-            chosen = [node] if any(use in ((), node.values[0].indices) for use in entries) else []
+            pairs = product(entries, (value.indices for value in node.values))
+            chosen = [node] if any(use[: len(own)] == own[: len(use)] for use, own in pairs) else []
         else:
             chosen = [node] if uses else []
-        chosen = [_one_entry(part, found, facts) for part in chosen] if facts else chosen
+        if facts and symbol_of(node.values[0]) in entrywise:
+            chosen = [_one_entry(part, found, facts) for part in chosen]
         for part in (part for part in chosen if not set(part.wholes) <= set(known)):
             kept.append(part)
             for expression in (part.formula, *part.bounds):

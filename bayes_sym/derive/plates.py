@@ -16,7 +16,7 @@ from bayes_sym.derive.ranges import threshold
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, exponential, logarithm, partition, power_term, times
 from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
-from bayes_sym.expressions.conditions import ForAll, below
+from bayes_sym.expressions.conditions import ForAll, Indicator, below
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.model.network import Plate
 
@@ -30,6 +30,7 @@ class Reduction:
 
     def product(self, term: Term) -> Term:
         """∏ᵢ term."""
+        term = self._by_cases(term)
         result = Term(term.coefficient) ** self.n
         exponent, opaque = term.exponent, {True: S.One, False: S.One}
         for base, power in term.powers.items():
@@ -47,6 +48,28 @@ class Reduction:
             inverse = all(part.is_Pow and part.exp.could_extract_minus_sign() for part in Mul.make_args(factor))
             result *= Term(powers={Product(1 / factor if inverse else factor, self.plate): S(-1 if inverse else 1)})
         return (result * exponential(self.sum(exponent), self.facts)).within(map(self._throughout, term.bounds))
+
+    def _by_cases(self, term: Term) -> Term:
+        """f(z) = f(1)ᶻ f(0)¹⁻ᶻ, for a known z of 0 or 1 that switches between parameters, as at a change point."""
+        sums = [base for base in term.powers if base.is_Add and base.has(*self.active)]
+        inner = (node for base in sums for node in sp.ordered(base.atoms(Indicator, Element)))
+        switch = next((node for node in inner if not node.has(*self.active) and self._is_binary(node)), None)
+        if switch is None:
+            return term
+        free, rest = replace(term, bounds=()).split(self.active)
+        on = switch.args[0] if isinstance(switch, Indicator) else below(1, switch, strict=False)
+        for value, condition, share in ((S.One, on, switch), (S.Zero, sp.Not(on), 1 - switch)):
+            known = self.facts.also([condition])
+            truths = {node: known.holds(node.args[0]) for node in rest.formula.atoms(Indicator)}
+            settled = {node: S(int(truth)) for node, truth in truths.items() if truth is not None}
+            share = Indicator(condition) if isinstance(switch, Indicator) else share
+            free *= self._by_cases(rest.at({**settled, switch: value}, known)) ** share
+        return free.within(term.bounds)
+
+    def _is_binary(self, node: Expr) -> bool:
+        if isinstance(node, Indicator):
+            return True
+        return self.facts.integer(node) and self.facts.nonnegative(node) and self.facts.nonnegative(1 - node)
 
     def _bases_with(self, power: Expr, term: Term) -> list[Expr]:
         """The bases that share a variable power: mᵏ and xᵢ⁻ᵏ make the one statistic Σ log(xᵢ/m)."""

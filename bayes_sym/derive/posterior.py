@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sympy import Basic, Expr
 
+from bayes_sym.derive.arrays.explicit import entry_by_entry
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.bayes import solve
 from bayes_sym.derive.elimination import Branch, Elimination
@@ -17,6 +19,7 @@ from bayes_sym.derive.problem import pose
 from bayes_sym.derive.scope import Declined, Scope
 from bayes_sym.derive.terms import ONE, term_of
 from bayes_sym.errors import DoesNotExist
+from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.families.composite import Mixture
@@ -48,9 +51,10 @@ class Posterior:
     def nodes_for(self, branch: Branch, expressions: Sequence[Basic]) -> list[Node]:
         # Single entries of a plate may have a posterior while the others have their prior.
         entries = [value for value in wholes_of(branch.nodes) if value != symbol_of(value)]
-        later = needed(self.later, expressions, [*self.evidence.observed, *entries], self.inside, self.random)
+        select = partial(needed, facts=self.inside, entrywise=self.random, random=self.random)
+        later = select(self.later, expressions, [*self.evidence.observed, *entries])
         parents = [*expressions, *(part for node in later for part in (node.formula, *node.bounds))]
-        return [*needed(branch.nodes, parents, self.evidence.observed, self.inside, self.random), *later]
+        return [*select(branch.nodes, parents, self.evidence.observed), *later]
 
 
 def _with_own_priors(node: Node, scope: Scope) -> Node:
@@ -70,16 +74,29 @@ def _needs_normalising(draw: Draw, network: Network) -> bool:
     return is_root_mixture or not network.is_normalised(draw)
 
 
+def _is_one_entry(value: Element, network: Network) -> bool:
+    """Whether this is part of what one draw gives, such as an entry of a multivariate normal."""
+    return len(value.indices) > len(network.draw_of[value.array].plates)
+
+
 def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) -> Posterior:
     """The posterior, as far as the subjects need it."""
     network, mentioned = scope.network, [*evidence.mentioned, *subjects]
     draws = network.ancestry(symbol for part in mentioned for symbol in part.free_symbols)
     model = [_with_own_priors(node_of(draw, network), scope) for draw in draws]
-    everything = needed(model, mentioned)
+    # Of a vector that is seen in one entry, and otherwise not used, only that entry's law matters.
+    partly_seen = {v.array for v in evidence.observed if isinstance(v, Element) and _is_one_entry(v, network)}
+    facts = scope.facts.also(bound for node in model for bound in node.bounds) if partly_seen else None
+    if facts:
+        model = [entry_by_entry(node, facts) if node.values[0] in partly_seen else node for node in model]
+        partly_seen &= set(wholes_of(model))
+    everything = needed(model, mentioned, facts=facts, entrywise=partly_seen)
     roots = [v for v in wholes_of(everything) if _needs_normalising(network.draw_of[symbol_of(v)], network)]
-    behind = needed(model, [*evidence.mentioned, *roots])
-    if not set(behind) <= set(everything):
-        raise Declined("single entries of a plate are observed, and the whole plate is asked about")
+    behind = needed(model, [*evidence.mentioned, *roots], facts=facts, entrywise=partly_seen)
+    if not set(behind) <= set(everything) or any(
+        symbol_of(v) in partly_seen and v not in evidence.observed for v in wholes_of(everything)
+    ):
+        raise Declined("some entries of an array are observed, and others are asked about")
     later = tuple(node.at(evidence.values) for node in model if node not in behind)
     inside = scope.facts.also(substitute(bound, evidence.values) for node in everything for bound in node.bounds)
     asked = [*subjects, *(node.density for node in everything if node not in behind)]

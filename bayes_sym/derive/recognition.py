@@ -17,7 +17,7 @@ from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.supports import Circle, Range
+from bayes_sym.expressions.supports import Circle, Range, Support
 from bayes_sym.families import families
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Family, Law
@@ -69,17 +69,21 @@ def _candidates(ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> It
     yield from sorted(fitting, key=lambda template: (template.freedom, len(template.unknowns)))
 
 
+def _ends(supports: Sequence[Support], ranges: Sequence[Range]) -> Iterator[tuple[Expr, Expr]]:
+    """Each end of a support with that of the range. One turn of a circle is as good as another."""
+    for support, wanted in zip(supports, ranges, strict=True):
+        if isinstance(support, Range) and not isinstance(support, Circle):
+            yield from ((support.lo, wanted.lo), (support.hi, wanted.hi))
+
+
 def _fits(template: Template, ranges: Sequence[Range], cut: bool) -> bool:
-    if len(template.supports) != len(ranges) or (cut and type(template.law).cdf is Law.cdf):
+    if list(map(type, template.supports)) != list(map(type, ranges)) or (cut and type(template.law).cdf is Law.cdf):
         return False
-    for support, wanted in zip(template.supports, ranges, strict=True):
-        if not isinstance(support, Range) or type(support) is not type(wanted):
+    for end, given in _ends(template.supports, ranges):
+        if given.is_infinite and not end.is_infinite:
             return False
-        for end, given in ((support.lo, wanted.lo), (support.hi, wanted.hi)):
-            if given.is_infinite if not end.is_infinite else not (cut or given.is_infinite):
-                return False
-            if not cut and end.is_Number and end != given:
-                return False
+        if end.is_Number and end != given and not cut:
+            return False
     return True
 
 
@@ -114,9 +118,7 @@ def _solutions(
 ) -> Iterator[Family]:
     ends = [
         (end, given)
-        for support, wanted in zip(template.supports, ranges, strict=True)
-        if isinstance(support, Range) and not isinstance(support, Circle)
-        for end, given in ((support.lo, wanted.lo), (support.hi, wanted.hi))
+        for end, given in _ends(template.supports, ranges)
         if end.free_symbols and not isinstance(end, Max | Min)
     ]
     for equations in equations_between(template.form, kernel):
@@ -170,32 +172,27 @@ def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> T
     return mass
 
 
-def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts) -> Match | None:
-    best: tuple[Family, Conditions, Expr] | None = None
-    for law in _solutions(template, kernel, ranges, cut, facts):
-        needs = needs_of(law, facts)
-        if needs is None or (best and len(best[1]) <= len(needs)):
-            continue
-        # On a finite range the integral exists without the family's conditions, so they would be false leads.
-        if cut and needs and not (ranges[0].lo.is_infinite or ranges[0].hi.is_infinite):
-            continue
-        pairs = zip(law.supports, ranges, strict=True)
-        if cut:
-            share = _share(law, ranges[0], facts.also(needs))
-        else:
-            ends = (
-                (isinstance(r, Circle) or (_same(s.lo, r.lo, facts) and _same(s.hi, r.hi, facts)))
-                for s, r in pairs
-                if isinstance(s, Range)
-            )
-            share = S.One if all(ends) else None
-        if share is not None:
-            best = law, needs, share
-            if not needs:
-                break
-    if best is None:
+def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple[Conditions, Expr] | None:
+    """What the law needs, and its mass on the ranges, if they are its support or, with ``cut``, lie inside it."""
+    needs = needs_of(law, facts)
+    if needs is None:
         return None
-    law, needs, share = best
+    if cut:
+        # On a finite range the integral exists without the family's conditions, so they would be false leads.
+        finite = not (ranges[0].lo.is_infinite or ranges[0].hi.is_infinite)
+        share = None if needs and finite else _share(law, ranges[0], facts.also(needs))
+        return None if share is None else (needs, share)
+    same = (_same(end, given, facts) for end, given in _ends(law.supports, ranges))
+    return (needs, S.One) if all(same) else None
+
+
+def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts) -> Match | None:
+    laws = _solutions(template, kernel, ranges, cut, facts)
+    fits = [(law, *fit) for law in laws if (fit := _fit(law, ranges, cut, facts))]
+    if not fits:
+        return None
+    # Of equal ways to write it, such as r and b exchanged in the beta negative binomial, the plain one comes first.
+    law, needs, share = min(fits, key=lambda fit: (len(fit[1]), size(fit[0].args[1])))
     facts = facts.also(needs)
     mass = _mass(template, law, kernel, facts)
     if share is S.One:

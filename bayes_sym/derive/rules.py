@@ -7,23 +7,23 @@ from dataclasses import replace
 from functools import partial
 
 import sympy as sp
-from sympy import Add, Dummy, Expr, S, Symbol, Tuple
+from sympy import Add, Expr, S, Symbol, Tuple
 
 from bayes_sym.derive.algebra import is_zero, simplest
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.integrand import Diverges, Integrand, Piece, Pieces, Variable
-from bayes_sym.derive.inversion import undefined
 from bayes_sym.derive.polynomials import linear, monomials
 from bayes_sym.derive.ranges import cases, range_of
 from bayes_sym.derive.recognition import Match, best_spelling, match_family, match_moved
-from bayes_sym.derive.recurrence import by_parts, score
+from bayes_sym.derive.recurrence import by_parts
 from bayes_sym.derive.statistics import Form
 from bayes_sym.derive.substitution import by_substitution
 from bayes_sym.derive.terms import Term, power_term, term_of, terms_of
+from bayes_sym.derive.tilting import tilted
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
-from bayes_sym.expressions.exact import call, substitute
+from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Law
@@ -137,33 +137,7 @@ def by_distributing(job: Integrand) -> Pieces:
 
 def by_tilting(job: Integrand) -> Pieces:
     """∫ Tᵐ K is the m-th derivative of ∫ exp(εT) K at ε = 0."""
-    found = [
-        (b, p)
-        for b, p in job.term.powers.items()
-        if isinstance(b, sp.log | sp.cos | sp.sin) and p.is_Integer and 0 < p < 7
-    ]
-    if not found:
-        return None
-    (base, order), epsilon = found[0], Dummy("epsilon")
-    tilt = power_term(base.args[0], epsilon, job.facts) if isinstance(base, sp.log) else Term(exponent=epsilon * base)
-    pieces = []
-    for piece in job.again([job.term.without(base) * tilt]) or ():
-        signed = [
-            b
-            for b, power in piece.term.powers.items()
-            if b.has(sp.polygamma, sp.log) and power.is_Integer and power > 0
-        ]
-        positive = piece.term.without(*signed)
-        factor, slope = sp.Mul(*(b ** piece.term.powers[b] for b in signed)), score(positive, epsilon)
-        for _ in range(order):
-            factor = factor.diff(epsilon) + slope * factor
-        factor = substitute(factor, {epsilon: S.Zero}) if not factor.has(sp.Derivative, sp.Subs) else S.NaN
-        if undefined(factor):
-            return None
-        term = positive.at({epsilon: S.Zero}, job.outer_facts) * term_of(factor, job.outer_facts)
-        needs = conjuncts(substitute(need, {epsilon: S.Zero}) for need in piece.needs)
-        pieces.append(Piece(term, "differentiate the family's constant in its natural parameter", needs=needs))
-    return pieces or None
+    return tilted(job.term, lambda term: job.again([term]), job.facts, job.outer_facts)
 
 
 def by_logarithm(job: Integrand) -> Pieces:

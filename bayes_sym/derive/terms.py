@@ -204,6 +204,10 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
         return product(Term(powers={sp.Product(inner, *base.limits): own * power}) for inner, own in factors)
     if base.is_Mul:
         return _power_of_product(base, power, facts)
+    if isinstance(base, sp.beta) and S.One in base.args:
+        return power_term(Mul(*base.args), -power, facts)
+    if isinstance(base, sp.Abs) and power.is_Integer and power.is_even:
+        return power_term(base.args[0], power, facts)
     if isinstance(base, sp.Abs) and (plain := absolute(base.args[0], facts)) != base:
         return power_term(plain, power, facts)
     if isinstance(base, sp.log) and (plain := logarithm(base.args[0], facts)) != base:

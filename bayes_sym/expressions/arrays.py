@@ -161,6 +161,13 @@ class Det(Function):
             return 1 / cls(matrix.args[0])
         return S.One if isinstance(matrix, Identity) else None
 
+    def _eval_derivative(self, variable: Expr) -> Expr | None:
+        """Jacobi's formula, for a matrix that is a sum of multiples of fixed ones."""
+        (matrix,) = self.args
+        if any(part.has(variable) for part in matrix.atoms(Function)):
+            return None
+        return self * Trace(Dot(Inverted(matrix), matrix.diff(variable)))
+
 
 class Trace(Function):
     """The trace."""

@@ -69,6 +69,10 @@ def call(function: type, *arguments: Basic) -> Basic:
     if issubclass(function, _EVALUATING) and any(map(_is_intricate, arguments)):
         return function(*arguments, evaluate=False)
     if not too_large(function, list(arguments)):
+        if function is beta and all(part.is_Rational and part > 0 for part in arguments):
+            a, b = sorted(arguments, key=lambda part: (not part.is_Integer, part))
+            if a.is_Integer:
+                return factorial(a - 1) / RisingFactorial(b, a)
         return function(*arguments)
     return Held(Pow(*arguments, evaluate=False)) if function is Pow else function(*arguments, evaluate=False)
 

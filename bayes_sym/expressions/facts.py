@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
+from itertools import combinations
 
 import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
@@ -56,6 +57,7 @@ class Facts:
         self._margins: dict[Expr, Bound] = {}
         self._integers: set[Expr] = set()
         self._generic: dict[Expr, list[tuple[Element, Boolean]]] = {}
+        self._symbols: tuple[int, set[Symbol]] = 0, set()
         self._seen: set[Expr] = set()
         self._known: dict[tuple[Expr, int], Bound] = {}
         for condition in self.conditions:
@@ -123,6 +125,13 @@ class Facts:
                     node - part if isinstance(node, sp.Max | Greatest) else part - node, Bound.NONNEGATIVE
                 )
                 self._instantiate(part)
+
+    @property
+    def _bounded(self) -> set[Symbol]:
+        """The symbols of which some inequality speaks."""
+        if self._symbols[0] != len(self._margins):
+            self._symbols = len(self._margins), set().union(*(known.free_symbols for known in self._margins))
+        return self._symbols[1]
 
     def bound(self, expression: Expr) -> Bound:
         if not expression.is_Atom:
@@ -267,6 +276,8 @@ class Facts:
             bound = of(expression.base)
             if expression.exp.is_Integer and expression.exp.is_even:
                 bound = max(bound, of(-expression.base), Bound.NONNEGATIVE)
+            elif expression.exp.is_Rational and not expression.exp.is_Integer:
+                bound = max(bound, Bound.NONNEGATIVE)
             # Where a reciprocal is defined at all, it is not zero.
             return Bound.POSITIVE if bound and expression.exp.is_Number and expression.exp < 0 else bound
         if isinstance(expression, _ALWAYS_POSITIVE) or expression in (sp.pi, sp.E):
@@ -303,6 +314,9 @@ class Facts:
         terms = Add.make_args(expression)
         if len(terms) == 1 and not isinstance(expression.as_coeff_Mul()[1], Symbol | Element):
             return Bound.NONE
+        loose = [part for term in terms if (part := term.as_coeff_Mul()[1]).is_Symbol and part not in self._bounded]
+        if any(sum(term.has(symbol) for term in terms) == 1 for symbol in loose):
+            return Bound.NONE
         doubtful = [term for term in terms if not self._bound(term, 0)]
         chosen = next((term for term in doubtful if not term.is_Number), None)
         best = Bound.NONE
@@ -336,9 +350,10 @@ class Facts:
             linear = all(sum(f in summands for f in Mul.make_args(term)) <= 1 for term in terms)
             if summands and linear and hi is not S.Infinity and index not in expression.free_symbols:
                 yield Add(*(Mul(*(summands.get(f, f) for f in Mul.make_args(term))) for term in terms))
-        logs = [term.as_coeff_Mul() for term in terms]
-        if len(logs) == 2 and all(isinstance(rest, sp.log) for _, rest in logs) and logs[0][0] == -logs[1][0]:
-            yield logs[0][0] * (logs[0][1].args[0] - logs[1][1].args[0])
+        logs = [(*term.as_coeff_Mul(), term) for term in terms if isinstance(term.as_coeff_Mul()[1], sp.log)]
+        for (weight, above, first), (other, under, second) in combinations(logs, 2):
+            if weight == -other:
+                yield expression - first - second + weight * sp.log(above.args[0] / under.args[0])
         numerator, denominator = expression.as_numer_denom()
         if not denominator.is_Number:
             yield numerator / denominator

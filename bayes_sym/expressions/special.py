@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr, Function, S, beta, betainc_regularized, erfc, exp, gamma, lowergamma, pi, sqrt
+from sympy import Expr, Function, S, Sum, beta, betainc_regularized, erfc, exp, gamma, lowergamma, pi, polygamma, sqrt
 from sympy.core.function import ArgumentIndexError
+
+from bayes_sym.expressions.arrays import fresh_index
 
 
 class _Cdf(Function):
@@ -85,6 +87,12 @@ class multigamma(sympy.multigamma):
     @classmethod
     def eval(cls, a: Expr, d: Expr) -> Expr | None:
         return gamma(a) if d is S.One and not a.is_Number else None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        if argindex != 1:
+            raise ArgumentIndexError(self, argindex)
+        (a, d), j = self.args, fresh_index(self)
+        return self * Sum(polygamma(0, a + (1 - j) / 2), (j, 1, d))
 
     def _eval_is_real(self) -> None:
         return None

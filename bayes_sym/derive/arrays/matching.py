@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
-from sympy import Add, Dummy, Expr, Product, S, Sum, Symbol, preorder_traversal
+from sympy import Add, Dummy, Expr, Product, S, Sum, Symbol, Tuple, preorder_traversal
 
 from bayes_sym.derive.algebra import simplest, size
 from bayes_sym.derive.arrays.entries import evaluated
@@ -18,6 +18,7 @@ from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.recognition import equations_between, needs_of
 from bayes_sym.derive.statistics import Canonical
 from bayes_sym.derive.terms import Term, term_of
+from bayes_sym.derive.tilting import tilted
 from bayes_sym.expressions.arrays import Element, bound_in, fresh
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import Counts, Simplex, Support
@@ -78,28 +79,20 @@ def spelled(law: Family, like: object, facts: Facts) -> Family:
 
 def _laws(family: type[Family], kernel: Canonical, support: Support, index: Symbol, facts: Facts) -> Iterator[Family]:
     template = array_template(family)
-    (own, *others), dimension = template.law.supports, support.shape[0]
+    (own, *others), limits = template.law.supports, (index, S.One, support.shape[0])
     if others or type(own) is not type(support) or (form := _form_of(family)) is None:
         return
     # Of a vector of probabilities or counts, one general entry is compared.
-    entrywise = isinstance(support, Simplex | Counts)
-    entries = {Element(u, _INDEX): Dummy() for u in template.unknowns if entrywise and u in template.facts.shapes}
-    unknowns = [entries.get(Element(u, _INDEX), u) for u in template.unknowns]
-    fixed = [
-        (template.unknowns[-1], dimension),
-        *([(own.total, support.total)] if isinstance(own, Counts) and isinstance(support, Counts) else []),
-    ]
+    entrywise = [u for u in template.unknowns if isinstance(support, Simplex | Counts) and u in template.facts.shapes]
+    entries = {Element(unknown, _INDEX): unknown for unknown in entrywise}
+    fixed = [(template.unknowns[-1], limits[2])]
+    if isinstance(own, Counts) and isinstance(support, Counts):
+        fixed.append((own.total, support.total))
     for equations in equations_between(form, kernel):
-        if found := solve(
-            [*fixed, *((p.xreplace(entries), value) for p, value in equations)],
-            unknowns,
-            Facts(facts.conditions, {**facts.shapes, **template.facts.shapes}),
-        ):
+        plain_equations = ((pattern.xreplace(entries), value) for pattern, value in equations)
+        if found := solve([*fixed, *plain_equations], template.unknowns, facts):
             yield family(
-                *(
-                    vector_of(found[u], (index, S.One, dimension), facts) if u in entries.values() else found[u]
-                    for u in unknowns
-                )
+                *(vector_of(found[u], limits, facts) if u in entrywise else found[u] for u in template.unknowns)
             )
 
 
@@ -111,23 +104,12 @@ def integrate_array(term: Term, variable: Variable, onward: Sequence[Expr], fact
     if any(bound.has(v) and bound not in own and not _same_but_for_index(bound, own) for bound in term.bounds):
         return None
     outside, inside = replace(term, bounds=tuple(bound for bound in term.bounds if not bound.has(v))).split([v])
-    index = fresh(
-        "jlkh",
-        (
-            symbol
-            for part in (inside.formula, *term.limits, v)
-            for symbol in part.free_symbols
-            | {
-                i
-                for limit in part.atoms(Sum, Product)
-                for i in limit.variables
-                if limit.limits[0][2] != support.shape[0]
-            }
-        ),
-    )
+    index = _entry_index(Tuple(inside.formula, v, *term.limits), support.shape[0])
     kernel = array_form(inside, v, support, index, onward, facts)
     if kernel is None:
-        return _mean_of_square(inside, outside, variable, onward, facts)
+        again = partial(integrate_array, variable=variable, onward=onward, facts=facts)
+        pieces = _mean_of_square(inside, v, again, facts) or tilted(inside, again, facts, facts)
+        return pieces and [replace(piece, term=piece.term * outside) for piece in pieces]
     for family in array_families(variable.prior):
         for found in _laws(family, kernel, support, index, facts):
             law = spelled(found, variable.prior, facts)
@@ -142,6 +124,12 @@ def integrate_array(term: Term, variable: Variable, onward: Sequence[Expr], fact
     return None
 
 
+def _entry_index(parts: Tuple, size: Expr) -> Symbol:
+    """An index for the entries: one that is neither free, nor runs over anything else."""
+    others = {limit[0] for node in parts.atoms(Sum, Product) for limit in node.limits if limit[2] != size}
+    return fresh("jlkh", parts.free_symbols | others)
+
+
 def _same_but_for_index(bound: Expr, own: Sequence[Expr]) -> bool:
     def anonymous(part: Expr) -> Expr:
         return part.xreplace({i: _INDEX for node in preorder_traversal(part) for i in bound_in(node)})
@@ -149,22 +137,15 @@ def _same_but_for_index(bound: Expr, own: Sequence[Expr]) -> bool:
     return anonymous(bound) in map(anonymous, own)
 
 
-def _mean_of_square(inside: Term, outside: Term, variable: Variable, onward: Sequence[Expr], facts: Facts) -> Pieces:
+def _mean_of_square(term: Term, v: Expr, integrate: Callable[[Term], Pieces], facts: Facts) -> Pieces:
     """E (u − Bv)ᵀW(u − Bv) is its value at the mean, plus tr(BᵀWB Cov v)."""
-    v = variable.value
-    for base in (base for base, power in inside.powers.items() if power in (1, 2)):
-        square = square_of(base ** inside.powers[base], v, facts)
-        pieces = square and integrate_array(inside.without(base) * outside, variable, onward, facts)
-        law = pieces[0].law if pieces else None
-        if square and pieces and law and (mean := law.mean()) and (spread := law.covariance()):
-            weight = square.summed(facts, transposed(square.design, facts), square.weight, square.design)
-            value = square.at(mean[0], facts) + trace(dot(facts, weight, plain(spread[0], facts)), facts)
-            return [
-                Piece(
-                    pieces[0].term * term_of(value, facts),
-                    "the mean of a quadratic form",
-                    None,
-                    (*pieces[0].needs, *spread[1]),
-                )
-            ]
+    for base, power in term.powers.items():
+        square = square_of(base**power, v, facts) if power in (1, 2) else None
+        for piece in (integrate(term.without(base)) if square else None) or ():
+            mean, spread = (piece.law.mean(), piece.law.covariance()) if piece.law else (None, None)
+            if square and mean and spread:
+                weight = square.summed(facts, transposed(square.design, facts), square.weight, square.design)
+                value = square.at(mean[0], facts) + trace(dot(facts, weight, plain(spread[0], facts)), facts)
+                needs = (*piece.needs, *spread[1])
+                return [Piece(piece.term * term_of(value, facts), "the mean of a quadratic form", needs=needs)]
     return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sympy import Add, Basic, Eq, Expr, Mul, S, Sum
+from sympy import Add, Basic, Eq, Expr, Mul, S, Sum, Tuple
 
 from bayes_sym.expressions.arrays import Det, Dot, Each, Element, Identity, Inverted, Trace, Transposed, Vector
 from bayes_sym.expressions.conditions import Indicator
@@ -79,6 +79,8 @@ def entry(array: Expr, indices: tuple[Expr, ...], facts: Facts) -> Expr:
     number, rest = scaled(array, facts)
     if isinstance(rest, Identity) and len(indices) == 2:
         return number * Indicator(S(indices[0] == indices[1]) or Eq(*indices))
+    if isinstance(rest, Sum) and not Tuple(*indices).has(*rest.variables):
+        return number * Sum(entry(rest.function, indices, facts), *rest.limits)
     if rest.is_Add:
         return number * Add(*(entry(term, indices, facts) for term in rest.args))
     return number * Element(rest, *indices)

@@ -1,0 +1,145 @@
+"""A claim with the user's values put in. Long data enter through their statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Basic, Expr, Float, Integer, Integral, Product, S, Sum
+
+from bayes_sym.api.points import LONGEST_WRITTEN_OUT, broken, entry_count
+from bayes_sym.derive.algebra import size
+from bayes_sym.derive.arrays.matrices import OPERATIONS
+from bayes_sym.derive.tidy import tidied
+from bayes_sym.expressions.arrays import Binder, Each, Greatest, Identity, Least, Transposed, Vector, written_out
+from bayes_sym.expressions.conditions import Conditions, ForAll, conjuncts
+from bayes_sym.expressions.exact import Point, Value, as_expression, call, substitute
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.queries import Density, Query, Under
+from bayes_sym.families.composite import Component, Mixture
+from bayes_sym.families.law import Family, Law
+from bayes_sym.model.network import Network
+from bayes_sym.numeric.statistics import exact_values
+from bayes_sym.results import Claim, Decimals, Definition, expand_definitions
+from bayes_sym.verify.values import value_of
+
+LONGEST_TIDIED = 300
+FLOAT_DIGITS = 50
+_UNTIDIED = (Integral, Under, Query, Vector, sp.sin, sp.cos, Float, S.NaN, S.ComplexInfinity, S.Infinity)
+
+
+def _readable(value: Value) -> Expr:
+    """An irrational number was read to many digits, which nobody wants to see as a fraction."""
+    if isinstance(value, tuple):
+        return Vector(*map(_readable, value))
+    return Float(value, FLOAT_DIGITS) if value.q > 10 ** (2 * FLOAT_DIGITS) else value
+
+
+def _floats(value: Decimals) -> Expr:
+    return Vector(*map(_floats, value)) if isinstance(value, tuple) else Float(value, FLOAT_DIGITS)
+
+
+def _statistics(expression: Basic, point: Point) -> Iterator[Expr]:
+    """The outermost sums, products, extremes and matrix formulas over arrays that the point settles."""
+    gathers = isinstance(expression, (Sum, Product, Least, Greatest, *OPERATIONS)) and not expression.has(
+        Integral, Query
+    )
+    symbols = expression.free_symbols if gathers and not isinstance(expression, Transposed) else set()
+    if symbols <= point.keys() and any(isinstance(point[symbol], tuple) for symbol in symbols):
+        yield expression
+    else:
+        for part in expression.args:
+            yield from _statistics(part, point)
+
+
+def exact_statistics(expression: Basic, point: Point) -> dict[Expr, Expr]:
+    """Those of the expression's statistics that are rational."""
+    found = list(dict.fromkeys(_statistics(expression, point)))
+    pairs = zip(found, exact_values(found, point) if found else (), strict=True)
+    return {s: as_expression(v) for s, v in pairs if v is not None and entry_count(v) <= LONGEST_WRITTEN_OUT**2}
+
+
+def _unrolled(node: Binder) -> Basic:
+    _, lo, hi = node.limits
+    if not (lo.is_Integer and hi.is_Integer and hi - lo < LONGEST_WRITTEN_OUT):
+        return node
+    entries = (substitute(node.body, {node.limits[0]: Integer(k)}) for k in range(lo, hi + 1))
+    return {Each: Vector, Least: sp.Min, Greatest: sp.Max, ForAll: sp.And}[type(node)](*entries)
+
+
+def _components(components: Iterable[Component]) -> Iterator[Component]:
+    """One by one, where they are few."""
+    for component in components:
+        count = component.limits and component.limits[-1][2] - component.limits[-1][1] + 1
+        if component.limits and count.is_Integer and count <= LONGEST_WRITTEN_OUT:
+            (index, lo, _), inner = component.limits[-1], Component(*component.args[:-1])
+            yield from _components(substitute(inner, {index: lo + k}) for k in range(count))
+        else:
+            yield component
+
+
+class Instance:
+    def __init__(self, claim: Claim, network: Network, point: Point, statistics: Mapping[Expr, Expr]) -> None:
+        self.general, self.network, self.point, self.statistics = claim, network, point, dict(statistics)
+        self.short = {s: _readable(value) for s, value in point.items() if entry_count(value) <= LONGEST_WRITTEN_OUT}
+        self.settled: list[Definition] = []
+        for name, value in claim.definitions:
+            plain = expand_definitions(value, self.settled)
+            if plain.free_symbols - set(name.args[1:]) <= point.keys() and not plain.has(Integral):
+                self.settled.append(Definition(name, value))
+        self.conditions, self.support = self._open(claim.conditions), self._open(claim.support)
+        self.facts = Facts((*self.conditions, *self.support), network.shapes)
+
+    def claim(self) -> Claim:
+        """A name stays only if its value is still open."""
+        general = self.general
+        outside = broken(map(general.expand, general.support), self.network, self.point) is not None
+        names = (Definition(d.name, self._put(d.value)) for d in general.definitions if d not in self.settled)
+        return replace(
+            general,
+            expression=S.Zero if outside else self._neat(self._put(general.expression)),
+            law=general.law and self._law(general.law),
+            support=self.support,
+            conditions=self.conditions,
+            definitions=tuple(names),
+        )
+
+    def _open(self, conditions: Conditions) -> Conditions:
+        plain = ((condition, expand_definitions(condition, self.settled)) for condition in conditions)
+        return conjuncts(self._put(condition) for condition, own in plain if not own.free_symbols <= self.point.keys())
+
+    def _put(self, part: Basic, without: Iterable[Expr] = ()) -> Basic:
+        part = substitute(expand_definitions(part, self.settled), self.statistics)
+        self.statistics.update(exact_statistics(part, self.point))
+        for statistic in dict.fromkeys(_statistics(part, self.point)):
+            if statistic not in self.statistics and not statistic.free_symbols <= self.short.keys():
+                self.statistics[statistic] = _floats(value_of(self.network, statistic, self.point, FLOAT_DIGITS))
+        values = {symbol: value for symbol, value in self.short.items() if symbol not in without}
+        part = written_out(substitute(substitute(part, self.statistics), values), LONGEST_WRITTEN_OUT)
+        part = part.replace(sp.beta, lambda *shapes: call(sp.beta, *shapes))
+        return part.replace(lambda node: isinstance(node, Binder), _unrolled)
+
+    def _neat(self, part: Expr) -> Expr:
+        worthwhile = not part.is_Atom and size(part) < LONGEST_TIDIED and not part.has(*_UNTIDIED)
+        return tidied(part, self.facts) if worthwhile else part
+
+    def _parameter(self, value: Expr) -> Expr:
+        """An array of numbers is worked out entry by entry."""
+        if value.free_symbols or not value.has(Vector, Identity):
+            return value
+        (exact,) = exact_values([value], {}) if not value.has(Float) else (None,)
+        return _floats(value_of(self.network, value, {}, FLOAT_DIGITS // 2)) if exact is None else as_expression(exact)
+
+    def _law(self, general: Law) -> Law:
+        targets = self.general.query.subject.free_symbols if isinstance(self.general.query, Density) else ()
+        law = self._put(general, without=targets)
+        if isinstance(law, Family):
+            return type(law)(*map(self._parameter, law.arguments.values()), spelled=law.spelled)
+        if not isinstance(law, Mixture):
+            return law
+        long = {s: _floats(value_of(self.network, s, {}, FLOAT_DIGITS)) for s in law.atoms(Sum) if not s.free_symbols}
+        parts = (
+            Component(self._neat(part.weight), *part.args[1:]) for part in _components(law.xreplace(long).components)
+        )
+        return Mixture(*(part for part in parts if part.weight != 0))

@@ -1,0 +1,130 @@
+"""Deriving the textbook integrals, unverified, against SymPy and Maxima. Every run is in a process of its own.
+
+Start-up is excluded on each side: for us, importing the package and loading its grammar and families. A peer's time
+counts only where its answer is a closed form with the right value.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from statistics import geometric_mean, median
+
+import sympy as sp
+from sympy.core.cache import clear_cache
+
+from benchmarks.problems import POINT, PROBLEMS, Problem, in_sympy
+from benchmarks.timing import Row, seconds
+
+SYMPY_SECONDS = 20
+WARM_RUNS = 3
+
+# Maxima asks about signs as it goes. These are the answers for general values of the parameters.
+MAXIMA = """
+:lisp (defun retrieve (question flag) (declare (ignore flag)) (let ((text (format nil "~a" question))) (cond ((search "positive" text) '$pos) ((search "nonzero" text) '$nonzero) (t '$no))))
+display2d: false$ linel: 10000$ assume({assumed})$ declare([n, N, k, j], integer)$
+timed() := block([start: elapsed_real_time()], result: {work}, elapsed_real_time() - start)$
+print("SECONDS", timed())$ {warm}
+print("VALUE", float(subst([{point}], result)))$ print("OPEN", not freeof(nounify(integrate), nounify(sum), result))$
+"""  # noqa: E501
+
+
+def _is_right(problem: Problem, value: complex) -> bool:
+    wanted = in_sympy(problem.closed_form).subs({sp.Symbol(name): sp.Rational(v) for name, v in POINT.items()})
+    return abs(value / complex(wanted) - 1) < 1e-9
+
+
+def _ours(problem: Problem) -> list[float]:
+    from bayes_sym import Model
+
+    Model("u ~ Poisson(1)")
+    times = []
+    for _ in range(1 + WARM_RUNS):
+        clear_cache()
+        times.append(seconds(lambda: Model(problem.model).derive(problem.query, verify=False)))
+    return times
+
+
+def _ranges(problem: Problem) -> list[tuple[sp.Expr, ...]]:
+    return list(in_sympy(f"[{problem.over}]", assume=True))
+
+
+def _sympy(problem: Problem) -> list[float]:
+    found = [in_sympy(problem.integrand, assume=True)]
+
+    def work() -> None:
+        for limits in _ranges(problem):
+            found[0] = (sp.summation if limits[0].name == "k" else sp.integrate)(found[0], limits)
+        found[0] = sp.simplify(found[0])
+
+    time = seconds(work)
+    if found[0].has(sp.Integral, sp.Sum):
+        return []
+    value = found[0].subs({s: sp.Rational(POINT[s.name]) for s in found[0].free_symbols})
+    return [time] if _is_right(problem, complex(value)) else []
+
+
+def _in_process(side: str, problem: Problem) -> list[float]:
+    command = [sys.executable, "-m", "benchmarks.integrals", side, problem.name]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=SYMPY_SECONDS + 1, check=side == "ours")
+    except subprocess.TimeoutExpired:
+        return []
+    return json.loads(done.stdout or "[]")
+
+
+def _maxima(problem: Problem) -> list[float]:
+    def written(expression: sp.Expr) -> str:
+        text = str(expression).replace("**", "^").replace("Max", "max").replace("-oo", "minf")
+        return re.sub(r"\bpi\b", "%pi", re.sub(r"\boo\b", "inf", text))
+
+    integrand = in_sympy(problem.integrand, assume=True)
+    work, ranges = written(integrand), _ranges(problem)
+    for limits in ranges:
+        call = f"({work}, {', '.join(map(written, limits))})"
+        work = f"simplify_sum(sum{call})" if limits[0].name == "k" else f"integrate{call}"
+    symbols = sp.Tuple(integrand, *ranges).free_symbols
+    assumed = [f"{symbol} > 0" for symbol in symbols if symbol.is_positive]
+    assumed += {"x": ["y > b1 + d"], "y": ["x < b1"]}.get(ranges[0][0].name, []) if "bipar" in problem.name else []
+    assumed += ["n >= k", "N >= j"] if ranges[0][0].name != "k" else []
+    script = MAXIMA.format(
+        assumed=", ".join(assumed),
+        work=work,
+        warm='print("SECONDS", timed())$ ' * WARM_RUNS,
+        point=", ".join(f"{name} = {value}" for name, value in POINT.items()),
+    )
+    script = 'load("simplify_sum")$' * ("sum(" in work) + script
+    try:
+        output = subprocess.run(
+            ["maxima", "--very-quiet"], input=script, capture_output=True, text=True, timeout=60
+        ).stdout
+        value = float(re.findall(r"VALUE (.*)", output)[0].replace(" ", ""))
+    except (subprocess.TimeoutExpired, ValueError, IndexError):
+        return []
+    solved = "OPEN false" in output and _is_right(problem, value)
+    return [float(time) for time in re.findall(r"SECONDS (\S+)", output)] if solved else []
+
+
+def _row(work: str, peer: str, pairs: list[tuple[float, float]]) -> Row:
+    ours, theirs = (f"{1000 * median(side):.3g} ms" for side in zip(*pairs, strict=True))
+    ratio = geometric_mean(other / own for own, other in pairs)
+    return Row(work, ours, f"{peer}: {theirs}", f"{ratio:.2g}× as fast, over the {len(pairs)} that it solves")
+
+
+def run() -> list[Row]:
+    ours = {problem: _in_process("ours", problem) for problem in PROBLEMS}
+    sympy = {problem: times for problem in PROBLEMS if (times := _in_process("sympy", problem))}
+    rows = [_row("First problem in a process", "SymPy", [(ours[p][0], times[0]) for p, times in sympy.items()])]
+    if not shutil.which("maxima"):
+        return [*rows, Row("Against Maxima", "", "", "skipped: Maxima is not installed")]
+    maxima = {problem: times for problem in PROBLEMS if (times := _maxima(problem))}
+    first = [(ours[problem][0], times[0]) for problem, times in maxima.items()]
+    # Maxima's clock may tick more slowly than a warm problem takes.
+    warm = [(median(ours[p][1:]), max(sum(times[1:]) / WARM_RUNS, 0.001)) for p, times in maxima.items()]
+    return [*rows, _row("First problem in a process", "Maxima", first), _row("Warm, cache cleared", "Maxima", warm)]
+
+
+if __name__ == "__main__":
+    chosen = next(problem for problem in PROBLEMS if problem.name == sys.argv[2])
+    print(json.dumps({"ours": _ours, "sympy": _sympy}[sys.argv[1]](chosen)))

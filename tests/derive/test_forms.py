@@ -1,0 +1,154 @@
+"""What each rule derives, as it is printed. Every expectation is a textbook result, and is verified as well."""
+
+import pytest
+
+from bayes_sym import DoesNotExist, Model
+from bayes_sym.render.text import text
+from bayes_sym.verify.judge import judge_step
+
+BINOMIAL = "p ~ Beta(a, b); x ~ Binomial(n, p)"
+POISSON = "r ~ Gamma(a, rate=b); x ~ Poisson(r)"
+NORMAL = "x ~ Normal(m, sd=s)"
+SCALE_MIXTURE = "phi ~ Gamma(nu/2, rate=nu/2); u ~ Normal(mu, var=sigma^2/phi)"
+EXCHANGEABLE = "mu ~ Normal(0, var=w); x[i] ~ Normal(mu, var=v) for i in 1..n"
+LIFETIMES = "r ~ Gamma(a, rate=b); y[j] ~ Exponential(rate=r) for j in 1..m"
+MULTINOMIAL = "t ~ Dirichlet(a); x ~ Multinomial(n, t)"
+LABELS = (
+    "l[k] ~ Gamma(a, rate=b) for k in 1..K; z[i] ~ Categorical(w) for i in 1..n; x[i] ~ Poisson(l[z[i]]) for i in 1..n"
+)
+LABELLED, EARLY = "indicator(z[i] = k)", "indicator(i <= k)"
+CHANGE_POINT = (
+    f"a ~ Gamma(2, rate=1); b ~ Gamma(2, rate=1); y[i] ~ Poisson(a*{EARLY} + b*indicator(i > k)) for i in 1..n"
+)
+SUM_OF_GAMMAS = "x ~ Gamma(a, rate=c); y ~ Gamma(b, rate=c); s = x + y; f = x/(x + y)"
+
+FORMS = [
+    (BINOMIAL, "E[Var[p | x]]", "a*b/((a + b)*(a + b + 1)*(a + b + n))"),
+    (BINOMIAL, "Var[log(p)]", "polygamma(1, a) - polygamma(1, a + b)"),
+    (BINOMIAL, "P[p < c | x]", "betainc(a + x, b + n - x, c)"),
+    (BINOMIAL, "MGF[p]", "hyp1f1(a, a + b, t)"),
+    (BINOMIAL, "p | p < 1/2", "Truncated(Beta(a, b), 0, 1/2)"),
+    (f"{BINOMIAL}; odds = p/(1 - p)", "odds | x", "BetaPrime(a + x, b + n - x, 1)"),
+    ("p ~ Beta(1, 1)", "p", "Uniform(0, 1)"),
+    ("x ~ BetaBinomial(10, a, b)", "E[x]", "10*a/(a + b)"),
+    ("x ~ Hypergeometric(N, M, n)", "E[x]", "M*n/N"),
+    ("x ~ DiscreteUniform(a, b)", "Var[x]", "(b - a)*(b - a + 2)/12"),
+    ("x ~ Geometric(p, start=1)", "x | x > k", "Shifted(Geometric(p, start=0), k + 1, 1)"),
+    ("t ~ Kernel(1/sqrt(t*(1 - t)), 0, 1); z ~ Binomial(k, 1 - t)", "Var[z]", "k*(k + 1)/8"),
+    (POISSON, "Mode[r]", "(a - 1)/b"),
+    (POISSON, "Var[x]", "a*(b + 1)/b^2"),
+    (NORMAL, "E[abs(x - m)]", "s*sqrt(2/pi)"),
+    (f"{NORMAL}; y = exp(x)", "y", "LogNormal(m, sd=s)"),
+    ("x ~ Normal(0, 1); y = x^2", "y", "ChiSquared(1)"),
+    ("x ~ LogNormal(m, var=v)", "Mode[x]", "exp(m - v)"),
+    ("x ~ Weibull(k, scale=s)", "E[x]", "s*gamma((k + 1)/k)"),
+    ("x ~ Weibull(k, scale=s)", "Median[x]", "s*log(2)^(1/k)"),
+    ("x ~ Laplace(m, scale=s)", "Mode[x]", "m"),
+    ("x ~ Laplace(m, scale=s)", "Var[x]", "2*s^2"),
+    ("x ~ InverseGaussian(m, l)", "Var[x]", "m^3/l"),
+    ("x ~ Uniform(a, b)", "MGF[x]", "(exp(b*t) - exp(a*t))/(t*(b - a))"),
+    ("x ~ Uniform(a, b); assume a > 0", "E[1/x]", "log(b/a)/(b - a)"),
+    ("x ~ VonMises(m, k)", "E[cos(x - m)]", "besseli(1, k)/besseli(0, k)"),
+    ("x ~ Poisson(a); y ~ Poisson(b); s = x + y", "s", "Poisson(a + b)"),
+    ("x ~ Poisson(a); y ~ Poisson(b); s = x + y", "x | s", "Binomial(s, a/(a + b))"),
+    (SUM_OF_GAMMAS, "s", "Gamma(a + b, rate=c)"),
+    (SUM_OF_GAMMAS, "f", "Beta(a, b)"),
+    (SUM_OF_GAMMAS, "P[x > y]", "betainc(b, a, 1/2)"),
+    (EXCHANGEABLE, "Var[sum(x[i] for i in 1..n)/n]", "w + v/n"),
+    (EXCHANGEABLE, "Cov[x[1], x[2]]", "w"),
+    (LIFETIMES, "r | all(y[j] > c for j in 1..m)", "Gamma(a, rate=b + c*m)"),
+    (LIFETIMES, "r | min(y[j] for j in 1..m) > 2", "Gamma(a, rate=b + 2*m)"),
+    ("r ~ Gamma(a, rate=b); x ~ Beta(r, 1)", "r | x", "Gamma(a + 1, rate=b - log(x))"),
+    ("x ~ MultivariateNormal(zeros(2), cov=[[1, r], [r, 1]])", "x[1] | x[2]", "Normal(r*x[2], var=1 - r^2)"),
+    (MULTINOMIAL, "E[t[1] | x]", "(a[1] + x[1])/(n + sum(a[j] for j in 1..K))"),
+    (LABELS, "E[l[k] | z, x]", f"(a + sum(x[i]*{LABELLED} for i in 1..n))/(b + sum({LABELLED} for i in 1..n))"),
+    (CHANGE_POINT, "E[a | y]", f"(sum(y[i]*{EARLY} for i in 1..n) + 2)/(sum({EARLY} for i in 1..n) + 1)"),
+]
+
+
+@pytest.mark.parametrize(("model", "query", "form"), FORMS)
+def test_form(model, query, form):
+    result = Model(model).derive(query, digits=10)
+    assert text(result.law or result.expression) == form
+    assert result.verified, result.verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("model", "query"),
+    [
+        ("x ~ Truncated(Normal(m, sd=s), 0, oo)", "Var[x]"),
+        ("x ~ sum(j/6*Beta(j, 1) for j in 1..3); y ~ Binomial(n, x)", "x | y"),
+        ("l ~ Gamma(a, rate=b); x ~ Poisson(l + c)", "E[l | x]"),
+        (POISSON, "E[r | x > c]"),
+        (f"{NORMAL}; z = x^2", "z"),
+        ("s ~ Kernel(1/s, 0, oo); x[i] ~ Normal(0, sd=s) for i in 1..n", "E[s | x]"),
+        ("z ~ Bernoulli(w); x ~ Normal(z*d, var=1)", "z | x"),
+        (MULTINOMIAL, "Entropy[t]"),
+    ],
+)
+def test_longer_closed_form(model, query):
+    result = Model(model).derive(query, digits=10)
+    assert result.verified, result.verdict.reason
+    assert result.closed_form
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "condition"),
+    [
+        (SCALE_MIXTURE, "E[u]", "nu > 1"),
+        (SCALE_MIXTURE, "E[u^3]", "nu > 3"),
+        (POISSON, "E[1/r]", "a > 1"),
+        ("x ~ BetaNegativeBinomial(r, a, b)", "E[x]", "a > 1"),
+        (BINOMIAL, "Mode[p | x]", "b + n - x > 1"),
+        ("a ~ Kernel(1, -oo, oo); b ~ Kernel(1, -oo, oo); x[i] ~ Uniform(a, b) for i in 1..n", "a, b | x", "n > 2"),
+    ],
+)
+def test_condition_of_existence(model, query, condition):
+    assert condition in map(text, Model(model).derive(query, verify=False).conditions)
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "words"),
+    [
+        (NORMAL, "E[1/x]", "does not exist"),
+        (NORMAL, "E[log(x)]", "no logarithm"),
+        ("x ~ StudentT(nu)", "MGF[x]", "does not exist"),
+        ("phi ~ Gamma(1/2, rate=1/2); u ~ Normal(0, var=1/phi)", "E[u]", "does not exist"),
+        ("m ~ Kernel(1, -oo, oo); x ~ Normal(m, var=1)", "x", "improper"),
+        ("x ~ Uniform(a, b)", "Mode[x]", "flat"),
+        ("x ~ Binomial(3, 1/2); y ~ Poisson(x + 1)", "y | x > 3", "probability 0"),
+    ],
+)
+def test_what_does_not_exist_is_refused(model, query, words):
+    with pytest.raises(DoesNotExist, match=words):
+        Model(model).derive(query, verify=False)
+
+
+@pytest.mark.parametrize(
+    ("model", "query"),
+    [
+        (BINOMIAL, "Var[x]"),
+        (BINOMIAL, "E[p | x <= r]"),
+        (BINOMIAL, "Mode[p | x]"),
+        ("p ~ w*Beta(a, b) + (1 - w)*Beta(c, d); x ~ Binomial(n, p); y ~ Bernoulli(p)", "y | x"),
+        ("(mu, tau) ~ NormalGamma(m, k, a, b); x[i] ~ Normal(mu, precision=tau) for i in 1..n", "mu | x"),
+        ("t ~ Pareto(a, m); x[i] ~ Uniform(0, t) for i in 1..n; y ~ Uniform(0, t)", "y | x"),
+        (f"{EXCHANGEABLE}; y[i] ~ Normal(x[i], var=s[i]) for i in 1..n", "mu | y"),
+        ("A ~ Normal(m, var=v); B ~ Normal(0, 1)", "P[A > B]"),
+        ("b ~ MultivariateNormal(m, precision=L); y ~ MultivariateNormal(X @ b, cov=s*eye(n))", "b | y"),
+    ],
+)  # fmt: skip
+def test_every_step_is_true(model, query):
+    derivation = Model(model).derive(query, verify=False).answer.derivation
+    claim = derivation.claim
+    assert len(derivation.steps) > 2
+    for step in derivation.steps:
+        verdict = judge_step(
+            derivation.network, step, claim.conditions + claim.support, claim.definitions, 10, points=4
+        )
+        assert verdict.status == "verified", (step, verdict.reason)
+
+
+def test_completing_the_square_is_a_step():
+    steps = Model(EXCHANGEABLE).derive("mu | x", verify=False).steps
+    assert "complete the square in `mu`" in [step.reason for step in steps]

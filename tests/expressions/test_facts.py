@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import Add, Integral, Max, Min, Mul, Rational, Sum, gamma, log, sqrt, symbols
+
+from bayes_sym.expressions.arrays import Dot, Each, Element, Greatest, Identity, Inverted, Least, Transposed
+from bayes_sym.expressions.conditions import ForAll, IsInteger, IsPositiveDefinite
+from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.facts import Bound, Facts
+
+a, b, c, n, k, i, j, x, t, A, X = symbols("a b c n k i j x t A X")
+entry, plate = Element(x, i), (i, 1, n)
+FACTS = Facts(
+    [
+        a > 0,
+        b > a,
+        n > 0,
+        IsInteger(n),
+        IsInteger(k),
+        k > 0,
+        k <= n,
+        ForAll(entry >= 0, plate),
+        ForAll(entry <= 1, plate),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [b, a + n - k, b + k - 1, a + n - Sum(entry, plate), Max(b, c) - a, 1 - a / b, a + log(b) - log(a), a + c**2],
+)
+def test_positive(expression):
+    assert FACTS.positive(expression)
+
+
+@pytest.mark.parametrize("expression", [c, a - 1, n - k, c**2, Sum(entry, plate), Min(b, c), log(a), a * c])
+def test_not_known_to_be_positive(expression):
+    assert not FACTS.positive(expression)
+
+
+def test_order_statistics_are_in_order():
+    assert FACTS.nonnegative(Greatest(entry, plate) - Least(entry, plate))
+
+
+def test_definiteness():
+    facts = Facts([IsPositiveDefinite(A), a > 0])
+    assert facts.definite(Dot(Transposed(X), X)) is Bound.NONNEGATIVE
+    assert facts.definite(Inverted(A) / a + Dot(Transposed(X), X)) is Bound.POSITIVE
+    assert facts.definite(A - Identity(n)) is Bound.NONE
+    assert facts.definite(Dot(A, X)) is Bound.NONE
+
+
+PARTS = [a, b, c, n, k, b - a, n - k, k - 1, 1 / b, c**2, sqrt(a), log(a), log(b), Max(a, c), Min(b, k), a - c]
+TERMS = st.tuples(st.sampled_from([1, 1, 2, -1]), st.lists(st.sampled_from(PARTS), max_size=2))
+SMALL = st.sampled_from([Rational(1, 100), Rational(1, 2), 1, 2, 50]).map(Rational)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(st.lists(TERMS, min_size=1, max_size=3), SMALL, SMALL, st.integers(-3, 3), st.integers(1, 3), st.integers(0, 2))
+def test_what_is_proved_is_true(terms, low, gap, free, count, more):
+    expression = Add(*(Mul(number, *factors) for number, factors in terms))
+    value = expression.subs({a: low, b: low + gap, c: free, k: count, n: count + more}).evalf(20, chop=True)
+    bound = FACTS.bound(expression)
+    assert value > 0 or (value == 0 and bound < Bound.POSITIVE) or bound is Bound.NONE
+
+
+def test_substitution_leaves_a_bound_variable_alone():
+    assert substitute(t * Integral(a * t, (t, 0, 1)), {t: Rational(2), a: b}) == 2 * Integral(b * t, (t, 0, 1))
+
+
+def test_substitution_does_not_work_out_a_huge_number():
+    assert substitute(gamma(a), {a: Rational(10**9)}).func is gamma
+
+
+def test_an_entry_does_not_capture_an_inner_index():
+    rows = Each(Sum(Element(t, i, j), (j, 1, k)), plate)
+    assert j in Element(rows, j).free_symbols
