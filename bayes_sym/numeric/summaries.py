@@ -15,7 +15,8 @@ from bayes_sym.numeric.balls import INFINITY, Number, decimal, is_finite, may_be
 from bayes_sym.numeric.effort import Effort, NotUnique, OutOfReach, Undecided, Undefined
 from bayes_sym.numeric.elimination import integrate, summands
 from bayes_sym.numeric.functions import is_below
-from bayes_sym.numeric.integral import Integral, value_at
+from bayes_sym.numeric.integral import Integral
+from bayes_sym.numeric.integrand import NODE_COST, careful
 from bayes_sym.numeric.line import gauss_legendre
 from bayes_sym.numeric.program import Program
 from bayes_sym.numeric.roots import root_between
@@ -23,11 +24,18 @@ from bayes_sym.numeric.terms import Scalar, Variable, variables_of
 
 TIE = 1e-20
 """Densities that differ by a smaller part are taken as equal."""
+STEEPER = 1e-6
+"""A density that changes by a larger part between two samples beside an end has not levelled off."""
+NEAREST_RATIO = 1e-300
 FEWEST_BITS = 90
 """What it takes to tell such a tie."""
 ROUGH_BITS = 56
 """Enough for a double integral whose nodes are all that is wanted."""
 MOST_COUNTS = 200_000
+
+
+def _is_clear(density: arb) -> bool:
+    return density.rel_accuracy_bits() > 70
 
 
 def _highest(candidates: Sequence[tuple[arb, Number]]) -> Number:
@@ -49,8 +57,20 @@ class Profile:
         if not variables_of(density) <= {variable}:
             raise Undecided("a quantile, mode or region inside an integral cannot be evaluated")
         self.density, self.variable, self.effort = density, variable, effort
-        program = Program(density, variable)
-        self.at = partial(value_at, program, program.inputs)
+        self._program = Program(density, variable)
+
+    def at(self, x: Number) -> arb:
+        def evaluate() -> tuple[arb, arb]:
+            self.effort.spend(self._program.cost + NODE_COST)
+            return self._program.bind(x, self._program.inputs)(arb(0))
+
+        def is_accurate(factor: arb, exponent: arb) -> bool:
+            return (factor * exponent.exp()).rel_accuracy_bits() > self.effort.bits - 16
+
+        factor, exponent = evaluate()
+        if arb(x).is_exact() and not is_accurate(factor, exponent):
+            factor, exponent = careful(evaluate, is_accurate)
+        return factor * exponent.exp()
 
     @cached_property
     def mass(self) -> arb:
@@ -145,7 +165,21 @@ class Curve(Profile):
 
     @cached_property
     def _samples(self) -> list[tuple[arb, arb]]:
-        return [(x, y) for x in self._grid if (y := self.at(x)).rel_accuracy_bits() > 70]
+        samples = [(x, y) for x in self._grid if _is_clear(y := self.at(x))]
+        if len(samples) < 0.7 * len(self._grid):
+            raise Undecided("the density cannot be evaluated accurately enough")
+        return samples
+
+    def _onward(self, end: Number, last: tuple[arb, arb], before: tuple[arb, arb]) -> list[tuple[arb, arb]]:
+        """More samples towards an end while the density rises. A wide log-normal peaks where it has no mass."""
+        samples, ratio = [before, last], arb(0.25)
+        while is_finite(end) and samples[-1][1] > samples[-2][1] * (1 + arb(STEEPER)) and ratio > NEAREST_RATIO:
+            x = (end + (samples[-1][0] - end) * ratio).mid()
+            if may_be_zero(x - end) or not _is_clear(y := self.at(x)):
+                break
+            samples.append((x, y))
+            ratio *= ratio.sqrt()
+        return samples[2:]
 
     @cached_property
     def _cells(self) -> list[tuple[arb, arb, arb]]:
@@ -195,6 +229,7 @@ class Curve(Profile):
         for lo, hi in self._pieces:
             samples = [(x, y) for x, y in self._samples if lo < x < hi and y > 0]
             if len(samples) > 2:
+                samples = [*self._onward(lo, *samples[:2])[::-1], *samples, *self._onward(hi, *samples[:-3:-1])]
                 peaks = self._peaks(samples)
                 samples = sorted([*samples, *((x, self.at(x.mid())) for x in peaks)], key=lambda s: s[0].mid())
                 stretches.append(_Stretch(lo, hi, samples))
@@ -207,15 +242,21 @@ class Curve(Profile):
             if fb > fa * (1 + arb(TIE)):
                 rise = a
             elif fa > fb * (1 + arb(TIE)) and rise is not None:
-                step = ((b - rise) * arb(2) ** -(self.effort.bits // 2 + 8)).mid()
-                peak = root_between(partial(self._slope, step), rise, b, self.effort.bits)
-                peaks.append(widened(peak, step * step / (b - rise)))
+                peaks.append(self._summit(rise, b))
                 rise = None
         return peaks
 
+    def _summit(self, a: arb, b: arb) -> arb:
+        """The peak between two points, which may be many orders of magnitude apart."""
+        while a * b > 0 and not 1 / arb(4) < a / b < 4:
+            middle = ((a * b).sqrt() * a.sgn()).mid()
+            a, b = (middle, b) if self._slope(abs(middle) / 2**20, middle) > 0 else (a, middle)
+        step = ((b - a) * arb(2) ** -(self.effort.bits // 2 + 8)).mid()
+        return widened(root_between(partial(self._slope, step), a, b, self.effort.bits), step * step / (b - a))
+
     def _slope(self, step: arb, x: arb) -> arb:
         with self.effort.raised(self.effort.bits // 2 + 16):
-            return (self.at(x + step) / self.at(x - step)).log()
+            return (self.at((x + step).mid()) / self.at((x - step).mid())).log()
 
     def _beside(self, end: Number, samples: list[tuple[arb, arb]]) -> Number:
         """The end, or a peak so near to it that the density rises by less than a tie."""
@@ -237,8 +278,8 @@ class Curve(Profile):
         for lo, hi, samples in self._stretches:
             candidates += [(y, x) for x, y in samples if not x.is_exact()]
             for end, (_, last), (_, before) in ((lo, *samples[:2]), (hi, *samples[:-3:-1])):
-                if is_finite(end) and not last < before * (1 - arb(1e-6)):
-                    is_pole = last > before * (1 + arb(1e-6))
+                if is_finite(end) and not last < before * (1 - arb(STEEPER)):
+                    is_pole = last > before * (1 + arb(STEEPER))
                     candidates.append((INFINITY, end) if is_pole else (last, self._beside(end, samples)))
         if not candidates:
             raise Undecided("no mode was found")
