@@ -122,6 +122,8 @@ def _connected(body: Scalar, variables: frozenset[Variable], effort: Effort) -> 
     if (settled := _without_equation(body, variables)) is not None:
         return integrate(*settled, effort)
     depth, variable = _plan(body, variables)
+    if effort.shortcuts and depth > 2 and (sheared := _along_guard(body, variables)):
+        return integrate(*sheared, effort)
     if effort.shortcuts and len(variables_of(body)) > 1:
         # Children first, as a rule. Parents first suits a Wishart variable; and neither may beat plain nesting.
         order, best = in_order(variables), None
@@ -151,6 +153,21 @@ def _without_equation(body: Scalar, variables: frozenset[Variable]) -> tuple[Sca
                 there = ZERO if is_exactly(inside, 0) else inside * substitute(body, {variable: at})
                 return there, variables - {variable}
     return None
+
+
+def _along_guard(body: Scalar, variables: frozenset[Variable]) -> tuple[Scalar, frozenset[Variable]] | None:
+    """Make the one sum that a guard bounds, such as a sample's total, a variable. The rest may then be Gaussian."""
+    guards = [base for base in as_product(body)[1] if base.is_guard]
+    if len(guards) != 1 or len(guards[0].variables) < 2:
+        return None
+    margin = guards[0].parts[0]
+    weights = as_linear(margin)[1]
+    is_free = (isinstance(v, Variable) and not (v.discrete or is_finite(v.lo) or is_finite(v.hi)) for v in weights)
+    if not (all(is_free) and guards[0].variables <= variables):
+        return None
+    old, new = in_order(guards[0].variables)[-1], Variable()
+    sheared = substitute(body, {old: old + (new - margin) * (1 / weights[old])})
+    return sheared * (1 / abs(weights[old])), variables - {old} | {new}
 
 
 def _is_count(term: Term) -> bool:

@@ -10,7 +10,7 @@ from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Pdf
-from bayes_sym.numeric.effort import Method
+from bayes_sym.numeric.effort import Method, OutOfReach
 from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.results import Comparison, Status, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, compare
@@ -55,8 +55,9 @@ class Tally:
         allowed = min(share, share // 4 + 8 * self._dearest) if self.agreed else share
         finding = compare(left, right, replace(self.standard, work=allowed))
         self.work += finding.work
-        if finding.work > min(DEAR, share):
-            self.trials.longest = min(self.trials.longest or 3, 2 if finding.work > share // 2 else 3)
+        is_beyond = any(isinstance(error, OutOfReach) for error in finding.errors)
+        if is_beyond or finding.work > DEAR:
+            self.trials.longest = min(self.trials.longest or 3, 2 if is_beyond or finding.work > share // 2 else 3)
         return finding
 
     def _comparison(self, finding: Finding, scope: Scope, other: Scope | None) -> Comparison:

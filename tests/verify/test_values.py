@@ -122,3 +122,8 @@ def test_a_bound_on_the_extreme_of_a_plate_falls_into_factors():
     model = "r ~ Gamma(2, rate=3); x[i] ~ Exponential(rate=r) for i in 1..4"
     assert value(model, "E[r | min(x[i] for i in 1..4) > 1]") == formula("2/7")
     assert value(model, "P[min(x[i] for i in 1..4) < 1]") == formula("1 - 9/49")
+
+
+def test_the_tail_of_a_long_gaussian_sum():
+    model = "m ~ Normal(1, var=1); x[i] ~ Normal(m, var=2) for i in 1..6"
+    assert value(model, "P[sum(x[i] for i in 1..6) < 3]") == formula("Phi(-3/sqrt(48))")
