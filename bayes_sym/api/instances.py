@@ -71,8 +71,8 @@ def _unrolled(node: Binder) -> Basic:
 def _components(components: Iterable[Component]) -> Iterator[Component]:
     """One by one, where they are few."""
     for component in components:
-        count = component.limits and component.limits[-1][2] - component.limits[-1][1] + 1
-        if component.limits and count.is_Integer and count <= LONGEST_WRITTEN_OUT:
+        count = component.limits[-1][2] - component.limits[-1][1] + 1 if component.limits else S.Infinity
+        if count.is_Integer and count <= LONGEST_WRITTEN_OUT:
             (index, lo, _), inner = component.limits[-1], Component(*component.args[:-1])
             yield from _components(substitute(inner, {index: lo + k}) for k in range(count))
         else:

@@ -157,7 +157,7 @@ def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational
     found = None if expression.is_Atom else _factors(expression, longest)
     if found is None:
         return (expression, []) if expression.is_Rational else (S.One, [(expression, 1)])
-    return _turned(*found, facts)
+    return _turned(found[0], found[1], facts)
 
 
 def _is_difference(factor: Expr) -> bool:

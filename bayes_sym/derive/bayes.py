@@ -11,7 +11,7 @@ from bayes_sym.derive.algebra import size
 from bayes_sym.derive.elimination import Branch, Elimination, Stage
 from bayes_sym.derive.integrals import sum_of
 from bayes_sym.derive.integrand import Variable, never_negative, values_of
-from bayes_sym.derive.joint import Joint
+from bayes_sym.derive.joint import joint
 from bayes_sym.derive.narration import BayesSteps
 from bayes_sym.derive.nodes import Node, needed
 from bayes_sym.derive.problem import Problem
@@ -30,9 +30,8 @@ LONGEST_NORMALISER = 14
 def solve(problem: Problem, scope: Scope) -> tuple[Branch, ...]:
     if not problem.variables and not problem.plated:
         return (Branch(ONE),)
-    joint = Joint(scope, problem.variables, problem.plated)
-    terms, problem = _given_functions(joint.terms(problem.nodes, problem.inside, problem.events), problem, scope)
-    plated = tuple(joint.conditionals[::-1])
+    terms, plated = joint(problem.nodes, problem.variables, problem.plated, problem.inside, scope, problem.events)
+    terms, problem = _given_functions(terms, problem, scope)
     in_use = [*problem.wanted, *(node.density for node in needed(plated, problem.wanted))]
     unwanted = tuple(v for v in problem.variables if not any(part.has(v.value) for part in in_use))
     censored = tuple(v for v in unwanted if any(event.has(v.value) for event in problem.events))

@@ -119,7 +119,7 @@ def _answer(query: Expr, scope: Scope) -> Expr:
         case queries.Variance():
             return _covariance(query, query.subject, query.subject, scope)
         case queries.Covariance():
-            return _of_two_entries(query, scope) or _covariance(query, *query.subject, scope)
+            return _of_two_entries(query, scope) or _covariance(query, query.subject[0], query.subject[1], scope)
         case queries.Entropy():
             return information.entropy(query, _distribution(query, scope), scope)
         case queries.Mode():

@@ -63,7 +63,8 @@ def _invert_fraction(expression: Expr, value: Expr, unknown: Expr, facts: Facts)
 
 def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:
     """Values for all the unknowns, which stand only on the left, one equation at a time."""
-    left, found = list(equations), {}
+    left = list(equations)
+    found: dict[Expr, Expr] = {}
     while left:
         counts = [[u for u in unknowns if pattern.has(u)] for pattern, _ in left]
         position = min(range(len(left)), key=lambda k: len(counts[k]))

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from sympy import Expr, S, Sum
 
 from bayes_sym.derive.arrays.matrices import plain
-from bayes_sym.derive.elimination import Elimination, Stage
+from bayes_sym.derive.elimination import Branch, Elimination, Stage
 from bayes_sym.derive.integrand import Diverges, Variable
-from bayes_sym.derive.joint import Joint
+from bayes_sym.derive.joint import joint
 from bayes_sym.derive.narration import by_name, closing_reason, integration_rows
 from bayes_sym.derive.nodes import sample_size, symbol_of, wholes_of
 from bayes_sym.derive.posterior import Posterior
@@ -65,29 +65,26 @@ def marginal(
     function = plain(function, inside)
     parts = [term_of(function, inside)] if function.has(Sum) else terms_of(function, inside)
     shown = parts[0] if len(parts) == 1 and parts[0].bounds else Term(powers={function: S.One}).without(S.One)
-    terms, named, variables, sample = [], [], {}, None
-    for branch in posterior.branches:
-        nodes = posterior.nodes_for(branch, about)
-        # What an entry's own law requires follows from the vector's law.
-        own = (
-            c
-            for n in nodes
-            if n.law and not n.plates and isinstance(n.values[0], Element)
-            for c in n.law.requirements()
-        )
-        scope.know(condition for condition in own if not condition.has(*posterior.random, *branch.term.indices))
-        single = (v for node in reversed(nodes) if not node.plates for v in node.variables)
-        variables = {
-            v: v.value in kept or symbol_of(v.value) in kept for v in single if not posterior.evidence.covers(v.value)
-        }
-        plated = [node for node in reversed(nodes) if node.plates and not set(node.wholes) & set(kept)]
-        if function.has(*wholes_of(plated)):
-            raise Declined("the quantity links several entries of a plate")
-        joint = Joint(scope, list(variables), plated).terms(nodes, inside.also(branch.term.region))
-        terms += [branch.term * term * part for term in joint for part in parts]
-        summed = [variable for variable, stays in variables.items() if not stays]
-        named += [] if plated else [branch.term * shown * by_name(nodes, summed)]
-        sample = sample_size(nodes)
-    free = tuple(variable for variable, stays in variables.items() if stays)
+    marginals = [_of_branch(branch, posterior, about, kept, function, scope) for branch in posterior.branches]
+    terms = tuple(term * part for found in marginals for term in found.terms for part in parts)
+    return replace(marginals[0], terms=terms, named=tuple(term * shown for found in marginals for term in found.named))
+
+
+def _of_branch(
+    branch: Branch, posterior: Posterior, about: Sequence[Expr], kept: Sequence[Expr], function: Expr, scope: Scope
+) -> Marginal:
+    """Its weight times its densities. Every branch has the same variables."""
+    nodes = posterior.nodes_for(branch, about)
+    single = [node for node in reversed(nodes) if not node.plates]
+    plated = [node for node in reversed(nodes) if node.plates and not set(node.wholes) & set(kept)]
+    if function.has(*wholes_of(plated)):
+        raise Declined("the quantity links several entries of a plate")
+    # What an entry's own law requires follows from the vector's law.
+    own = (c for node in single if node.law and isinstance(node.values[0], Element) for c in node.law.requirements())
+    scope.know(condition for condition in own if not condition.has(*posterior.random, *branch.term.indices))
+    variables = [v for node in single for v in node.variables if not posterior.evidence.covers(v.value)]
+    free = tuple(v for v in variables if v.value in kept or symbol_of(v.value) in kept)
     left = tuple(variable for variable in variables if variable not in free)
-    return Marginal(tuple(terms), left, free, tuple(named), sample)
+    inside = scope.facts.also((*posterior.inside.conditions, *branch.term.region))
+    terms = tuple(branch.term * term for term in joint(nodes, variables, plated, inside, scope).terms)
+    return Marginal(terms, left, free, () if plated else (branch.term * by_name(nodes, left),), sample_size(nodes))

@@ -84,7 +84,7 @@ def _peak_of_line(intercept: Expr, slope: Expr, span: Range, scope: Scope) -> Ex
     rises, falls = below(0, start), below(stop, 0)
     may_rise, may_fall = (truth(condition, scope.facts) is not False for condition in (rises, falls))
     if may_rise and may_fall:
-        if slope == 0 or truth(falls, scope.facts.also([rises])) is False:
+        if scope.facts.nonnegative(slope) or truth(falls, scope.facts.also([rises])) is False:
             return None
         scope.assume([rises, falls])
         return simplest(-intercept / slope, scope.facts)

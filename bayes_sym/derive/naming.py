@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -11,10 +11,10 @@ from sympy import Basic, Expr, Max, Min, Symbol
 from bayes_sym.derive.algebra import generators, simplest, size
 from bayes_sym.derive.integrand import Piece
 from bayes_sym.derive.inversion import invert
+from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, power_term, product
 from bayes_sym.expressions.arrays import Dot, Element, Inverted, bound_in
-from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Family, Law
 from bayes_sym.model.shapes import shape_of
 from bayes_sym.results import Definition
@@ -41,11 +41,8 @@ def abbreviated(expression: Basic, name: Expr, value: Expr) -> Basic:
         multiple = expression.as_coefficients_dict().get(first, 0) / scale
         if multiple and size(shorter := expression - multiple * value + multiple * name) < size(expression):
             expression = shorter
-    return (
-        expression.func(*(abbreviated(part, name, value) for part in expression.args))
-        if expression.args
-        else expression
-    )
+    parts = [abbreviated(part, name, value) for part in expression.args]
+    return expression.func(*parts) if parts else expression
 
 
 def with_names(expression: Basic, definitions: Sequence[Definition]) -> Basic:
@@ -58,21 +55,14 @@ def abbreviated_term(term: Term, definitions: Sequence[Definition], scope: Scope
     return product((power_term(short(base), short(power), scope.facts) for base, power in term.powers.items()), start)
 
 
-def _parameters(law: Law, prior: Law | None) -> Iterator[tuple[str, Expr, Expr | None]]:
-    """Each parameter with the prior's, last first, since a mean is written with its precision."""
-    while isinstance(law, Shifted | Truncated):
-        law = law.law
-    while isinstance(prior, Shifted | Truncated):
-        prior = prior.law
-    if isinstance(law, Family):
-        before = prior.arguments if isinstance(prior, type(law)) else {}
-        pairs = [(name, value, before.get(name)) for name, value in law.arguments.items() if name != "dim"]
-        yield from sorted(
-            pairs,
-            key=lambda pair: (
-                any(pair[1].has(other) for _, other, _ in pairs if other != pair[1]) or pair[0] in ("mean", "loc")
-            ),
-        )
+def _parameters(law: Law, prior: Law | None) -> list[tuple[str, Expr, Expr | None]]:
+    """Each parameter's name and value, with the prior's. A mean comes last, since it is written with its precision."""
+    family, earlier = family_of(law), prior and family_of(prior)
+    if not isinstance(family, Family):
+        return []
+    before = earlier.arguments if isinstance(earlier, type(family)) else {}
+    found = [(name, value, before.get(name)) for name, value in family.arguments.items() if name != "dim"]
+    return sorted(found, key=lambda parameter: parameter[0] in ("mean", "loc"))
 
 
 def _stems(old: Symbol, value: Expr, suffix: str) -> list[str]:
@@ -82,33 +72,35 @@ def _stems(old: Symbol, value: Expr, suffix: str) -> list[str]:
     return [*(["l"] if isinstance(value, Min) else ["u"] if isinstance(value, Max) else []), f"{old.name}{suffix}"]
 
 
-def named(piece: Piece, prior: Law | None, active: Sequence[Expr], sample: Expr, always: bool, scope: Scope) -> Piece:
+def _like_the_prior(value: Expr, before: Expr, active: Sequence[Expr], suffix: str, scope: Scope) -> Expr:
+    """The value in the form of the prior's parameter, with a new name for the one hyperparameter that it holds."""
+    before = before.xreplace(scope.updated)
+    olds = before.free_symbols - {*scope.network.variables, *scope.updated.values()}
+    if len(olds) != 1 or before.has(Element):
+        return value
+    (old,), facts = olds, scope.facts
+    if (root := invert(before, value, old, facts)) is None:
+        return value
+    root = simplest(root, facts)
+    is_array = any(shape_of(atom, facts.shapes) for atom in generators(root))
+    if root.is_Atom or root.has(*active) or is_array != (old in facts.shapes):
+        return value
+    scope.updated = {**scope.updated, old: scope.define(_stems(old, root, suffix), root)}
+    return before.xreplace(scope.updated)
+
+
+def named(piece: Piece, prior: Law | None, active: Sequence[Expr], sample: Expr, reused: bool, scope: Scope) -> Piece:
     """The piece with names for its law's parameters, where they are long or will be used again."""
     if piece.law is None or piece.term.limits:
         return piece
-    pairs = list(_parameters(piece.law, prior))
-    if not (always or piece.law.has(Max, Min)) and sum(size(value) for _, value, _ in pairs) <= LONGEST_UNNAMED:
+    parameters = _parameters(piece.law, prior)
+    if not (reused or piece.law.has(Max, Min) or sum(size(value) for _, value, _ in parameters) > LONGEST_UNNAMED):
         return piece
     suffix, start = sample.name if sample.is_Symbol and len(sample.name) == 1 else "n", len(scope.definitions)
     renamed: dict[Expr, Expr] = {}
-    for role, whole, before in pairs:
+    for role, whole, before in parameters:
         value = with_names(whole, scope.definitions)
-        before = None if before is None else before.xreplace(scope.updated)
-        olds = (
-            []
-            if before is None
-            else sorted(before.free_symbols - {*scope.network.variables, *scope.updated.values()}, key=str)
-        )
-        if (
-            len(olds) == 1
-            and not before.has(Element)
-            and (root := invert(before, value, olds[0], scope.facts)) is not None
-        ):
-            root = simplest(root, scope.facts)
-            arrays = any(shape_of(atom, scope.facts.shapes) for atom in generators(root))
-            if not (root.is_Atom or root.has(*active)) and arrays == (olds[0] in scope.facts.shapes):
-                scope.updated = {**scope.updated, olds[0]: scope.define(_stems(olds[0], root, suffix), root)}
-                value = before.xreplace(scope.updated)
+        value = value if before is None else _like_the_prior(value, before, active, suffix, scope)
         if size(value) > LONGEST_UNNAMED // 2 and not value.has(*active):
             value = scope.define([f"{role[0]}_{suffix}", f"{role[0]}_prime"], value)
         renamed[whole] = value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, Lt, Mul, S
 
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.elimination import Branch, Stage
@@ -20,7 +20,7 @@ from bayes_sym.derive.terms import Term, product, term_of, whole
 from bayes_sym.derive.tidy import formula, kernel_formula, without_constant
 from bayes_sym.derive.weights import component
 from bayes_sym.expressions.arrays import Dot
-from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.conditions import Conditions, below, indicator
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.supports import Range
@@ -75,7 +75,9 @@ class BayesSteps:
                 value for value in values if any(_is_square_in(part, value) for part in Add.make_args(kernels.exponent))
             ]
             reason = f"complete the square in `{squared[0]}`" if squared else "collect the powers"
-            self.scope.chain(left, [*rows, (self._kernel([kernels], reduced.left), reason)], values)
+            kernel = self._kernel([kernels], reduced.left)
+            is_new = not rows or _closed_up(kernel) != _closed_up(rows[-1][0])
+            self.scope.chain(left, [*rows, (kernel, reason)] if is_new else rows, values)
             self._recognitions(first.nodes[::-1], values)
 
     def as_kernel(self, reduced: Stage, node: Node) -> None:
@@ -122,7 +124,9 @@ class BayesSteps:
             self._recognitions(self.plated[::-1], latent)
         elif not problem.evidence.functions and _can_be_written([named], nuisance):
             rows.append((self._kernel([named], kept, nuisance), opening))
-        if kept and (rows or self.plated) and _can_be_written(self.terms, nuisance):
+        # Where a sum only gets a new index, the next row says it all.
+        renamed = len(nuisance) == 1 and len(reduced.terms) == len(self.terms) == 1 and bool(reduced.terms[0].limits)
+        if kept and (rows or self.plated) and _can_be_written(self.terms, nuisance) and not renamed:
             rows += self._written_out(kept, nuisance)
         if kept and (nuisance or problem.evidence.functions) and _can_be_written(reduced.terms, ()):
             rows.append((self._kernel(reduced.terms, kept), reduced.reason or "change variable to what was observed"))
@@ -141,6 +145,11 @@ class BayesSteps:
                 )
             reason = "the data enter only through their statistics"
         yield self._kernel(self.terms, kept, nuisance), reason
+
+
+def _closed_up(kernel: Expr) -> Expr:
+    """With ≤ for <, which makes no difference to a density."""
+    return kernel.replace(Lt, lambda small, large: below(small, large, strict=False))
 
 
 def _is_square_in(part: Expr, value: Expr) -> bool:

@@ -160,7 +160,7 @@ class Reduction:
             offset, root = partition(simplest(crossing[0], self.facts), [self.i])
             if not root.has(*self.active):
                 end = offset + (Greatest if crossing[1] > 0 else Least)(root, self.plate)
-                return below(*(end, present[0])[:: crossing[1]], found[1])
+                return below(end, present[0], found[1]) if crossing[1] > 0 else below(present[0], end, found[1])
         return ForAll(bound, self.plate)
 
 

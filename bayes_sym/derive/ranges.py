@@ -38,11 +38,9 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     excess = sp.sign(coefficient) * sp.Mul(*(factor ** (2 - power % 2) for factor, power in doubtful))
     offset, rest = excess.as_coeff_Add()
     # q + n − x > 1 keeps a parameter of the posterior whole.
-    return (
-        below(-offset, rest, found[1])
-        if offset < 0 and not rest.could_extract_minus_sign()
-        else at_least_zero(excess, found[1])
-    )
+    if offset < 0 and not rest.could_extract_minus_sign():
+        return below(-offset, rest, found[1])
+    return at_least_zero(excess, found[1])
 
 
 def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:
@@ -73,48 +71,54 @@ def _whole_bound(root: Expr, direction: int, strict: bool, facts: Facts) -> Expr
     return outward(root) + direction if strict else inward(root)
 
 
+def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: Facts) -> list[tuple[Expr, int]] | None:
+    """The lower (1) and upper (−1) ends that a bound sets. ``others`` holds the variable's other bounds too."""
+    if isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
+        return [(-line[0] / line[1], direction) for direction in (1, -1)]
+    if not (found := margin(bound)):
+        return None
+    crossing = threshold(found[0], variable, facts)
+    if crossing is None and truth(bound, others):
+        return []
+    if (crossing := crossing or threshold(found[0], variable, others)) is None:
+        return None
+    root, direction = crossing
+    return [(_whole_bound(root, direction, found[1], facts) if discrete else root, direction)]
+
+
 def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Facts) -> tuple[Range, Conditions] | None:
     """The variable's range under the bounds, and the bounds that are left for the rest, emptiness included."""
     bounds = list(bounds)
     rest = [bound for bound in bounds if not bound.has(variable)]
-    ends: dict[int, list[Expr]] = {1: [], -1: []}
-    outer = facts.also(rest)
-    own = [bound for bound in bounds if bound.has(variable)]
-    counts = [bound for bound in own if isinstance(bound, IsInteger) and kind.discrete]
-    rest += [IsInteger(bound.subject.xreplace({variable: S.Zero})) for bound in counts]
+    own = [bound for bound in bounds if bound.has(variable) and not (isinstance(bound, IsInteger) and kind.discrete)]
+    # If s − x is whole, so is s. And x = c can hold only for a count, and a whole c.
+    wholes = [bound.subject.xreplace({variable: S.Zero}) for bound in bounds if bound not in (*rest, *own)]
+    lines = (linear(bound.lhs - bound.rhs, variable, facts) for bound in own if isinstance(bound, sp.Eq))
+    points = [-line[0] / line[1] for line in lines if line]
     facts = facts.also(rest)
-    for bound in (bound for bound in own if bound not in counts):
-        if isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
-            root = -line[0] / line[1]
-            ends = {direction: [*found, root] for direction, found in ends.items()}
-            rest.append(IsInteger(root) if kind.discrete else S.false)
-            facts = facts.also(rest)
-        elif found := margin(bound):
-            crossing = threshold(found[0], variable, facts)
-            others = facts.also(other for other in bounds if other != bound) if crossing is None else facts
-            if crossing is None and truth(bound, others):
-                continue
-            if (crossing := crossing or threshold(found[0], variable, others)) is None:
-                return None
-            root, direction = crossing
-            ends[direction].append(_whole_bound(root, direction, found[1], facts) if kind.discrete else root)
-        else:
+    rest += [IsInteger(value) for value in (*wholes, *points) if not facts.integer(value)]
+    if points and not kind.discrete:
+        return Interval(points[0], points[0]), (S.false,)
+    facts, ends = facts.also(rest), []
+
+    def is_plain(bound: Boolean) -> bool:
+        return variable in bound.args and not all(side.has(variable) for side in bound.args)
+
+    for position, bound in enumerate(own):
+        # A plain bound needs no help. Another may lean on the plain ones, and on those that are still to come.
+        helpers = () if is_plain(bound) else (*filter(is_plain, own[:position]), *own[position + 1 :])
+        if (found := _ends(bound, variable, kind.discrete, facts, facts.also(helpers))) is None:
             return None
+        ends += found
     if isinstance(kind, Circle):
-        if not (ends[1] or ends[-1]):
+        if not ends:
             return kind, conjuncts(rest)
-        ends = {1: [*ends[1], kind.lo], -1: [*ends[-1], kind.hi]}
-    lo, hi = facts.greatest(ends[1]), facts.least(ends[-1])
-    rest = [
-        S.true if isinstance(bound, IsInteger) and bound not in bounds and outer.integer(bound.subject) else bound
-        for bound in rest
-    ]
+        ends += [(kind.lo, 1), (kind.hi, -1)]
+    lo, hi = facts.greatest(end for end, side in ends if side > 0), facts.least(end for end, side in ends if side < 0)
     for condition in plain_bounds(below(lo, hi, strict=not kind.discrete)):
         known = truth(condition, facts)
         rest.append(condition if known is None else S(known))
-    if fixed := [end for end in ends[1] if end in ends[-1]]:
-        lo = hi = fixed[0]
-    return (Integers if kind.discrete else Interval)(lo, hi), conjuncts(rest)
+    return (Integers if kind.discrete else Interval)(*(points[:1] * 2 or (lo, hi))), conjuncts(rest)
 
 
 def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:

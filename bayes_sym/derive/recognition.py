@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain, permutations, product
@@ -53,9 +53,7 @@ class Template:
         return canonical(term_of(self.law.density(*values), facts), values, self.supports[0].discrete, facts)
 
 
-@cache
-def template_of(family: type[Family]) -> Template:
-    return Template(family)
+template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignore[assignment]
 
 
 def _candidates(ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:

@@ -6,7 +6,9 @@ lowers any polynomial to a constant. For counts, K(v + 1)/K(v) = A(v)/B(v + 1), 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Add, Expr, S
@@ -17,7 +19,7 @@ from bayes_sym.derive.gammas import cancel_gammas
 from bayes_sym.derive.integrand import Integrand, Piece, Pieces
 from bayes_sym.derive.polynomials import polynomial
 from bayes_sym.derive.statistics import Form
-from bayes_sym.derive.terms import Term, power_term, term_of
+from bayes_sym.derive.terms import ZERO, Term, power_term, term_of
 from bayes_sym.expressions.conditions import Indicator, conjuncts
 from bayes_sym.expressions.facts import Facts
 
@@ -90,57 +92,73 @@ class _Identities:
         ]
 
 
-def _spread(job: Integrand) -> Expr | None:
-    """A multiple of the squared scale of a normal or t kernel."""
-    for form, _, shape, weight in job.kernel.statistics:
-        if form is Form.QUADRATIC or (form is Form.POWER and shape == (2,)):
-            return shape[1] if form is Form.QUADRATIC else simplest(-1 / weight, job.facts)
-    return None
+def _odd_part(job: Integrand, coefficients: list[Expr]) -> Iterator[Term]:
+    """Under a normal or t kernel an odd top power cancels. Its size is that power of the scale."""
+    degree = len(coefficients) - 1
+    if degree % 2 and job.span.lo.is_infinite and job.span.hi.is_infinite:
+        for form, _, shape, weight in job.kernel.statistics:
+            if form is Form.QUADRATIC or (form is Form.POWER and shape == (2,)):
+                square = shape[1] if form is Form.QUADRATIC else simplest(-1 / weight, job.facts)
+                size = power_term(square, S(degree) / 2, job.facts) * term_of(coefficients[-1], job.facts)
+                yield size * Term(cancelled=True)
+
+
+class _Lowered(NamedTuple):
+    """The polynomial as constant + Σ multiples[k]·Rₖ, which took dividing by the divisors."""
+
+    constant: Expr
+    multiples: dict[int, Expr]
+    divisors: list[Expr]
+
+
+def _lowered(coefficients: list[Expr], identities: _Identities, lowest: int) -> _Lowered | None:
+    """Subtract multiples of the Rₖ, from the top degree down to ``lowest``."""
+    v, facts = identities.job.v, identities.job.facts
+    sides: dict[int, tuple[int, list[Expr]]] = {}
+    for k in range(len(coefficients) + 1):
+        side = [simplest(c, facts) for c in polynomial(identities.left_side(S(k)), v, facts) or []]
+        while side and is_zero(side[-1]):
+            side.pop()
+        sides.setdefault(len(side) - 1, (k, side))
+    remainder, multiples, divisors = list(coefficients), {}, []
+    for degree in reversed(range(lowest, len(coefficients))):
+        if remainder[degree] != 0 and degree in sides:
+            k, (*lower, leading) = sides[degree]
+            multiples[k] = remainder[degree] / leading
+            rest = (simplest(c - multiples[k] * s, facts) for c, s in zip(remainder, lower, strict=False))
+            remainder[: degree + 1] = [*rest, S.Zero]
+            divisors.append(leading)
+    return None if any(c != 0 for c in remainder[1:]) else _Lowered(remainder[0], multiples, divisors)
 
 
 def by_parts(job: Integrand) -> Pieces:
     v, facts, span = job.v, job.facts, job.span
     bases = [b for b, power in job.term.powers.items() if power.is_Integer and power > 0 and polynomial(b, v, facts)]
     kernel = job.term.without(*bases)
-    remainder = polynomial(sp.Mul(*(base ** job.term.powers[base] for base in bases)), v, facts)
-    unbounded = bool(span.lo.is_infinite or span.hi.is_infinite)
-    if remainder is None or len(remainder) > HIGHEST_DEGREE or (unbounded and not bases):
+    coefficients = polynomial(sp.Mul(*(base ** job.term.powers[base] for base in bases)), v, facts)
+    if coefficients is None or len(coefficients) > HIGHEST_DEGREE or not is_smooth(kernel, v):
         return None
-    if not is_smooth(kernel, v):
+    # Over an infinite range the kernel's own integral is always taken, since it shows that the tails vanish.
+    unbounded = bool(span.lo.is_infinite or span.hi.is_infinite)
+    if unbounded and not bases:
         return None
     ratio = over_and_under(step_ratio(kernel, v, facts) if span.discrete else score(kernel, v), v, facts)
-    if ratio is None:
+    identities = _Identities(*ratio, job, kernel) if ratio else None
+    lowered = _lowered(coefficients, identities, lowest=int(unbounded)) if identities else None
+    if not (identities and lowered and (bases or lowered.multiples)):
         return None
-    identities = _Identities(*ratio, job, kernel)
-    sides: dict[int, tuple[int, list[Expr]]] = {}
-    for k in range(len(remainder) + 1):
-        side = [simplest(c, facts) for c in polynomial(identities.left_side(S(k)), v, facts) or []]
-        while side and is_zero(side[-1]):
-            side.pop()
-        sides.setdefault(len(side) - 1, (k, side))
-    multiples, needs, top = [], [], (len(remainder) - 1, remainder[-1])
-    for degree in reversed(range(int(unbounded), len(remainder))):
-        if degree in sides and remainder[degree] != 0:
-            k, side = sides[degree]
-            multiple = remainder[degree] / side[-1]
-            remainder = [simplest(c - multiple * s, facts) for c, s in zip(remainder, side[:-1], strict=False)] + [
-                S.Zero
-            ]
-            multiples.append((k, multiple))
-            if not (facts.positive(side[-1]) or facts.positive(-side[-1])):
-                needs.append(sp.Ne(side[-1], 0) if not unbounded else S.true)
-    if any(coefficient != 0 for coefficient in remainder[1:]) or (not multiples and not bases):
-        return None
-    needs += convergence(job)
-    rest = job.again([kernel]) if unbounded or remainder[0] != 0 else []
+    needs = convergence(job)
+    rest = job.again([kernel]) if unbounded or lowered.constant != 0 else []
     if rest is None:
         return None
-    reason = "lower the degree of the polynomial by parts"
-    wanted = conjuncts((*needs, *(need for piece in rest for need in piece.needs)))
-    terms = [piece.term * term_of(remainder[0], facts) for piece in rest]
-    if top[0] % 2 and span.lo.is_infinite and span.hi.is_infinite and (spread := _spread(job)) is not None:
-        odd = power_term(spread, S(top[0]) / 2, facts) * term_of(top[1], facts) * Term(cancelled=True)
-        terms += [piece.term * odd for piece in rest]
+    needs += [need for piece in rest for need in piece.needs]
+    needs += [sp.Ne(d, 0) for d in lowered.divisors if not (unbounded or facts.positive(d) or facts.positive(-d))]
+    terms = [
+        piece.term * factor
+        for piece in rest
+        for factor in (term_of(lowered.constant, facts), *_odd_part(job, coefficients))
+    ]
     for position, weight in identities.ends():
-        terms.append(weight * term_of(simplest(Add(*(m * position**k for k, m in multiples)), facts), facts))
-    return [Piece(term, reason, needs=wanted) for term in terms] or [Piece(Term(S.Zero), reason, needs=wanted)]
+        at_end = Add(*(multiple * position**k for k, multiple in lowered.multiples.items()))
+        terms.append(weight * term_of(simplest(at_end, facts), facts))
+    return [Piece(term, "lower the polynomial's degree by parts", needs=conjuncts(needs)) for term in terms or [ZERO]]

@@ -75,13 +75,13 @@ def by_index(job: Integrand) -> Pieces:
         return None
     j = new_index(job.term, job.facts)
     under = Term(limits=(Tuple(j, job.span.lo, job.span.hi),))
-    return [Piece(job.term.at({job.v: j}, job.outer_facts.also(under.region)) * under, "keep the finite sum")]
+    return [Piece(job.term.at({job.v: j}, job.outer_facts.also(under.region)) * under, "a term for each value")]
 
 
 def by_cases(job: Integrand) -> Pieces:
     """|u|, max and indicators are plain on each side of their kink."""
     sides = cases(job.term, job.v, job.facts)
-    return sides and job.again(sides, "split at the kink")
+    return job.again(sides, "split at the kink") if sides else None
 
 
 def by_binomial_theorem(job: Integrand) -> Pieces:
@@ -132,7 +132,7 @@ def expansions(term: Term, v: Expr, facts: Facts) -> Iterator[list[Term]]:
 def by_distributing(job: Integrand) -> Pieces:
     """The integral of a sum is the sum of the integrals."""
     terms = next(expansions(job.term, job.v, job.facts), None)
-    return terms and job.again(terms, "take the sum term by term, and recognise each kernel")
+    return job.again(terms, "take the sum term by term, and recognise each kernel") if terms else None
 
 
 def by_tilting(job: Integrand) -> Pieces:

@@ -134,11 +134,11 @@ class _Reader:
         v = self._sole(base)
         if v is not None and self.discrete and (gammas := as_gammas(base)) and self._gammas(gammas, power, v):
             return
-        coefficients = None if v is None else polynomial(base, v, self.facts)
-        if coefficients and len(coefficients) == 2 and self._line(*coefficients, power, v):
-            return
-        if coefficients and len(coefficients) == 3 and self._quadratic(*coefficients, power, v):
-            return
+        match None if v is None else polynomial(base, v, self.facts):
+            case [c, b] if self._line(c, b, power, v):
+                return
+            case [c, b, a] if self._quadratic(c, b, a, power, v):
+                return
         if base.is_Add and not irreducible and not factored(base, self.facts).is_Add:
             self._factors(base, power)
         elif base.is_Add and v is None:

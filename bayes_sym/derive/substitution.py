@@ -60,7 +60,7 @@ def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: 
     ends = [_value_at(function, v, end, inward, facts) for end, inward in ((span.lo, 1), (span.hi, -1))]
     if None in ends:
         return None
-    image = Interval(*ends[::direction]).contains(u)
+    image = Interval(ends[direction < 0], ends[direction > 0]).contains(u)
     known = facts.also(image)
     # An even power has two roots, and the range says which is meant.
     even = [p.base for p in function.atoms(sp.Pow) if p.exp.is_even and p.base.has(v) and inside.sign(p.base) == -1]

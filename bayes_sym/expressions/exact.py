@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 from sympy import (
     Add,
@@ -37,7 +38,7 @@ LARGEST_BITS = 20_000
 _FACTORIALS = (gamma, loggamma, factorial, binomial, beta, RisingFactorial, polygamma, harmonic, multigamma)
 _EVALUATING = (Pow, Rel, atan2, besseli, sin, cos, exp, log)
 
-Value = Rational | tuple["Value", ...]
+Value: TypeAlias = Rational | tuple["Value", ...]
 Point = Mapping[Expr, Value]
 """Exact values by symbol. A vector is a tuple, and a matrix a tuple of rows."""
 

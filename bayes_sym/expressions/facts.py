@@ -218,7 +218,7 @@ class Facts:
         """The minimum, without the values that cannot be it."""
         return self._extreme(sp.Min, values, -1)
 
-    def _extreme(self, kind: type, values: Iterable[Expr], direction: int) -> Expr:
+    def _extreme(self, kind: type[Expr], values: Iterable[Expr], direction: int) -> Expr:
         kept: list[Expr] = []
         for value in (part for whole in values for part in (whole.args if isinstance(whole, kind) else (whole,))):
             if value is direction * S.Infinity:

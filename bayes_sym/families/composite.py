@@ -105,7 +105,7 @@ class Mixture(Law):
 
     def requirements(self) -> Conditions:
         return conjuncts(
-            for_all(condition, part.limits)
+            for_all(condition, part.limits[::-1])
             for part in self.components
             for condition in (below(0, part.weight, strict=False), *part.law.requirements())
         )

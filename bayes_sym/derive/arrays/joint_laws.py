@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sympy import Expr
+
 from bayes_sym.derive.arrays.matching import array_families, array_template, integrate_array, neat, spelled
 from bayes_sym.derive.integrand import Variable
 from bayes_sym.derive.inversion import solve
@@ -21,7 +23,8 @@ def joint_family(nodes: Sequence[Node], facts: Facts) -> Family | None:
             continue
         names = dict(zip(template.values, (node.values[0] for node in nodes), strict=True))
         known = Facts((*facts.conditions, *template.facts.conditions), {**facts.shapes, **template.facts.shapes})
-        term, equations = template.term, []
+        term = template.term
+        equations: list[tuple[Expr, Expr]] = []
         for value, support, node in zip(template.values, supports, nodes, strict=True):
             pieces = integrate_array(term, Variable(value, support, node.law), (), template.facts)
             if not (pieces and isinstance(law := pieces[0].law, Family) and isinstance(node.law, type(law))):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from sympy import Add, Dummy, Expr, Product, S, Sum, Symbol, Tuple, preorder_traversal
 
@@ -40,16 +40,12 @@ class ArrayTemplate:
         self.facts = Facts((*self.law.requirements(), *self.law.contains(*self.values)), shapes)
         self.term = term_of(plain(self.law.density(*self.values), self.facts), self.facts)
 
+    @cached_property
+    def form(self) -> Canonical | None:
+        return array_form(self.term, self.values[0], self.law.supports[0], _INDEX, (), self.facts)
 
-@cache
-def array_template(family: type[Family]) -> ArrayTemplate:
-    return ArrayTemplate(family)
 
-
-@cache
-def _form_of(family: type[Family]) -> Canonical | None:
-    template = array_template(family)
-    return array_form(template.term, template.values[0], template.law.supports[0], _INDEX, (), template.facts)
+array_template: Callable[[type[Family]], ArrayTemplate] = cache(ArrayTemplate)  # type: ignore[assignment]
 
 
 def array_families(own: object = None) -> list[type[Family]]:
@@ -80,7 +76,7 @@ def spelled(law: Family, like: object, facts: Facts) -> Family:
 def _laws(family: type[Family], kernel: Canonical, support: Support, index: Symbol, facts: Facts) -> Iterator[Family]:
     template = array_template(family)
     (own, *others), limits = template.law.supports, (index, S.One, support.shape[0])
-    if others or type(own) is not type(support) or (form := _form_of(family)) is None:
+    if others or type(own) is not type(support) or (form := template.form) is None:
         return
     # Of a vector of probabilities or counts, one general entry is compared.
     entrywise = [u for u in template.unknowns if isinstance(support, Simplex | Counts) and u in template.facts.shapes]

@@ -42,7 +42,8 @@ def transposed(array: Expr, facts: Facts) -> Expr:
 
 def dot(facts: Facts, *factors: Expr) -> Expr:
     """The product, without any A A⁻¹. A factor that is a number just multiplies it."""
-    number, word = S.One, []
+    number = S.One
+    word: list[Expr] = []
     for factor in factors:
         scale, rest = scaled(factor, facts)
         if not shape_of(rest, facts.shapes):
