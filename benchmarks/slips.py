@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from bayes_sym.check.documents.files import Reader, documents_in, read_text
 from bayes_sym.check.documents.passages import passages
-from bayes_sym.check.judging import attempts, steps
+from bayes_sym.check.judging import attempts, numbers, steps
 from bayes_sym.check.judging.chains import Judged, Walker
 from bayes_sym.check.meaning.context import Document
 from bayes_sym.check.meaning.settings import Settings
@@ -127,7 +127,12 @@ def measure(folder: Path, count: int, show: Callable[[str], object] = lambda _: 
     judge = _remembering(attempts.judge_step, lambda network, *rest, **more: (network.draws, *rest, repr(more)))
     repair = _remembering(steps.repair, lambda attempt: (attempt.question, attempt.problem.step, attempt.approach))
     outcomes = Counter()
-    with patch.object(attempts, "judge_step", judge), patch.object(steps, "repair", repair):
+    value = _remembering(numbers.value_of, lambda network, *rest: (network.draws, rest[0], repr(rest[1:])))
+    with (
+        patch.object(attempts, "judge_step", judge),
+        patch.object(steps, "repair", repair),
+        patch.object(numbers, "value_of", value),
+    ):
         for outcome, slip in trials(folder, count):
             outcomes[outcome] += 1
             if outcome not in ("refuted", "unchanged"):

@@ -27,7 +27,7 @@ def _message(step: StepReport) -> Iterator[Line]:
     yield f"{step.place}: {step.status}{step.reason and ': '}{step.reason}", step.status
     yield f"    {step.formula.text}", None
     if step.readings:
-        yield f"    read with: {'; '.join(step.readings)}", None
+        yield f"    reading: {'; '.join(step.readings)}", None
     if found := step.counterexample:
         at = found.point.text and f"at {found.point.text}: "
         yield f"    {at}{comparison(found)} {found.other.text if found.other else ''}".rstrip(), None

@@ -37,6 +37,8 @@ _ATTRIBUTES = frozenset(
 
 def _markup(element: Element) -> str:
     """The converter leaves character references and raw text mixed in one string, so it is escaped afresh here."""
+    if html.unescape(element.text or "") == "~":
+        return "<mo>∼</mo>"
     kept = "".join(f' {name}="{html.escape(value)}"' for name, value in element.attrib.items() if name in _ATTRIBUTES)
     inside = html.escape(html.unescape(element.text or "")) + "".join(map(_markup, element))
     return f"<{element.tag}{kept}>{inside}</{element.tag}>"

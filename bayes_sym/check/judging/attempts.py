@@ -143,6 +143,9 @@ class Comparer:
         for approaches in _approaches(context, question):
             found: list[Attempt] = []
             for approach in approaches:
+                if approach.kept == frozenset() and found and found[-1].is_too_hard and not approach.with_values:
+                    found.append(replace(found[-1], approach=approach))
+                    continue
                 if approach.with_values and not any(a.problem and one_sided(a.problem) for a in found):
                     continue
                 found.append(self._run(Attempt(context, question, approach, self._reading({}))))

@@ -46,6 +46,12 @@ class Judged:
     of_laws: bool
     finding: Finding
 
+    @property
+    def relation(self) -> str:
+        """As written, or ∝ if the side was compared with an earlier one across a ∝."""
+        attempt = self.finding.attempt
+        return "∝" if attempt and attempt.question.relation == "∝" and self.finding.against else self.side.relation
+
 
 @dataclass
 class Mark:
@@ -107,6 +113,7 @@ class Walker:
             judged = Judged(
                 context, progress.side, side, progress.head, progress.of_laws, self._timed(context, progress, position)
             )
+            judged.left = judged.finding.against or judged.left
             self._advance(progress, judged, position)
             yield judged
         if progress.judged:
@@ -202,7 +209,7 @@ class Walker:
         if len(results) > 1 and last:
             from_good = steps.concluded(results[1], around) if finding.status is not Status.REFUTED else None
             if from_good and from_good.status is Status.REFUTED and last.attempt is None:
-                finding = from_good
+                finding = replace(from_good, against=marks[1].side)
             elif last.status is Status.REFUTED and not any(a.status is Status.REFUTED for a in results[1]):
                 finding = inconclusive("it does not follow from the wrong line before it", finding.attempt)
         if finding.status is Status.VERIFIED or finding.attempt is None:
@@ -220,7 +227,8 @@ class Walker:
         ):
             last.status, last.reason, last.mend = Status.REFUTED, last.attempt.verdict.reason, repair(last.attempt)
         if mark is not progress.previous:
-            finding.reason = f"it follows from line {mark.side.token.line}"
+            finding.against = mark.side
+            finding.reason = "it does not rest on the line before it"
         elif (
             progress.good
             and progress.good.tree is not mark.tree

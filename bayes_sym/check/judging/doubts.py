@@ -75,7 +75,9 @@ def _of_rule(problem: Problem) -> Iterator[Doubt]:
     queries = both.atoms(Query)
     marked = both.xreplace({query: sp.Dummy() for query in queries})
     bodies = marked.replace(lambda node: isinstance(node, sp.Integral | sp.Sum), lambda node: node.function)
-    is_pure = all(symbol.is_Dummy for symbol in bodies.free_symbols) and all(item.rhs.is_Symbol for item in both.atoms(sp.Eq))
+    is_pure = all(symbol.is_Dummy for symbol in bodies.free_symbols) and all(
+        item.rhs.is_Symbol for item in both.atoms(sp.Eq)
+    )
     of_densities = all(isinstance(query, Density) for query in queries)
     has_new = of_densities and not problem.left.free_symbols >= problem.right.free_symbols
     if not is_pure or has_new or problem.right.is_number:
@@ -129,14 +131,22 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
         yield Doubt(f"{_listed(lost)} {_are(lost)} on the left only, and defined nowhere", True, True)
 
 
+def _is_costly(problem: Problem) -> bool:
+    return len(problem.network.draws) > 3 and problem.step.left.has(Query)
+
+
 def _matters(attempt: Attempt, problem: Problem, symbol: Symbol) -> bool:
     """Var(X) does not depend on μ, although the law of X does."""
     found = attempt.verdict.counterexample
-    if found is None or not isinstance(value := found.point.get(symbol), Rational):
+    if symbol.name not in _SIZES and any(symbol in shape for shape in problem.network.shapes.values()):
+        return symbol.name in attempt.context.usage.values and symbol.name not in "dpr"
+    if found is None or _is_costly(problem) or not isinstance(value := found.point.get(symbol), Rational):
         return True
     moved = {symbol: value + 1 if value.is_Integer else value * Rational(9, 10)}
     other = found.other and {**found.other, **moved}
-    before, after = (Gauge(at).sides(problem) for at in (found, replace(found, point={**found.point, **moved}, other=other)))
+    before, after = (
+        Gauge(at).sides(problem) for at in (found, replace(found, point={**found.point, **moved}, other=other))
+    )
     return before is None or after is None or not is_close(before[0], after[0])
 
 
@@ -148,7 +158,7 @@ def _special_case(attempt: Attempt, problem: Problem, vanished: frozenset[Symbol
         return ""
     choices = (
         product(_USUAL_VALUES, repeat=len(symbols))
-        if len(symbols) <= MOST_SUBSTITUTED
+        if len(symbols) <= MOST_SUBSTITUTED and not _is_costly(problem)
         else ((v,) * len(symbols) for v in _USUAL_VALUES)
     )
     for values in choices:

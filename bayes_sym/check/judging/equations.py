@@ -79,7 +79,9 @@ def follows(earlier: Problem, later: Problem) -> Verdict | None:
     if not later.symbols or not later.symbols <= earlier.symbols or earlier.variables or later.variables:
         return None
     for symbol, solution in _solutions(later):
-        left, right = (sp.Subs(side, symbol, solution) if side.has(symbol) else side for side in (earlier.left, earlier.right))
+        left, right = (
+            sp.Subs(side, symbol, solution) if side.has(symbol) else side for side in (earlier.left, earlier.right)
+        )
         with suppress(BayesSymError):
             verdict = verdict_on(Problem(earlier.question, earlier.translator, left, right, None))
             if verdict.status is not Status.INCONCLUSIVE:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from bayes_sym.check.judging.attempts import Attempt
 from bayes_sym.check.judging.repairs import Mend
+from bayes_sym.check.notation.chains import Side
 from bayes_sym.results import Status
 
 
@@ -16,6 +17,8 @@ class Finding:
     attempt: Attempt | None = None
     mend: Mend | None = None
     notes: list[str] = field(default_factory=list)
+    against: Side | None = None
+    """The side that it was compared with, if that is not the one before it."""
     awaits_next: bool = False
     """Whether it is a slip after all, should the next line turn out right without it."""
 

@@ -36,6 +36,7 @@ class Gauge:
     def _value(self, problem: Problem, side: Basic, point: Point) -> Decimal:
         """Of an array, a weighted sum of its entries."""
         if (side, id(point)) not in self._values:
+            self._values[side, id(point)] = Decimal("NaN")
             entries = _entries(value_of(problem.network, side, {**problem.at, **point}, DIGITS))
             self._values[side, id(point)] = sum((k * entry for k, entry in enumerate(entries, 1)), Decimal(0))
         return self._values[side, id(point)]

@@ -92,4 +92,4 @@ def decides(rule: Attempt, others: list[Attempt]) -> bool:
         return not any(
             a.status is Status.REFUTED and a.problem and not a.problem.translator.trace.facts for a in valued
         ) or not (rule.notes or has_limits(rule))
-    return not valued
+    return all(other.is_too_hard for other in valued)

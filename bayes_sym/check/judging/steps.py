@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -49,6 +49,9 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
             return Finding(Status.GIVEN, "it states the model", first)
         return inconclusive(first.verdict.reason, first)
     attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
+    # The counterexample and the repair must respect every definition, whichever attempt raised the fewest doubts.
+    whole = replace(attempt.approach, kept=frozenset())
+    attempt = next((other for other, _ in refuted if other.approach == whole), attempt)
     mend = repair(attempt) if all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts) else None
     if its_doubts and not (mend and all(doubt.is_dispelled_by(mend.edit) for doubt in its_doubts)):
         if _is_new_factor(attempt):

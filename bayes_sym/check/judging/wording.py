@@ -7,7 +7,9 @@ from decimal import Decimal, InvalidOperation
 
 import sympy as sp
 from sympy import Basic, Expr, Mul
+from sympy.core.function import AppliedUndef
 
+from bayes_sym.check.judging.arithmetic import arithmetic
 from bayes_sym.check.judging.attempts import Attempt
 from bayes_sym.check.judging.chains import Judged
 from bayes_sym.check.judging.repairs import Mend
@@ -16,7 +18,7 @@ from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
-from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.check.notation.tree import Node
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import Point, as_expression
 from bayes_sym.expressions.queries import Density, Query
@@ -98,8 +100,8 @@ class _Writer:
         judged = self.judged
         if tree is None:
             return Written(as_written or "…")
-        if tree.kind is Kind.NUMBER:
-            return Written(tree.text, tree.text.replace(",", "{,}"))
+        if as_typed := arithmetic(tree):
+            return as_typed
         translator = Translator(judged.context, Reading(self.choices), Source.NOWHERE)
         try:
             value = sides.side(translator, Question(tree, "=", tree, judged.head or tree, is_law), tree)
@@ -119,7 +121,7 @@ class _Writer:
 
     def repair(self, mend: Mend, asked: Question) -> Repair:
         edit = mend.edit.phrase.format(*(self.side(node).text for node in mend.edit.nodes))
-        sign = "∝" if mend.question.relation != asked.relation else self.judged.side.relation
+        sign = "∝" if mend.question.relation != asked.relation else self.judged.relation
         return Repair(edit, self.formula(mend.question.right, sign))
 
 
@@ -140,13 +142,13 @@ def _readings(attempt: Attempt) -> Iterator[str]:
     if facts := problem.translator.trace.facts:
         yield "using line " + ", ".join(dict.fromkeys(str(fact.line.number) for fact in facts))
     if problem.at:
-        yield f"with {_point(problem.at).text}"
+        yield _point(problem.at).text
 
 
 def _dropped(problem: Problem) -> Expr | None:
     """The left side over the right, where the variables cancel from it without any algebra."""
     ratio = problem.left / problem.right
-    if ratio.has(Query, Density, Pdf, sp.Integral, sp.core.function.AppliedUndef) or problem.translator.context.ranks:
+    if ratio.has(Query, Density, Pdf, sp.Integral, AppliedUndef) or problem.translator.context.ranks:
         return None
     if sum(1 for _ in sp.preorder_traversal(ratio)) > LARGEST_FACTOR or not all(
         v.is_Symbol for v in problem.variables or ()
@@ -182,7 +184,7 @@ def report(judged: Judged) -> StepReport:
         side.token.source.path,
         side.token.line,
         side.token.source.cell,
-        writer.formula(side.tree, side.relation),
+        writer.formula(side.tree, judged.relation),
         finding.status,
         finding.reason,
         tuple(dict.fromkeys((*finding.notes, *(_readings(attempt) if attempt and is_decided else ())))),

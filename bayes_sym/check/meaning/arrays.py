@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import sympy as sp
-from sympy import Basic, Dummy, Expr, S, Symbol
+from sympy import Basic, Dummy, Expr, Symbol
+from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.meaning import draws
 from bayes_sym.check.meaning.reading import Unclear
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from bayes_sym.check.meaning.problems import Problem
     from bayes_sym.check.meaning.translator import Translator
 
+INDEX = Dummy("i")
+"""One for all statistics, so that a formula is the same each time that it is built."""
 _SIZE_LETTERS = ("p", "d", "k", "n", "K", "D", "m", "q", "N")
 
 
@@ -39,16 +42,14 @@ def settle(problem: Problem) -> None:
 
 def _bare(node: Basic) -> set[Basic]:
     """The symbols that are used as numbers."""
-    if isinstance(node, Element | Query | Dot | sp.core.function.AppliedUndef) or (
-        isinstance(node, Pdf) and node.law.supports[0].shape
-    ):
+    if isinstance(node, Element | Query | Dot | AppliedUndef) or (isinstance(node, Pdf) and node.law.supports[0].shape):
         return set()
     return {node} if node.is_Symbol else set().union(*map(_bare, node.args))
 
 
 def _statistics(problem: Problem) -> None:
     """x̄ is the mean of x, and s² may be its variance, wherever the step has the xᵢ themselves."""
-    t, values, i = problem.translator, {}, Dummy("i")
+    t, values, i = problem.translator, {}, INDEX
     both = sp.Tuple(problem.left, problem.right)
     present = both.free_symbols | {symbol for symbol, draw in t.trace.draws.items() if draw and both.has(Query)}
     samples = [symbol for symbol in sorted(present, key=str) if t.trace.shapes.get(symbol)]
@@ -84,7 +85,7 @@ def _sizes(problem: Problem) -> None:
         shapes = [_sized(inference, side) for side in (problem.left, problem.right)]
         if len(shapes[0]) == len(shapes[1]):
             inference.unify("A side", *shapes)
-        elif S.Zero not in (problem.left, problem.right):
+        elif not any(side == 0 or side.has(AppliedUndef) for side in (problem.left, problem.right)):
             raise InputError("one side is an array of another kind than the other")
     except InputError as error:
         raise Unclear(f"the shapes do not fit: {error.cause.rstrip('.')}") from None
@@ -103,9 +104,7 @@ def _sizes(problem: Problem) -> None:
 
 def _sized(inference: Inference, side: Expr) -> tuple[Expr, ...]:
     """An unknown function takes arguments of any shape."""
-    return inference.any_shape(
-        side.replace(lambda node: isinstance(node, sp.core.function.AppliedUndef), lambda _: Dummy())
-    )
+    return inference.any_shape(side.replace(lambda node: isinstance(node, AppliedUndef), lambda _: Dummy()))
 
 
 def _named(

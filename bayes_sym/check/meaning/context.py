@@ -12,7 +12,7 @@ from sympy import Basic, Symbol
 
 from bayes_sym.check.documents.passages import Passage
 from bayes_sym.check.meaning import forms, prose
-from bayes_sym.check.meaning.definitions import Definition, Definitions
+from bayes_sym.check.meaning.definitions import Definition, Definitions, keys_in
 from bayes_sym.check.meaning.models import Drawn, Model, Models, ancestors, is_factor
 from bayes_sym.check.meaning.outline import Distance, Line, outline
 from bayes_sym.check.meaning.ranks import Ranks
@@ -108,8 +108,12 @@ class Context:
 
     @cached_property
     def listed_here(self) -> set[str]:
-        """The names that this line treats as several observations."""
-        own = Usage([(0, self.line.chain)])
+        """The names that this line, with its definitions, treats as several observations."""
+        keys = {key for tree in trees_of(self.line.chain) for key in keys_in(tree, self.usage)}
+        used = [definition for key in sorted(keys) for definition in self.definitions(key)[:1]]
+        used += [inner for outer in used for key in sorted(outer.keys_used) for inner in self.definitions(key)[:1]]
+        chains = [d.line.chain for d in used if f"{d.key}[]" not in d.keys_used and not d.key.endswith("]")]
+        own = Usage((0, chain) for chain in (self.line.chain, *chains))
         means = {label.removesuffix("_bar") for label in own.values if label.endswith("_bar")}
         return own.arrays | means
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import Binder, Element
@@ -142,7 +143,7 @@ def _may_need_negatives(condition: Boolean) -> bool:
 
 
 def _is_simple(condition: Boolean) -> bool:
-    if condition.has(Query, sp.Integral, sp.Derivative, sp.Subs, sp.core.function.AppliedUndef):
+    if condition.has(Query, sp.Integral, sp.Derivative, sp.Subs, AppliedUndef):
         return False
     return sum(1 for _ in sp.preorder_traversal(condition)) <= 2 * SIMPLE
 

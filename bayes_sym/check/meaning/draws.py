@@ -104,7 +104,7 @@ def _plates(t: Translator, drawn: Drawn) -> tuple[Plate, ...]:
         return (Plate(Symbol("i"), S.One, size[0]),)
     named = forms.variable_name(forms.reciprocal_of(subject) or subject)
     letters = [index.text for index in drawn.line.stretch.usage.split(named)[1]] if named else []
-    is_vector = t.context.ranks.get((label, 0))
+    is_vector = t.context.ranks.get((label, 0)) and not t.context.ranks.get((label, 1))
     if (
         not letters
         and label in t.context.listed_here

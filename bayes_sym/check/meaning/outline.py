@@ -43,7 +43,9 @@ class Stretch:
 
     @cached_property
     def ranks(self) -> Ranks:
-        return infer_ranks((line.chain for line in self.lines if line.section in self.with_matrices), self.usage)
+        own = infer_ranks((line.chain for line in self.lines if line.section in self.with_matrices), self.usage)
+        inherited = self.outer.ranks if self.outer and own else {}
+        return {key: rank for key, rank in inherited.items() if "_" in key[0] or key[0][0].isupper()} | own
 
     @cached_property
     def with_flat_prior(self) -> set[tuple[int, ...]]:

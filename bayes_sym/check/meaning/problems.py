@@ -31,6 +31,8 @@ from bayes_sym.model.assemble import assemble
 from bayes_sym.model.network import Draw, Network
 from bayes_sym.results import Relation, Step
 
+_INDICES = tuple(Dummy("k") for _ in range(5))
+
 
 @dataclass
 class Problem:
@@ -184,7 +186,8 @@ def _concrete(side: Expr, t: Translator) -> Expr:
 
 
 def _as_number(argument: Expr, t: Translator) -> Expr:
-    shape, k = t.shape(argument), Dummy("k")
+    shape = t.shape(argument)
+    k = _INDICES[len(shape)]
     if len(shape) == 2 and shape[0] == shape[1]:
         return Trace(argument)
     return sp.Sum(_as_number(Element(argument, k), t) / k, (k, 1, shape[0])) if shape else argument

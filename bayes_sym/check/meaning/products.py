@@ -77,7 +77,9 @@ def _prefixed(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
 def _reach(t: Translator, factor: Node, rest: Sequence[Node]) -> int:
     """How many of the factors that follow belong to this one."""
     before_random = bool(rest) and any(t.context.is_random(node.text) for node in forms.names_in(rest[0]))
-    is_mean = factor.is_name("E") and not t.context.is_stated("E") and (before_random or "E" in t.context.usage.functions)
+    is_mean = (
+        factor.is_name("E") and not t.context.is_stated("E") and (before_random or "E" in t.context.usage.functions)
+    )
     is_operator = is_mean or factor.is_name("𝔼", "Var", "𝕍")
     if not (factor.kind is Kind.PREFIX or factor == OVER or (is_operator and rest)):
         return 0

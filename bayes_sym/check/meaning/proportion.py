@@ -110,7 +110,7 @@ def _from_head(t: Translator, call: Node | None, present: frozenset[Symbol]) -> 
     )
     is_future = any("_" in str(variable) and str(variable).rpartition("_")[2].isalpha() for variable in before)
     if inferred and not is_future:
-        return [inferred]
+        return list(dict.fromkeys([inferred, *((variable,) for variable in inferred)]))
     if parameters and call.token is None:
         return [parameters]
     return [option for option in (before, parameters, *((p,) for p in parameters[1:] and parameters)) if option]

@@ -47,6 +47,7 @@ def trees_of(chain: Chain) -> list[Node]:
 def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     """The capitals that are random variables, each with the small letter of its values. They are taken as one."""
     random, parameters, drawn = set(), set(), set()
+    transposed: set[str] = set()
     inside: dict[str, set[str]] = defaultdict(set)
     for chain in chains:
         trees = trees_of(chain)
@@ -60,6 +61,8 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
             if node.kind is Kind.RELATION and node.text == "=" and node.parts[0].kind is Kind.NAME:
                 if node.parts[0].text.lower() == node.parts[1].text != node.parts[0].text:
                     random.add(forms.stem(node.parts[0]))
+            elif node.kind is Kind.POSTFIX and node.text == "⊤":
+                transposed.add(node.parts[0].text)
             elif forms.is_density(node) or forms.query_named(node):
                 found = {
                     forms.stem(part) for part in node.walk() if part.kind is Kind.NAME and part is not node.parts[0]
@@ -69,7 +72,7 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     random |= drawn | {
         letter for letter in inside["query"] | inside["density"] if letter in "XYZ" and letter.lower() in small
     }
-    matrices = {"X"} if "X" in parameters - drawn else set()
+    matrices = ({"X"} & (parameters - drawn)) | {letter for letter in transposed if letter.swapcase() in transposed}
     return {
         letter: letter.lower()
         for letter in random - matrices

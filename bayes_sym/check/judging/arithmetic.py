@@ -1,0 +1,47 @@
+"""A side that is made of numbers, shown as it was written. SymPy would show only what it comes to."""
+
+from __future__ import annotations
+
+from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.reports import Written
+
+_FORMS = {
+    (Kind.NEGATIVE, ""): ("-{}", "-{}"),
+    (Kind.FRACTION, ""): ("{}/{}", r"\frac{{{}}}{{{}}}"),
+    (Kind.POWER, ""): ("{}^{}", "{}^{{{}}}"),
+    (Kind.POSTFIX, "!"): ("{}!", "{}!"),
+    (Kind.POSTFIX, "%"): ("{}%", r"{}\%"),
+    (Kind.FUNCTION, "binomial"): ("binomial({}, {})", r"\binom{{{}}}{{{}}}"),
+}
+
+
+def arithmetic(node: Node) -> Written | None:
+    """None if it holds anything but numbers and the four operations, powers, roots, factorials and Γ."""
+    if node.kind is Kind.NUMBER:
+        return Written(node.text, node.text.replace(",", "{,}"))
+    is_gamma = node.kind is Kind.CALL and node.parts[0].is_name("Gamma")
+    is_root = node.kind is Kind.FUNCTION and node.text == "root" and node.parts[1].text == "2"
+    nodes = [node.parts[1].bare] if is_gamma else [node.parts[0]] if is_root else node.parts
+    found = [arithmetic(part) for part in nodes if part.kind is not Kind.SIGN or part.text not in ("·", "/")]
+    parts = [part for part in found if part is not None]
+    if not parts or len(parts) < len(found):
+        return None
+    if is_gamma or is_root:
+        text, latex = ("gamma({})", r"\Gamma({})") if is_gamma else ("sqrt({})", r"\sqrt{{{}}}")
+        return Written(text.format(parts[0].text), latex.format(parts[0].latex))
+    if node.kind is Kind.BRACKET and node.text[0] in "([{\\":
+        return Written(f"({parts[0].text})", rf"\left({parts[0].latex}\right)")
+    if node.kind is Kind.SUM:
+        return Written(*(" + ".join(terms).replace("+ -", "- ") for terms in zip(*parts, strict=True)))
+    if node.kind is Kind.PRODUCT and not any(part.text == "/" for part in node.parts[:-2]):
+        is_ratio = node.parts[-2].text == "/"
+        signs = [("*", r" \cdot ")] * (len(parts) - 2) + [("/", "/") if is_ratio else ("*", r" \cdot "), ("", "")]
+        return Written(*("".join(part[k] + sign[k] for part, sign in zip(parts, signs, strict=True)) for k in (0, 1)))
+    if (form := _FORMS.get((node.kind, node.text))) is None:
+        return None
+    grouped = node.kind in (Kind.FRACTION, Kind.POWER)
+    texts = [
+        f"({p.text})" if grouped and n.parts and n.kind is not Kind.BRACKET else p.text
+        for p, n in zip(parts, nodes, strict=True)
+    ]
+    return Written(form[0].format(*texts), form[1].format(*(part.latex for part in parts)))
