@@ -11,12 +11,10 @@ from bayes_sym.numeric.balls import NAN, Number, widened
 from bayes_sym.numeric.chart import START, Chart, WideChart
 from bayes_sym.numeric.effort import Undecided
 from bayes_sym.numeric.integrand import Cut, Integrand, Piece
-from bayes_sym.numeric.peak import find_peak
+from bayes_sym.numeric.peak import NOTHING, find_peak
 from bayes_sym.numeric.trapezoid import HeavyTail, OtherPeak, Trapezoid
 
 MOST_CUTS = 10
-NOTHING = -1e20
-"""The logarithm of an integrand too small to work with."""
 
 
 def _integral(piece: Piece) -> arb:

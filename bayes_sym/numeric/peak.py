@@ -14,6 +14,8 @@ FAR = 1e30
 """A function that has not begun to fall by here is taken never to."""
 FAR_ENOUGH = 200
 """The same, for one that cannot be evaluated further out, where the coordinate is a logarithm."""
+NOTHING = -1e20
+"""The logarithm of an integrand too small to work with."""
 LOPSIDED = 3
 NEAR_THE_TOP = 6
 """How far below the top, in the logarithm, the bracket may end."""
@@ -37,7 +39,8 @@ def find_peak(height: Callable[[arb], arb], start: arb, near: float = NEAR_THE_T
         if abs(c) > FAR:
             if not hc.is_finite():
                 raise Undecided("the integrand is undefined or cannot be evaluated")
-            return None
+            # So far down, a fall is lost in the rounding of the logarithm, and nothing there counts.
+            return Peak(b, arb(1), hb) if hc < NOTHING else None
         a, b, c, ha, hb = b, c, (c + (c - b) * growth).mid(), hb, hc
         hc, growth = height(c), growth + 1
     if abs(b) > FAR_ENOUGH and not hc.is_finite() and not hb < ha:
@@ -47,7 +50,7 @@ def find_peak(height: Callable[[arb], arb], start: arb, near: float = NEAR_THE_T
                 break
             b, c, hb = (((b + c) / 2).mid(), c, middle) if middle.is_finite() else (b, ((b + c) / 2).mid(), hb)
         else:
-            if height((b * 1.01).mid()) > hb - 1e-6:
+            if hb > NOTHING and height((b * 1.01).mid()) > hb - 1e-6:
                 return None
     return _narrowed(height, (a, b, c), (ha, hb, hc), near)
 
@@ -80,6 +83,8 @@ def _narrowed(
         if not (trial - b) * (c - b) > 0:
             a, c, ha, hc = c, a, hc, ha
         a, b, c, ha, hb, hc = (b, trial, c, hb, found, hc) if found > hb else (a, b, trial, ha, hb, found)
+    if hb < NOTHING and hb.is_finite() and not abs(hb - ha) > abs(hb) * 1e-20:
+        return Peak(b, arb(1), hb)
     raise Undecided("the integrand's peak could not be found")
 
 

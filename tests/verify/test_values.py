@@ -127,3 +127,14 @@ def test_a_bound_on_the_extreme_of_a_plate_falls_into_factors():
 def test_the_tail_of_a_long_gaussian_sum():
     model = "m ~ Normal(1, var=1); x[i] ~ Normal(m, var=2) for i in 1..6"
     assert value(model, "P[sum(x[i] for i in 1..6) < 3]") == formula("Phi(-3/sqrt(48))")
+
+
+def test_a_piece_too_small_to_compute_is_no_divergence():
+    network = read_model("x ~ Weibull(17/4, scale=9/4)")
+    divergence = read_expression("KL(Weibull(17/4, scale=9/4), Weibull(43/10, scale=13/3))", network)
+    closed = "log(k/s^k) - log(l/t^l) + (k - l)*(log(s) + digamma(1)/k) + (s/t)^l*gamma(1 + l/k) - 1"
+    point = {
+        Symbol(name): read_value(v, name) for name, v in zip("kslt", ["17/4", "9/4", "43/10", "13/3"], strict=True)
+    }
+    expected = read_expression(closed, read_model("x ~ Weibull(k, scale=s); y ~ Weibull(l, scale=t)"))
+    assert value_of(network, divergence, {}, 15) == value_of(Network(), expected, point, 15)
