@@ -17,7 +17,7 @@ from bayes_sym.numeric.elimination import components, integrate, integrate_on
 from bayes_sym.numeric.functions import ABS, is_whole
 from bayes_sym.numeric.rewriting import expanded, factors, substitute
 from bayes_sym.numeric.scope import Scope, key
-from bayes_sym.numeric.summaries import FEWEST_BITS, Counts, Curve, profile
+from bayes_sym.numeric.summaries import Counts, Curve, profile
 from bayes_sym.numeric.summit import summit
 from bayes_sym.numeric.terms import (
     Scalar,
@@ -234,10 +234,8 @@ class Conditional:
         """A quantile, mode or region of one number."""
         if len(list(entries(quantity))) > 1:
             raise Undecided("a quantile or region of an array cannot be evaluated")
-        effort = self.meaning.effort
         try:
-            with effort.raised(max(0, FEWEST_BITS - effort.bits)):
-                return of(profile(*self._marginal(scalar(quantity)), effort))
+            return of(profile(*self._marginal(scalar(quantity)), self.meaning.effort))
         except Divergent as error:
             raise self._improper() from error
 

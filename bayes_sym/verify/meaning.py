@@ -34,7 +34,8 @@ from bayes_sym.numeric.balls import ONE, is_exactly
 from bayes_sym.numeric.effort import Undecided, Undefined
 from bayes_sym.numeric.evaluator import Compiled, Evaluator
 from bayes_sym.numeric.scope import Scope
-from bayes_sym.numeric.terms import Term
+from bayes_sym.numeric.summaries import FEWEST_BITS
+from bayes_sym.numeric.terms import Scalar, Term
 from bayes_sym.verify.conditional import Conditional
 from bayes_sym.verify.joint import Node
 
@@ -71,9 +72,9 @@ class Meaning(Evaluator):
             Expectation: self._expectation,
             Variance: self._covariance,
             Covariance: self._covariance,
-            Mode: self._mode,
-            Quantile: self._at_level,
-            HPD: self._at_level,
+            Mode: self._summary,
+            Quantile: self._summary,
+            HPD: self._summary,
         }
         rewritten: dict[type, Callable[..., Expr]] = {
             Probability: lambda node: Expectation(Indicator(node.subject), node.given),
@@ -118,21 +119,22 @@ class Meaning(Evaluator):
         at = [Eq(t, self.network.expand(t), evaluate=False) if t in self.network.definitions else t for t in targets]
         return Expectation(-log(Density(at, node.given)), node.given)
 
-    def _at_level(self, node: Quantile | HPD, scope: Scope) -> Quantity:
+    def _level(self, node: Quantile | HPD, scope: Scope) -> Scalar:
         level = scalar(self(node.args[0], scope))
         if isinstance(level, Term):
             raise Undecided("a quantile or region inside an integral cannot be evaluated")
         if not 0 < level < 1:
             raise Undefined("a level must lie between 0 and 1")
-        law = self._given(node, scope)
-        return law.summary(
-            law.value(node.subject), methodcaller("region" if isinstance(node, HPD) else "quantile", level)
-        )
+        return level
 
-    def _mode(self, node: Mode, scope: Scope) -> Quantity:
-        law = self._given(node, scope)
-        value = law.value(node.subject)
-        return law.joint_mode(value) if isinstance(value, Array) else law.summary(value, methodcaller("mode"))
+    def _summary(self, node: Mode | Quantile | HPD, scope: Scope) -> Quantity:
+        with self.effort.raised(max(0, FEWEST_BITS - self.effort.bits)):
+            law = self._given(node, scope)
+            value = law.value(node.subject)
+            if isinstance(node, Mode):
+                return law.joint_mode(value) if isinstance(value, Array) else law.summary(value, methodcaller("mode"))
+            name = "region" if isinstance(node, HPD) else "quantile"
+            return law.summary(value, methodcaller(name, self._level(node, scope)))
 
     def _pdf(self, node: Pdf, index: Symbol | None) -> Compiled:
         requirements = [self.compile(condition, index) for condition in node.law.requirements()]

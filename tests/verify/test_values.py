@@ -138,3 +138,10 @@ def test_a_piece_too_small_to_compute_is_no_divergence():
     }
     expected = read_expression(closed, read_model("x ~ Weibull(k, scale=s); y ~ Weibull(l, scale=t)"))
     assert value_of(network, divergence, {}, 15) == value_of(Network(), expected, point, 15)
+
+
+@pytest.mark.parametrize("digits", [5, 15, 60])
+def test_a_quantile_to_any_number_of_digits(digits):
+    network = read_model("x ~ Truncated(Exponential(rate=1), 0, 1)/4 + 3*Truncated(Exponential(rate=1), 1, oo)/4")
+    found, expected = (read_expression(text, network) for text in ("Quantile(5/8)[x]", "1 + log(2)"))
+    assert value_of(network, found, {}, digits) == value_of(network, expected, {}, digits)
