@@ -5,6 +5,7 @@ from __future__ import annotations
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.reports import Written
 
+_LOOSE = (Kind.SUM, Kind.PRODUCT, Kind.FRACTION, Kind.NEGATIVE)
 _FORMS = {
     (Kind.NEGATIVE, ""): ("-{}", "-{}"),
     (Kind.FRACTION, ""): ("{}/{}", r"\frac{{{}}}{{{}}}"),
@@ -39,9 +40,6 @@ def arithmetic(node: Node) -> Written | None:
         return Written(*("".join(part[k] + sign[k] for part, sign in zip(parts, signs, strict=True)) for k in (0, 1)))
     if (form := _FORMS.get((node.kind, node.text))) is None:
         return None
-    grouped = node.kind in (Kind.FRACTION, Kind.POWER)
-    texts = [
-        f"({p.text})" if grouped and n.parts and n.kind is not Kind.BRACKET else p.text
-        for p, n in zip(parts, nodes, strict=True)
-    ]
+    loose = [node.kind is not Kind.FUNCTION and inner.kind in _LOOSE for inner in nodes]
+    texts = [f"({part.text})" if is_loose else part.text for part, is_loose in zip(parts, loose, strict=True)]
     return Written(form[0].format(*texts), form[1].format(*(part.latex for part in parts)))

@@ -12,6 +12,7 @@ from sympy import Basic
 from bayes_sym.check.judging import rounding, rules
 from bayes_sym.check.meaning import forms, values
 from bayes_sym.check.meaning.context import Context
+from bayes_sym.check.meaning.models import ancestors
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem, pose
 from bayes_sym.check.meaning.reading import Reading, Source
@@ -25,7 +26,7 @@ from bayes_sym.verify.judge import judge_step
 DIGITS = 12
 POINTS = 6
 WORK = 2_000_000
-MOST_READINGS = 12
+MOST_READINGS = 30
 RECHECKED = 3
 _GIVING_UP = ("more work", "dimensions", "accurately")
 
@@ -107,6 +108,7 @@ def _approaches(context: Context, question: Question) -> Iterator[list[Approach]
     defined = {
         label for label in on_left | on_right if context.definitions(label) or context.definitions(forms.squared(label))
     }
+    on_left |= ancestors(context.model, on_left) & on_right
     shared = frozenset(key for label in defined & on_left & on_right for key in (label, forms.squared(label)))
     numbered = frozenset(label for label in defined - shared if context.number(label))
     has_queries = any(
@@ -182,14 +184,23 @@ class Comparer:
                 )
                 if other.status is Status.VERIFIED and self._is_consistent(other):
                     return other
-                likeliest.undecided |= other.is_too_hard
+                is_constrained = (
+                    bool(other.problem and other.problem.constraints) and other.status is Status.INCONCLUSIVE
+                )
+                likeliest.undecided |= other.is_too_hard or is_constrained
                 queue += [other] * (not other.is_too_hard)
         return None
 
     def _run(self, attempt: Attempt) -> Attempt:
         try:
             problem = attempt.posed()
-            key = (problem.step, problem.network.draws, tuple(problem.at.items()), attempt.question.right)
+            key = (
+                problem.step,
+                problem.network.draws,
+                tuple(problem.at.items()),
+                problem.constraints,
+                attempt.question.right,
+            )
             attempt.problem = problem
             if key not in self._verdicts:
                 self._verdicts[key] = verdict_on(problem)

@@ -27,7 +27,7 @@ from bayes_sym.check.meaning.models import subject_side
 from bayes_sym.check.meaning.outline import Distance, Line
 from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.sides import Question
-from bayes_sym.check.meaning.usage import index_range
+from bayes_sym.check.meaning.usage import index_range, trees_of
 from bayes_sym.check.notation.chains import Side, is_step
 from bayes_sym.check.notation.tree import Node, number
 from bayes_sym.errors import BayesSymError
@@ -245,7 +245,9 @@ class Walker:
             return finding
         if not premises.is_equation(attempt, opens, finding.mend is not None and not finding.mend.edit.renames):
             return finding
-        return self.solving.judge(attempt) or given("it is an assumption, or an equation to be solved")
+        labels = frozenset(label for tree in trees_of(context.line.chain) for label in context.usage.labels(tree))
+        as_written = attempt if attempt.problem.right == 0 else self.comparer.posed(context, attempt.question, labels)
+        return self.solving.judge(as_written) or given("it is an assumption, or an equation to be solved")
 
     def _definition(self, context: Context, definition: Definition, value: Node) -> Finding:
         name = context.line.chain.sides[definition.side].tree

@@ -15,9 +15,10 @@ from bayes_sym.check.judging import rounding
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
 from bayes_sym.check.judging.edits import Edit
 from bayes_sym.check.judging.numbers import Gauge, is_close
-from bayes_sym.check.meaning import draws, forms
+from bayes_sym.check.meaning import draws, forms, prose
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem
+from bayes_sym.check.meaning.proportion import CONSTANTS
 from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.queries import Density, Query
@@ -120,11 +121,21 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
     vanished = frozenset(s for s in left - problem.free(problem.right) if _matters(attempt, problem, s))
     if not vanished:
         return
-    new_numbers = _numerals(question.right) - _numerals(question.left) or forms.is_numeric(question.right)
-    if new_numbers:
+    new_numbers = _numerals(question.right) - _numerals(question.left)
+    # Working out an integral is no occasion for putting in a value.
+    is_evaluation = any(node.kind is Kind.INTEGRAL for node in question.left.walk()) and not problem.right.has(
+        sp.Integral
+    )
+    if is_evaluation and not new_numbers and not {symbol.name for symbol in vanished} & {*CONSTANTS, "k", "A"}:
+        may_be_special = question.right.text != "1" and (len(vanished) > 1 or any(map(is_known, vanished)))
+        if may_be_special and (case := _special_case(attempt, problem, vanished)):
+            yield Doubt(f"it holds only if {case}", False, True, True)
+    elif new_numbers or forms.is_numeric(question.right):
         yield Doubt(f"it needs the values of {_listed(vanished)}, which no formula states", False, True)
     elif case := _special_case(attempt, problem, vanished):
-        yield Doubt(f"it holds only if {case}", False, True, True)
+        is_announced = len(vanished) > 1 or prose.SPECIAL_CASE.search(t.context.line.chain.formula.before[-200:])
+        if is_announced or not all(map(is_known, vanished)):
+            yield Doubt(f"it holds only if {case}", not is_announced, True, True)
     elif lost := {
         s for s in vanished if not is_known(s) and draws.label_of(t, s) not in later and s.name not in _SIZES
     }:

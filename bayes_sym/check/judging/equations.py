@@ -15,6 +15,7 @@ from bayes_sym.check.judging.attempts import Attempt, verdict_on
 from bayes_sym.check.judging.findings import Finding
 from bayes_sym.check.judging.repairs import Mend, candidates
 from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.arrays import mean_of
 from bayes_sym.check.meaning.outline import Distance, Line
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.notation.tree import Kind, Node
@@ -24,6 +25,7 @@ from bayes_sym.results import Status, Verdict
 
 GAP = 3
 """Formulas between an equation and the next."""
+_SIZE = frozenset([Symbol("n")])
 MOST_EDITS = 150
 LARGEST = 200
 """Nodes in an equation that is solved."""
@@ -75,6 +77,8 @@ def follows(earlier: Problem, later: Problem) -> Verdict | None:
     """Whether a solution of the later equation solves the earlier. θ̂ is a value of θ. None if it cannot be told."""
     hats = {s: Symbol(s.name.partition("_")[0]) for s in later.symbols - earlier.symbols if "_" in s.name}
     hats = {hat: plain for hat, plain in hats.items() if plain in earlier.symbols - later.symbols}
+    shapes = earlier.translator.trace.shapes
+    hats |= {mean: mean_of(x, shapes[x][0]) for mean, x in later.translator.trace.means.items() if shapes.get(x)}
     later = replace(later, left=later.left.xreplace(hats), right=later.right.xreplace(hats))
     if not later.symbols or not later.symbols <= earlier.symbols or earlier.variables or later.variables:
         return None
@@ -126,7 +130,9 @@ class Solving:
         if not (is_beside and before.problem and line.position == before.context.line.position + 1):
             return None
         mend = _mended(before.problem, attempt)
-        if mend is None and not (line.chain.implied and len(problem.symbols) == len(before.problem.symbols)):
+        if mend is None and not (
+            line.chain.implied and len(problem.symbols - _SIZE) >= len(before.problem.symbols - _SIZE)
+        ):
             return None
         self._last.append(before)
         reason = f"its solution does not solve the equation on line {before.context.line.number}"

@@ -23,6 +23,7 @@ from bayes_sym.render.names import GREEK
 from bayes_sym.results import Status
 
 ALIKE = 0.75
+LONGEST_RUN = 12
 _LIKELIHOODS = ("L", "ℒ", "ell", "l", "LL", "L_n", "ell_n")
 
 
@@ -104,21 +105,24 @@ def are_alike(one: Node, other: Node) -> bool:
     return SequenceMatcher(None, first, second, autojunk=False).ratio() >= ALIKE
 
 
-def is_in_solution(line: Line, lines: list[Line]) -> bool:
-    """Whether the line is one of a run of equations, each rearranged from the last."""
-    neighbours = lines[max(line.position - 1, 0) : line.position + 2]
-    same = [other for other in neighbours if other.chain.formula is line.chain.formula and other is not line]
-    following = [other for other in neighbours if other.position > line.position and other.passage == line.passage]
-    if line.chain.implied or any(other.chain.implied for other in following):
+def is_in_solution(line: Line, lines: list[Line], repairable: bool) -> bool:
+    """Whether the line is one of a run of equations, each rearranged from the last.
+
+    One that a single edit makes an identity is taken for a slip, unless the run plainly ends in a solution.
+    """
+    nearby = lines[max(line.position - 1, 0) : line.position + LONGEST_RUN]
+    later = [other for other in nearby if other.position > line.position and other.passage == line.passage]
+    if line.chain.implied or (later and later[0].chain.implied):
         return True
-    own = _labels(line)
-    return any(
-        other.chain.relations == ["="]
-        and len(own & _labels(other)) > 1
-        and (own <= _labels(other) or _labels(other) <= own)
-        for other in same
-        if line.chain.relations == ["="]
+    own, same = (
+        _labels(line),
+        [other for other in nearby if other.chain.formula is line.chain.formula and other is not line],
     )
+    ends = (other.chain.sides[0].tree for other in same if other.position > line.position)
+    if any(tree and (unknown := forms.variable_name(tree)) and forms.stem(unknown) in own for tree in ends):
+        return True
+    alike = (_labels(other) for other in same if other.chain.relations == ["="] == line.chain.relations)
+    return not repairable and any(len(own & labels) > 1 and (own <= labels or labels <= own) for labels in alike)
 
 
 def _labels(line: Line) -> set[str]:
@@ -145,9 +149,12 @@ def is_equation(attempt: Attempt, opens: bool, repairable: bool) -> bool:
         return equations.varies(attempt) and not is_identity and (line.is_supposed or not both.has(sp.Integral))
     if opens and defined_name(question.left, attempt.context.usage) and question.left.kind is not Kind.CALL:
         label = question.left.label
+        if repairable and any(map(attempt.context.closes_circle, attempt.context.document.definitions.of_line[line])):
+            return is_in_solution(line, attempt.context.document.lines, False)
         return not (has_queries or attempt.context.is_stated(label) or attempt.context.is_stated(forms.squared(label)))
-    if not opens or has_queries or both.has(sp.Integral, Query) or not problem.symbols:
+    is_derived = question.left.kind is Kind.CALL and both.has(sp.Derivative)
+    if not opens or is_derived or has_queries or both.has(sp.Integral, Query) or not problem.symbols:
         return False
-    if is_in_solution(line, attempt.context.document.lines):
+    if is_in_solution(line, attempt.context.document.lines, repairable):
         return True
-    return line.is_supposed and len(line.chain.sides) == 2 and not (repairable and line.chain.formula.display)
+    return line.is_supposed and len(line.chain.sides) == 2 and not repairable

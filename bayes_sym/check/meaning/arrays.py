@@ -47,22 +47,25 @@ def _bare(node: Basic) -> set[Basic]:
     return {node} if node.is_Symbol else set().union(*map(_bare, node.args))
 
 
+def mean_of(sample: Symbol, size: Expr) -> Expr:
+    return sp.Sum(Element(sample, INDEX), (INDEX, 1, size)) / size
+
+
 def _statistics(problem: Problem) -> None:
     """x̄ is the mean of x, and s² may be its variance, wherever the step has the xᵢ themselves."""
-    t, values, i = problem.translator, {}, INDEX
+    t, values = problem.translator, {}
     both = sp.Tuple(problem.left, problem.right)
     present = both.free_symbols | {symbol for symbol, draw in t.trace.draws.items() if draw and both.has(Query)}
     samples = [symbol for symbol in sorted(present, key=str) if t.trace.shapes.get(symbol)]
     for mean, sample in t.trace.means.items():
         if sample in samples and mean in present:
-            size = t.trace.shapes[sample][0]
-            values[mean] = sp.Sum(Element(sample, i), (i, 1, size)) / size
+            values[mean] = mean_of(sample, t.trace.shapes[sample][0])
     for label in ("s", "S", "s2", "S2", "S_n", "s_n"):
         spread, sample = Symbol(label), next(iter(samples), None)
         is_open = not (t.context.is_stated(label) or spread in draws.lineage(t, samples) or t.trace.shapes.get(spread))
         if len(samples) == 1 and sample and is_open and problem.left.has(spread) != problem.right.has(spread):
             size = t.trace.shapes[sample][0]
-            total = sp.Sum(Element(sample, i), (i, 1, size))
+            total = size * mean_of(sample, size)
             squares = sp.Sum((Element(sample, Symbol("j")) - total / size) ** 2, (Symbol("j"), 1, size))
             meanings = {f"{label} as a symbol": spread}
             for divisor in (size - 1, size) if label.endswith("2") or both.has(spread**2) else ():

@@ -55,7 +55,7 @@ class Document:
         """Laws that a later formula has replaced."""
         self.assumptions: dict[str, list[Line]] = defaultdict(list)
         for line in self.lines:
-            if is_condition(line.chain) and all(side.tree for side in line.chain.sides):
+            if all(side.tree for side in line.chain.sides) and (is_condition(line.chain) or _is_constraint(line)):
                 for label in {label for tree in trees_of(line.chain) for label in line.stretch.usage.labels(tree)}:
                     self.assumptions[label].append(line)
         self.roles = dict(prose.roles(formulas))
@@ -71,6 +71,15 @@ class Document:
         self.facts[fact.query] = [*self.facts.pop(fact.query, [])[-3:], fact]
         if len(self.facts) > REMEMBERED:
             del self.facts[next((query for query, facts in self.facts.items() if not facts[0].premise), fact.query)]
+
+
+def _is_constraint(line: Line) -> bool:
+    """p + q = 1 or ∑ wₖ = 1."""
+    if line.chain.relations != ["="] or _asks_model(line):
+        return False
+    left, right = trees_of(line.chain)
+    is_plain = not any(node.kind in (Kind.INTEGRAL, Kind.CALL, Kind.POWER) for node in left.walk())
+    return right.kind is Kind.NUMBER and is_plain and left.kind in (Kind.SUM, Kind.PRODUCT, Kind.FRACTION)
 
 
 def _asks_model(line: Line) -> bool:
@@ -163,14 +172,14 @@ class Context:
         return self.document.definitions.number(key, self.line)
 
     def assumptions(self, labels: Iterable[str]) -> list[Line]:
-        """The inequalities about these names that are stated close by, nearest first."""
+        """The inequalities and constraints on these names that are stated close by, nearest first."""
         found: dict[Line, None] = {}
         for label in sorted(labels):
             lines = self.document.assumptions.get(label, [])
             cut = bisect_left(lines, self.line.position, key=lambda line: line.position)
             after = [line for line in lines[cut : cut + NEAREST_ASSUMPTIONS] if line.passage == self.line.passage]
             found |= dict.fromkeys([*lines[max(cut - NEAREST_ASSUMPTIONS, 0) : cut], *after])
-        near = (line for line in found if self.line.distance(line) is Distance.NEAR)
+        near = (line for line in found if line is not self.line and self.line.distance(line) is Distance.NEAR)
         return sorted(
             near, key=lambda line: (line.passage != self.line.passage, abs(line.position - self.line.position))
         )

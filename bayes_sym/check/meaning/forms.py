@@ -159,7 +159,8 @@ def laws_in(node: Node) -> list[Node]:
 def names_in(node: Node) -> Iterator[Node]:
     """Every name that stands for a value: not the heads of densities and laws, nor subscripts."""
     if node.kind is Kind.NAME:
-        yield node
+        is_event = bool(node.parts) and node.parts[-1].bare.kind is Kind.RELATION
+        yield from (name for part in node.parts for name in names_in(part)) if is_event else [node]
         return
     is_head = node.kind is Kind.CALL and (is_listing(node) or is_density(node) or query_named(node) or family_of(node))
     is_head = is_head or (node.kind is Kind.CALL and node.parts[0].text in ("Gamma", "Exp"))

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from sympy import Dummy, E, Expr, S, Symbol, pi, sqrt
 
-from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning import events, forms
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.reading import Source, Unclear
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.check.notation.vocabulary import INDICATORS
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Identity, Least
+from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.supports import Shape
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ def is_constant(t: Translator, node: Node) -> bool:
 def value(t: Translator, node: Node) -> Expr:
     if is_constant(t, node):
         return pi if node.text == "pi" else E
+    if node.text in (*INDICATORS, "I", "chi") and node.parts and node.parts[-1].bare.kind is Kind.RELATION:
+        return Indicator(events.event(t, Node(Kind.LIST, "", tuple(part.bare for part in node.parts))))
     if node.text in ("I", "𝕀") and t.context.ranks and not t.context.definitions(node.label):
         return Identity(t(node.parts[0]) if node.parts else Dummy("size"))
     if node.label == "gamma_E":

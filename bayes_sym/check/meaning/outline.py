@@ -143,7 +143,15 @@ def _folded(line: Line, stems: dict[str, str]) -> Iterator[Side]:
     primed = any(_is_matrix_prime(node) for tree in trees_of(line.chain) for node in tree.walk())
     for side in line.chain.sides:
         tree = side.tree and forms.renamed(_transposing(side.tree) if primed else side.tree, stems)
-        yield replace(side, tree=tree)
+        yield replace(side, tree=tree, relation=_meant(line.chain, side))
+
+
+def _meant(chain: Chain, side: Side) -> str:
+    """After p(θ | y) or a formula for it, "~ Beta(a, b)" says that the density is that one, or is ∝ to it."""
+    head = chain.sides[0].tree
+    if side.relation != "~" or head is None or not forms.is_density(head):
+        return side.relation
+    return "=" if side is chain.sides[1] and side.tree and forms.family_of(side.tree) else "∝"
 
 
 def _is_matrix_prime(node: Node) -> bool:

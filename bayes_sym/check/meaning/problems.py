@@ -15,10 +15,11 @@ from sympy.logic.boolalg import Boolean
 
 from bayes_sym.check.meaning import arrays, draws, events, names, proportion, sides
 from bayes_sym.check.meaning.domains import inferred
-from bayes_sym.check.meaning.outline import Distance
+from bayes_sym.check.meaning.outline import Distance, Line
 from bayes_sym.check.meaning.reading import Reading, Source, Unclear
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
+from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Trace
@@ -45,6 +46,8 @@ class Problem:
     """Of a proportionality."""
     at: Point = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    constraints: tuple[Line, ...] = ()
+    """The equations, such as p + q = 1, under which this reading takes the step."""
     in_passage: bool = False
     """Whether to take only the assumptions beside the step, as those further off may be of other cases."""
 
@@ -140,6 +143,8 @@ class Problem:
         for line in t.context.assumptions(labels):
             if self.in_passage and line.passage != t.context.line.passage:
                 continue
+            if line.chain.relations == ["="] and line not in self.constraints:
+                continue
             parts = tuple(side.tree for side in line.chain.sides if side.tree)
             aside = Translator(t.context, Reading(t.reading.fixed), Source.ANY_LAW, t.kept)
             with suppress(InputError, TypeError):
@@ -193,6 +198,17 @@ def _as_number(argument: Expr, t: Translator) -> Expr:
     return sp.Sum(_as_number(Element(argument, k), t) / k, (k, 1, shape[0])) if shape else argument
 
 
+def _constrain(problem: Problem) -> None:
+    """A step that is no identity may hold under an equation that is stated near it."""
+    t = problem.translator
+    labels = {symbol.name for side in (problem.left, problem.right) for symbol in side.atoms(Symbol)}
+    stated = (line for line in t.context.assumptions(labels) if line.chain.relations == ["="])
+    lines = tuple(line for line in stated if {*t.context.usage.labels(trees_of(line.chain)[0])} <= labels)
+    options = ["as an identity", f"under the equation on line {', '.join(str(line.number) for line in lines)}"]
+    if lines and t.reading.pick(("constraint", id(problem.question.right)), options):
+        problem.constraints = lines
+
+
 def pose(t: Translator, question: Question) -> Problem:
     t.kept |= proportion.kept(t, question)
     left, right = sides.translated(t, question)
@@ -200,6 +216,8 @@ def pose(t: Translator, question: Question) -> Problem:
     if t.source is not Source.NOWHERE:
         arrays.settle(problem)
     proportion.settle(problem)
+    if t.evaluates:
+        _constrain(problem)
     if any(side.has(S.NaN, S.ComplexInfinity) for side in (problem.left, problem.right)):
         raise Unclear("it divides by zero")
     return problem

@@ -30,6 +30,9 @@ SUPPOSING = _ending(
 )
 ANEW = _ending(r"let|now|instead|redefin\w+|if|when|case|alternativ\w+|or|while|whereas|for|nun|sei|soit|sea|έστω")
 FLAT_PRIOR = re.compile(r"\b(uniform|flat|constant)\W+(improper\W+)?prior", re.IGNORECASE)
+SPECIAL_CASE = re.compile(
+    r"\b(unit|standard|zero|one|uniform|flat|improper|special|particular|limit\w*)\b", re.IGNORECASE
+)
 _RESULT = _ending(r"posterior|predictive|marginal\w*|conditional|then|hence|thus|therefore|so")
 _IS_DRAWN = re.compile(
     r"\s*(be|is|are|has|have|follows?)\s+(an?\s+|the\s+)?"

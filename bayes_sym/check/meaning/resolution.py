@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 from sympy import Basic, Eq, Expr, Mul, Symbol
-from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.meaning import calculus, draws, factors, forms, laws, names, queries
+from bayes_sym.check.meaning import draws, factors, forms, names, queries, summaries
 from bayes_sym.check.meaning.models import FUTURE, ancestors
 from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Node
 from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.queries import MGF, Density, Expectation, Probability, Query, Under, Variance
+from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.families.composite import Kernel
 from bayes_sym.families.law import Pdf
 from bayes_sym.render.text import text
@@ -30,9 +28,9 @@ _MODEL_NAMES = ("m", "M", "ℳ", "H", "ℋ", "I")
 
 def resolve(t: Translator, asked: Query, node: Node) -> Expr:
     asked = _with_implied_conditions(t, asked, node)
-    from_lines = factors.stated if isinstance(asked, Density) else _summary_from_lines
+    from_lines = factors.stated if isinstance(asked, Density) else summaries.from_lines
     routes = (from_lines, _from_model) if t.source is Source.EARLIER_LINES else (_from_model, from_lines)
-    last_resort = factors.by_bayes_rule if isinstance(asked, Density) else _summary_from_density
+    last_resort = factors.by_bayes_rule if isinstance(asked, Density) else summaries.from_density
     for route in (*routes, last_resort):
         if (value := route(t, asked)) is not None:
             return value
@@ -61,11 +59,11 @@ def meaning(t: Translator, item: Basic) -> Expr:
     return names.variable(t, root) ** 2 if root else names.variable(t, item.name)
 
 
-def _replaced(asked: Query, given: Iterable[Basic]) -> Query:
+def with_given(asked: Query, given: Iterable[Basic]) -> Query:
     return asked.func(*asked.args[:-1], tuple(given))
 
 
-def _variables(asked: Query) -> set[Symbol]:
+def variables_of(asked: Query) -> set[Symbol]:
     parts = map(queries.variable_of, asked.subject) if isinstance(asked, Density) else [asked.subject]
     return {symbol for part in parts for symbol in part.free_symbols}
 
@@ -90,18 +88,18 @@ def _others(t: Translator, variables: set[Symbol]) -> list[Symbol]:
 def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
     """Writers leave out the condition: E[y] may be given θ, and E[θ] given the data."""
     context = t.context
-    if queries.DATA in asked.given and (data := _data_on(t, _variables(asked))):
-        asked = _replaced(asked, [*(item for item in asked.given if item != queries.DATA), *data])
-    if queries.REST in asked.given and (others := _others(t, _variables(asked))):
-        asked = _replaced(
+    if queries.DATA in asked.given and (data := _data_on(t, variables_of(asked))):
+        asked = with_given(asked, [*(item for item in asked.given if item != queries.DATA), *data])
+    if queries.REST in asked.given and (others := _others(t, variables_of(asked))):
+        asked = with_given(
             asked, [*(item for item in asked.given if item != queries.REST and item not in others), *others]
         )
     trees = trees_of(context.line.chain)
     if implied := context.document.models.implied_data.get(context.line):
-        return _replaced(asked, map(Symbol, implied)) if node == trees[0] and not asked.given else asked
+        return with_given(asked, map(Symbol, implied)) if node == trees[0] and not asked.given else asked
     if asked.given or (isinstance(asked, Density) and node != trees[0]):
         return asked
-    own = _variables(asked)
+    own = variables_of(asked)
     mentioned = {label for tree in trees for label in context.usage.labels(tree)}
     parents = [s for s in sorted(draws.lineage(t, own) - own, key=str) if draws.draw_of(t, s)]
     options: dict[str, Iterable[Basic]] = {f"{text(asked)} as written": ()}
@@ -118,7 +116,7 @@ def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
             options[f"{text(asked)} under the posterior of line {fact.line.number}"] = fact.query.given
             t.trace.guesses.append(f"{text(asked)} may be meant under the prior or the posterior")
             break
-    return _replaced(asked, options[t.reading.choose((id(node), asked), list(options))])
+    return with_given(asked, options[t.reading.choose((id(node), asked), list(options))])
 
 
 def _from_model(t: Translator, asked: Query) -> Expr | None:
@@ -134,7 +132,7 @@ def _from_model(t: Translator, asked: Query) -> Expr | None:
                     return None
                 jacobian /= sp.Abs(meaning(t, item).diff(found))
         asked = Density(subjects, asked.given)
-    own = _variables(asked)
+    own = variables_of(asked)
     random = {symbol for symbol in own if draws.draw_of(t, symbol)}
     if not random or any(_is_random_elsewhere(t, symbol) for symbol in own - random):
         return None
@@ -144,7 +142,7 @@ def _from_model(t: Translator, asked: Query) -> Expr | None:
     fixed = {queries.variable_of(item) for item in (*asked.given, *given)}
     if any(_is_random_elsewhere(t, s) for s in draws.lineage(t, random) - fixed if not draws.draw_of(t, s)):
         return None
-    asked = _replaced(asked, given)
+    asked = with_given(asked, given)
     return jacobian * (_stated_outright(t, asked) or asked if isinstance(asked, Density) else asked)
 
 
@@ -239,44 +237,3 @@ def _stated_outright(t: Translator, asked: Density) -> Expr | None:
 def _whole(item: Basic) -> Symbol:
     variable = queries.variable_of(item)
     return variable.array if isinstance(variable, Element) else variable
-
-
-def _summary_from_lines(t: Translator, asked: Query) -> Expr | None:
-    for fact in factors.facts_about(t, asked):
-        return factors.value_of_fact(t, fact, {})
-    for symbol in sorted(_variables(asked), key=str):
-        for fact in t.context.facts(Density([symbol], asked.given))[:1]:
-            if fact not in t.open and (forms.family_of(fact.value, True) or "~" in fact.line.chain.relations):
-                if any(draws.draw_of(t, other) for other in _variables(asked) - {symbol, *asked.given}):
-                    return None
-                t.trace.facts[fact] = None
-                with t.scope(open=[*t.open, fact], subject=(symbol,)):
-                    density = t(fact.value) if forms.family_of(fact.value, True) else None
-                    law = density.law if isinstance(density, Pdf) else laws.law(t, fact.value)
-                return Under(_replaced(asked, ()), symbol, law)
-    return None
-
-
-def _summary_from_density(t: Translator, asked: Query) -> Expr | None:
-    """An expectation by its definition, where the density is known only as a formula."""
-    given = {queries.variable_of(item) for item in asked.given}
-    variables = [s for s in _variables(asked) - given if s.name in t.context.usage.subjects]
-    if (
-        len(variables) != 1
-        or asked.subject.has(Query)
-        or not isinstance(asked, Expectation | Variance | Probability | MGF)
-    ):
-        return None
-    wanted = Density(variables, asked.given)
-    density = factors.stated(t, wanted) or factors.by_bayes_rule(t, wanted)
-    if density is None or density.has(AppliedUndef) or t.shape(variables[0]):
-        return None
-
-    def mean(function: Expr) -> Expr:
-        return calculus.over_all_values(t, function * density, variables[0])
-
-    if isinstance(asked, Variance):
-        return mean(asked.subject**2) - mean(asked.subject) ** 2
-    if isinstance(asked, MGF):
-        return mean(sp.exp(asked.args[0] * asked.subject))
-    return mean(Indicator(asked.subject) if isinstance(asked, Probability) else asked.subject)

@@ -40,11 +40,19 @@ def subject(t: Translator, head: Node) -> tuple[Expr, ...]:
     return tuple(algebra.array(t, item) if item.kind is Kind.LIST else t(item) for item in items)
 
 
+def _unmentioned(t: Translator, kernel: Node, law: Node) -> tuple[Expr, ...]:
+    """In exp(−aθ²/2) ∝ N(0, 1/a), the variable is the one name that the law does not have."""
+    others = {node.label: node for node in forms.names_in(kernel) if not node.is_name("e", "pi")}
+    for node in forms.names_in(law):
+        others.pop(node.label, None)
+    return tuple(map(t, others.values())) if len(others) == 1 and forms.family_of(law) not in (None, "Beta") else ()
+
+
 def side(t: Translator, question: Question, tree: Node) -> Expr:
     is_law = question.of_laws and tree is not question.head
     if not (is_law or _ends_in_laws(tree)):
         return t(tree)
-    values = subject(t, question.head)
+    values = subject(t, question.head) or _unmentioned(t, question.left, tree)
     with t.scope(subject=values):
         if not is_law or forms.is_density(tree):
             return t(tree)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bayes_sym.check.limits import LONGEST_NUMBER
+from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.atoms import Atom, Unreadable
 from bayes_sym.check.notation.cursor import LAYOUT, trimmed
 from bayes_sym.check.notation.tree import ABSENT, DOTS, Kind, Node, name
@@ -28,7 +29,9 @@ def numeral(parser: Parser, first: Atom) -> Node:
         digits += parser.next().text
         if len(digits) > LONGEST_NUMBER:
             raise Unreadable(f"a number has more than {LONGEST_NUMBER} digits")
-    if first.bold and digits == "1" and parser.text() in ("_", "(", "[", r"\{"):
+    following = parser.atoms[parser.position].inside or () if parser.text() in ("(", "[", r"\{") else ()
+    is_event = parser.text() == "_" or any(atom.text in words.RELATIONS for atom in following)
+    if digits == "1" and (is_event or (first.bold and following)):
         return name("𝟙")
     return Node(Kind.NUMBER, digits, (), first.token, first.bold)
 
