@@ -62,5 +62,5 @@ def model_rows(network: Network, write: LatexPrinter) -> list[tuple[str, str]]:
     for name, value in network.definitions.items():
         # The network holds a definition with the earlier ones put in.
         rows.append((write(name), f"= {write(value.subs(names))}"))
-        names.append((value, name))
+        names += [] if value.is_Atom else [(value, name)]
     return rows

@@ -172,6 +172,7 @@ class Page(ABC):
             result = []
         chains = summary.chains(summary.with_own_conditions(step, derivation.claim) for step in derivation.steps)
         steps = [step for chain in chains if with_steps and not self._shown.has(chain, derivation) for step in chain]
+        steps = steps[1:] if self._restates_the_model(steps, write) else steps
         self._shown.add(steps + result, derivation)
         lines = [
             *self._context(answer),
@@ -181,6 +182,12 @@ class Page(ABC):
             *self._evaluation(answer, write, boxed and not result),
         ]
         self.blocks.append("\n".join(lines))
+
+    def _restates_the_model(self, steps: list[Step], write: LatexPrinter) -> bool:
+        """Whether the first chain is one step, which gives the kernel that the page has just stated as the prior."""
+        first = equations(steps[:2], write)
+        alone = len(first) == 2 and bool(first[1].left)
+        return alone and any(f"{row.inline},".startswith(f"{first[0].inline},") for row in self._stated)
 
     def theorem(self, answers: Sequence[Answer]) -> None:
         """The steps once, and then each model on which they were tried."""
