@@ -19,6 +19,7 @@ from bayes_sym.check.documents.passages import passages
 from bayes_sym.check.judging import attempts, numbers, steps
 from bayes_sym.check.judging.chains import Judged, Walker
 from bayes_sym.check.meaning.context import Document
+from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.settings import Settings
 from bayes_sym.errors import BayesSymError
 from bayes_sym.results import Status
@@ -59,8 +60,12 @@ def slips(side: str) -> dict[str, list[Slip]]:
 
 def _judged(text: str, path: Path, last: int | None = None) -> list[Judged]:
     document = Document(passages(Reader(str(path), path.parent).tokens(text)), Settings())
-    lines = document.lines if last is None else document.lines[: last + 2]
-    return Walker(document).walk(lines)
+    if last is None:
+        return Walker(document).walk(document.lines)
+    # What is found in another exercise, or further on than the next chain, cannot bear on this line.
+    target = document.lines[min(last, len(document.lines) - 1)]
+    lines = [line for line in document.lines[: last + 2] if target.distance(line) < Distance.OTHER_TASK]
+    return [judged for judged in Walker(document).walk(lines) if judged.context.line is target]
 
 
 def _right_side(text: str, judged: Judged) -> tuple[int, str]:
@@ -86,22 +91,20 @@ def trials(folder: Path, count: int) -> Iterator[tuple[str, str]]:
     """The outcome of each slip, with where and what it was."""
     texts = {path: read_text(path) for path, _ in documents_in([folder]) if path.suffix != ".ipynb"}
     pool = [
-        (path, position, judged)
+        (path, judged)
         for path, text in texts.items()
-        for position, judged in enumerate(_judged(text, path))
+        for judged in _judged(text, path)
         if judged.finding.status is Status.VERIFIED and slips(_right_side(text, judged)[1])
     ]
     chance = random.Random(0)
-    for path, position, judged in chance.choices(pool, k=count):
+    for path, judged in chance.choices(pool, k=count):
         start, side = _right_side(texts[path], judged)
         slip = chance.choice(chance.choice(list(slips(side).values())))
         edited = side[: slip.start] + slip.text + side[slip.end :]
         found = _judged(
             texts[path][:start] + edited + texts[path][start + len(side) :], path, judged.context.line.position
         )
-        after = next(
-            (step for step in found[position : position + 1] if step.side.token.line == judged.side.token.line), None
-        )
+        after = next((step for step in found if step.side.token.offset in range(start, start + 3)), None)
         outcome = "lost" if after is None else after.finding.status.value
         if after is not None and outcome != "refuted" and _is_unchanged(judged, after):
             outcome = "unchanged"
@@ -137,6 +140,8 @@ def measure(folder: Path, count: int, show: Callable[[str], object] = lambda _: 
             outcomes[outcome] += 1
             if outcome not in ("refuted", "unchanged"):
                 show(f"{outcome}: {slip}")
+            if outcomes.total() % 50 == 0:
+                show(f"so far: {dict(outcomes)}")
     return outcomes
 
 

@@ -20,11 +20,12 @@ from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.conditions import Conditions
+from bayes_sym.expressions.queries import Probability
 from bayes_sym.results import Status, Verdict
 from bayes_sym.verify.judge import judge_step
 
 DIGITS = 12
-POINTS = 6
+POINTS = 8
 WORK = 2_000_000
 MOST_READINGS = 30
 RECHECKED = 3
@@ -95,10 +96,19 @@ def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
         )
 
     verdict = under(problem.conditions)
+    if verdict.status is Status.VERIFIED and _is_vacuous(problem, verdict):
+        return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried")
     if verdict.status is not Status.INCONCLUSIVE or verdict.comparisons:
         return verdict
     fewer = replace(problem, in_passage=True).conditions
     return verdict if fewer == problem.conditions else under(fewer)
+
+
+def _is_vacuous(problem: Problem, verdict: Verdict) -> bool:
+    """Two probabilities of events that never happened at the points tried have shown nothing."""
+    if not verdict.comparisons or not (problem.left.has(Probability) and problem.right.has(Probability)):
+        return False
+    return problem.left != problem.right and all(set(found.left) <= set("0.") for found in verdict.comparisons)
 
 
 def _approaches(context: Context, question: Question) -> Iterator[list[Approach]]:
@@ -141,6 +151,8 @@ class Comparer:
         failed: list[Attempt] = []
         rule = rules.attempt(Attempt(context, question, Approach(Source.ANY_LAW), Reading()))
         if rule and rule.status is Status.VERIFIED and not rule.notes and not rules.has_limits(rule):
+            return [rule]
+        if rule and rule.status is Status.REFUTED and context.ranks and rules.has_only_densities(rule):
             return [rule]
         for approaches in _approaches(context, question):
             found: list[Attempt] = []

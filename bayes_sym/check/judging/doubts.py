@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from bayes_sym.check.judging import rounding
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
 from bayes_sym.check.judging.edits import Edit
+from bayes_sym.check.judging.equations import varies
 from bayes_sym.check.judging.numbers import Gauge, is_close
 from bayes_sym.check.meaning import draws, forms, prose
 from bayes_sym.check.meaning.outline import Distance
@@ -119,7 +120,7 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
     if strangers := {s for s in right - whole - seen - set(problem.variables or ()) if not is_known(s)}:
         yield Doubt(f"{_listed(strangers)} {_are(strangers)} on the right only, and defined nowhere")
     vanished = frozenset(s for s in left - problem.free(problem.right) if _matters(attempt, problem, s))
-    if not vanished:
+    if not vanished or (forms.is_numeric(question.right) and not _is_costly(problem) and not varies(attempt)):
         return
     new_numbers = _numerals(question.right) - _numerals(question.left)
     # Working out an integral is no occasion for putting in a value.

@@ -78,6 +78,12 @@ def attempt(attempt: Attempt) -> Attempt | None:
     return attempt
 
 
+def has_only_densities(attempt: Attempt) -> bool:
+    """Whether it is about densities and no expectations. Under a model of vectors those take long to evaluate."""
+    assert attempt.problem is not None
+    return all(isinstance(node, Density) for node in sp.Tuple(attempt.problem.left, attempt.problem.right).atoms(Query))
+
+
 def has_limits(attempt: Attempt) -> bool:
     """Whether it states the range of an integral or sum, which only a model can confirm."""
     assert attempt.problem is not None

@@ -68,7 +68,7 @@ def derivative(above: Sequence[Atom], below: Sequence[Atom], parse: Parse) -> No
     variables = [parse(below[k + 1 : end]) for k, end in zip(starts, [*starts[1:], len(below)], strict=True)]
     if order > len(variables):
         last = variables.pop()
-        if last.kind is not Kind.POWER:
+        if last.kind is not Kind.POWER or last.parts[1].text != str(order - len(variables)):
             raise Unreadable("the orders of a derivative do not agree")
         variables += [last.parts[0]] * (order - len(variables))
     operator = Node(Kind.PREFIX, "∂", (Node(Kind.LIST, "", tuple(variable.bare for variable in variables)), ABSENT))
