@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Integral, S, Sum, Symbol
+from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol
 
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, indicator
@@ -19,6 +20,7 @@ from bayes_sym.model.network import Network
 from bayes_sym.model.read import read_sides
 
 DIGITS = 30
+LONG_SUM = 4
 
 
 class Relation(StrEnum):
@@ -42,16 +44,37 @@ class Definition(NamedTuple):
     name: Expr
     value: Expr
 
+    @property
+    def symbol(self) -> Symbol:
+        return self.name.array if isinstance(self.name, Element) else self.name
+
 
 def expand_definitions(expression: Basic, definitions: Iterable[Definition]) -> Basic:
     """Replace every name by its value. A definition may use those before it."""
-    for name, value in reversed(list(definitions)):
-        if isinstance(name, Element):
-            uses = (use for use in expression.atoms(Element) if use.array == name.array)
-            values = {use: value.xreplace(dict(zip(name.indices, use.indices, strict=True))) for use in uses}
-        else:
-            values = {name: value}
-        expression = substitute(expression, values)
+    pending = {definition.symbol: definition for definition in definitions}
+    while pending and (present := pending.keys() & expression.atoms(Symbol)):
+        # A name that another still brings in waits its turn, so that each is put in once.
+        later = set().union(*(pending[symbol].value.atoms(Symbol) for symbol in present))
+        values: dict[Basic, Basic] = {}
+        entries = expression.atoms(Element)
+        for name, value in (pending[symbol] for symbol in present - later):
+            if isinstance(name, Element):
+                for use in (use for use in entries if use.array == name.array):
+                    values[use] = value.xreplace(dict(zip(name.indices, use.indices, strict=True)))
+            else:
+                values[name] = value
+        if not values:
+            break
+        expression = substitute(_over_one_denominator(expression, values), values)
+    return expression
+
+
+def _over_one_denominator(expression: Basic, names: Collection[Basic]) -> Basic:
+    """Σ cⱼ/Z as (Σ cⱼ)/Z in a long sum, or else the whole of Z would stand in every term."""
+    for total in (total for total in expression.atoms(Add) if len(total.args) > LONG_SUM):
+        for factor in Mul.make_args(total.args[0]):
+            if factor.is_Pow and factor.base in names and all(factor in term.args for term in total.args):
+                expression = expression.xreplace({total: Add(*(term / factor for term in total.args)) * factor})
     return expression
 
 
@@ -94,12 +117,12 @@ class Claim:
         """The name of the law. One that is shifted or truncated is of no named family."""
         return self.law.name if isinstance(self.law, Family | Mixture) else None
 
-    @property
+    @cached_property
     def formula(self) -> Expr:
         """The whole answer, in the model's own symbols."""
         return self.expand(self.expression * indicator(self.support))
 
-    @property
+    @cached_property
     def closed_form(self) -> bool:
         expression = self.expand(self.expression)
         infinite = any(total.args[1].has(S.Infinity, S.NegativeInfinity) for total in expression.atoms(Sum))

@@ -83,11 +83,11 @@ class Instance:
     def __init__(self, claim: Claim, network: Network, point: Point, statistics: Mapping[Expr, Expr]) -> None:
         self.general, self.network, self.point, self.statistics = claim, network, point, dict(statistics)
         self.short = {s: _readable(value) for s, value in point.items() if entry_count(value) <= LONGEST_WRITTEN_OUT}
-        self.settled: list[Definition] = []
-        for name, value in claim.definitions:
-            plain = expand_definitions(value, self.settled)
-            if plain.free_symbols - set(name.args[1:]) <= point.keys() and not plain.has(Integral):
-                self.settled.append(Definition(name, value))
+        self.settled: dict[Expr, Definition] = {}
+        for definition in claim.definitions:
+            unknown = definition.value.free_symbols - set(definition.name.args[1:]) - point.keys() - self.settled.keys()
+            if not unknown and not definition.value.has(Integral):
+                self.settled[definition.symbol] = definition
         self.conditions, self.support = self._open(claim.conditions), self._open(claim.support)
         self.facts = Facts((*self.conditions, *self.support), network.shapes)
 
@@ -95,7 +95,7 @@ class Instance:
         """A name stays only if its value is still open."""
         general = self.general
         outside = broken(map(general.expand, general.support), self.network, self.point) is not None
-        names = (Definition(d.name, self._put(d.value)) for d in general.definitions if d not in self.settled)
+        names = (Definition(d.name, self._put(d.value)) for d in general.definitions if d.symbol not in self.settled)
         return replace(
             general,
             expression=S.Zero if outside else self._neat(self._put(general.expression)),
@@ -106,11 +106,11 @@ class Instance:
         )
 
     def _open(self, conditions: Conditions) -> Conditions:
-        plain = ((condition, expand_definitions(condition, self.settled)) for condition in conditions)
+        plain = ((condition, expand_definitions(condition, self.settled.values())) for condition in conditions)
         return conjuncts(self._put(condition) for condition, own in plain if not own.free_symbols <= self.point.keys())
 
     def _put(self, part: Basic, without: Iterable[Expr] = ()) -> Basic:
-        part = substitute(expand_definitions(part, self.settled), self.statistics)
+        part = substitute(expand_definitions(part, self.settled.values()), self.statistics)
         self.statistics.update(exact_statistics(part, self.point))
         for statistic in dict.fromkeys(_statistics(part, self.point)):
             if statistic not in self.statistics and not statistic.free_symbols <= self.short.keys():

@@ -14,6 +14,7 @@ from bayes_sym.expressions.facts import Facts
 
 HIGHEST_POWER = 24
 MOST_TERMS = 3000
+MOST_GENERATORS = 40
 
 
 class _TooLarge(Exception):
@@ -53,6 +54,8 @@ class _Fraction:
 
     def __init__(self, expression: Expr) -> None:
         self.atoms = list(dict.fromkeys(generators(expression)))
+        if len(self.atoms) > MOST_GENERATORS:
+            raise _TooLarge
         self.ring = fmpq_mpoly_ctx.get(("x", max(1, len(self.atoms))), "lex")
         self.one = self.ring.constant(1)
         self.known = {atom: (gen, self.one) for atom, gen in zip(self.atoms, self.ring.gens(), strict=False)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import sympy as sp
 from sympy import Expr, S
@@ -19,14 +20,17 @@ from bayes_sym.derive.ranges import range_of
 from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term
-from bayes_sym.derive.tidy import total
+from bayes_sym.derive.tidy import merged, total
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.facts import margin
 from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.supports import Range
 from bayes_sym.families.composite import Mixture
 from bayes_sym.families.law import Law
 from bayes_sym.results import Relation
+
+MOST_REJOINED = 6
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
         integral = integral.in_terms_of(target, functions[target], scope)
     stage = integral.integrate(scope, "density")
     free = sorted(integral.free, key=lambda v: targets.index(v.value if v.value in targets else symbol_of(v.value)))
-    terms = [unevaluated(term, stage.left, scope.facts) for term in stage.terms]
+    terms = _rejoined([unevaluated(term, stage.left, scope.facts) for term in stage.terms], free, scope)
     found = _of_terms(terms, targets, free, scope)
     named = None
     if len(free) == len(targets) and not stage.left:
@@ -78,6 +82,21 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
     )
     scope.step(Density(order, query.given), Relation.DISTRIBUTED, law, reason)
     return _of_law(law, order, scope)
+
+
+def _rejoined(terms: list[Term], free: Sequence[Variable], scope: Scope) -> list[Term]:
+    """Two terms that are one formula on the two sides of a point, which a density does not notice, are one term."""
+    smooth = [variable.value for variable in free if not variable.support.discrete]
+    for first, second in combinations(terms if len(terms) <= MOST_REJOINED else (), 2):
+        own, other = ([b for b in one.bounds if b not in two.bounds] for one, two in ((first, second), (second, first)))
+        sides = [margin(bound) for bound in (*own, *other) if bound.has(*smooth)]
+        if len(own) == len(other) == 1 and len(sides) == 2 and sides[0] and sides[1] and sides[0][0] == -sides[1][0]:
+            whole, twin = (replace(t, bounds=tuple(b for b in first.bounds if b not in own)) for t in (first, second))
+            if not merged([whole, twin * Term(S.NegativeOne)], scope.facts):
+                return _rejoined(
+                    [whole, *(term for term in terms if term is not first and term is not second)], free, scope
+                )
+    return terms
 
 
 def _of_law(law: Law, targets: Sequence[Expr], scope: Scope) -> Distribution:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 import sympy as sp
 from sympy import Basic, Eq, Expr, S, Symbol
 
@@ -173,7 +175,14 @@ def _mean(query: Query, subject: Basic, scope: Scope) -> Expr:
 
 
 def _covariance(query: Query, first: Expr, second: Expr, scope: Scope) -> Expr:
-    """Cov(f, g) = E fg − E f E g."""
+    """Cov(f, g) = E fg − E f E g. The variance of a short sum is taken apart first, so that independence shows."""
+    random = scope.network.variables
+    parts = [part for part in sp.Add.make_args(scope.network.expand(first)) if part.free_symbols & random]
+    if first == second and 1 < len({random & part.free_symbols for part in parts}) == len(parts) < 4:
+        variances = (queries.Variance(part, query.given) for part in parts)
+        apart = sp.Add(*variances, *(2 * queries.Covariance(pair, query.given) for pair in combinations(parts, 2)))
+        scope.step(query, Relation.EQUAL, apart, "the variance of a sum")
+        return _resolved(apart, scope)
     functions = {part: _function(part, scope) for part in dict.fromkeys((first, second))}
     posterior = _posterior(query, list(functions.values()), scope)
     functions[first * second] = functions[first] * functions[second]

@@ -20,7 +20,7 @@ def undefined(expression: Expr) -> bool:
 
 
 def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr | None:
-    """The unknown at which the expression has the value. Of an even power, the positive root."""
+    """The unknown at which the expression has the value. Of two roots, the facts choose."""
     while expression != unknown:
         holding = [part for part in expression.args if part.has(unknown)]
         others = [part for part in expression.args if not part.has(unknown)]
@@ -36,6 +36,7 @@ def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr |
             if value.is_zero and not facts.positive(expression.exp):
                 return None
             value = power_term(value, 1 / expression.exp, facts).formula
+            value = -value if expression.exp.is_even and facts.sign(expression.base) == -1 else value
         elif inverse := {sp.exp: sp.log, sp.log: sp.exp, sp.atan: sp.tan}.get(expression.func):
             value = inverse(value)
         elif isinstance(expression, NormalCdf) and value is S.Half:

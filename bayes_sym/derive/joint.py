@@ -52,12 +52,17 @@ def joint(
     """
     inside, hidden = inside.also(bound for node in nodes for bound in node.bounds), wholes_of(latent)
     terms, factors = [ONE], [_event_factor(event, hidden) for event in events]
+
+    def normal(formula: Expr) -> Expr:
+        return plain(closed(formula, scope, inside), inside)
+
     for node in nodes:
-        formula = plain(closed(node.formula, scope, inside), inside)
         if isinstance(node.law, Mixture) and not node.plates and not node.has(*hidden):
-            terms = _multiplied_out(terms, [part.within(node.bounds) for part in terms_of(formula, inside)], scope)
+            summands = (c.summed(c.weight * c.law.total_density(*node.values)) for c in node.law.components)
+            parts = [part for summand in summands for part in terms_of(normal(summand), inside)]
+            terms = _multiplied_out(terms, parts, scope)
         else:
-            factors.append(Factor(term_of(formula, inside).within(node.bounds), node.plates))
+            factors.append(Factor(term_of(normal(node.formula), inside).within(node.bounds), node.plates))
     conditionals: list[Node] = []
     for position, node in enumerate(latent, 1):
         later = (Variable(s, v.support) for n in latent[position:] for s, v in zip(n.wholes, n.variables, strict=True))

@@ -8,10 +8,10 @@ from itertools import product, takewhile
 
 from sympy import Basic, Expr, Product, Symbol
 
-from bayes_sym.derive.arrays.entries import with_known_totals
+from bayes_sym.derive.arrays.entries import LONGEST_WRITTEN_OUT, with_known_totals
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.integrand import Variable
-from bayes_sym.expressions.arrays import Element, bound_in
+from bayes_sym.expressions.arrays import Element, Vector, bound_in, written_out
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
@@ -94,7 +94,11 @@ def sample_size(nodes: Sequence[Node]) -> Expr | None:
 def node_of(draw: Draw, network: Network) -> Node:
     law = None if isinstance(draw.law, Kernel) else draw.law
     variables = (Variable(value, support, law) for value, support in zip(draw.values, draw.law.supports, strict=True))
-    return Node(tuple(variables), network.density(draw), draw.law.contains(*draw.values), law, draw.plates)
+    # Cell probabilities such as [θ², 2θ(1 − θ), (1 − θ)²] are factors one by one.
+    formula = network.density(draw)
+    if any(vector.has(*network.variables) for vector in formula.atoms(Vector)):
+        formula = written_out(formula, LONGEST_WRITTEN_OUT)
+    return Node(tuple(variables), formula, draw.law.contains(*draw.values), law, draw.plates)
 
 
 def law_node(law: Law, variables: Sequence[Variable], plates: tuple[Plate, ...] = ()) -> Node:

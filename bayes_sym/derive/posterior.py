@@ -79,10 +79,22 @@ def _is_one_entry(value: Element, network: Network) -> bool:
     return len(value.indices) > len(network.draw_of[value.array].plates)
 
 
+def _relevant(evidence: Evidence, subjects: Sequence[Basic], network: Network) -> list[Draw]:
+    """The ancestors of what is mentioned, less those that observed variables cut off from the question."""
+    draws = network.ancestry(symbol for part in (*evidence.mentioned, *subjects) for symbol in part.free_symbols)
+    hidden = network.variables - (set(evidence.observed) - evidence.values.keys())
+    starts = (*subjects, *(part for part in evidence.mentioned if part not in network.variables - hidden))
+    reached = set().union(*(part.free_symbols for part in starts)) & hidden
+    touched = {draw.symbols: (draw.inputs | set(draw.symbols)) & hidden for draw in draws}
+    while more := set().union(*(symbols for symbols in touched.values() if symbols & reached)) - reached:
+        reached |= more
+    return [draw for draw in draws if touched[draw.symbols] & reached]
+
+
 def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) -> Posterior:
     """The posterior, as far as the subjects need it."""
     network, mentioned = scope.network, [*evidence.mentioned, *subjects]
-    draws = network.ancestry(symbol for part in mentioned for symbol in part.free_symbols)
+    draws = _relevant(evidence, subjects, network)
     model = [_with_own_priors(node_of(draw, network), scope) for draw in draws]
     # Of a vector that is seen in one entry, and otherwise not used, only that entry's law matters.
     partly_seen = {v.array for v in evidence.observed if isinstance(v, Element) and _is_one_entry(v, network)}

@@ -15,7 +15,7 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.expressions.conditions import for_all
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.supports import PositiveDefinite, Vectors
+from bayes_sym.expressions.supports import REALS, PositiveDefinite, Vectors
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ def pose(evidence: Evidence, nodes: Sequence[Node], asked: Sequence[Basic], scop
     linked = _linked(wanted, latent, [*seen, *events, *(function for function, _ in evidence.functions)])
     hidden = [node for node in reversed(hidden) if set(node.wholes) & linked]
     variables = [v for node in hidden if not node.plates for v in node.variables if v.value in linked]
-    # Children go before parents. What nobody asks about goes first, unless it is an ancestor of what is asked about.
+    # Locations go before scales, so that squares are completed; and of those, first what nobody asks about.
     ancestry = wholes_of(needed(hidden[::-1], wanted))
-    variables.sort(key=lambda variable: variable.value in ancestry)
+    variables.sort(key=lambda v: (not _is_location(v), _is_location(v) and v.value in ancestry))
     return Problem(
         evidence,
         tuple(node for node in seen if node.has(*linked)),
@@ -62,6 +62,10 @@ def pose(evidence: Evidence, nodes: Sequence[Node], asked: Sequence[Basic], scop
         tuple(wanted),
         inside,
     )
+
+
+def _is_location(variable: Variable) -> bool:
+    return variable.support == REALS or isinstance(variable.support, Vectors)
 
 
 def _observed(node: Node, latent: Sequence[Expr], evidence: Evidence, scope: Scope) -> Node:

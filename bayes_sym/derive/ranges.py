@@ -9,10 +9,11 @@ import sympy as sp
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.derive.algebra import factored, factors, simplest
+from bayes_sym.derive.algebra import factored, factors, is_zero, simplest
 from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import Term, plain_bounds
+from bayes_sym.derive.tidy import plain_roots
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
@@ -43,6 +44,12 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     return at_least_zero(excess, found[1])
 
 
+def poles(function: Expr, variable: Expr, facts: Facts) -> list[Expr]:
+    """The denominators that may change sign. Across one, a function whose slope has one sign is not monotone."""
+    powers = (power for power in sp.ordered(function.atoms(sp.Pow)) if power.exp.is_negative)
+    return [power.base for power in powers if power.base.has(variable) and not facts.sign(power.base)]
+
+
 def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:
     """Where a monotone excess crosses zero, and 1 if it rises there, else −1."""
     line = linear(excess, variable, facts)
@@ -55,13 +62,24 @@ def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | 
     if line is not None:
         direction = facts.sign(line[1])
         return (simplest(-line[0] / line[1], facts), direction) if direction else None
-    if excess.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Sum):
+    if excess.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Sum) or poles(excess, variable, facts):
         return None
     direction, root = facts.sign(simplest(excess.diff(variable), facts)), invert(excess, S.Zero, variable, facts)
     if not direction or root is None:
         return None
+    return (root, direction) if _is_true_root(excess, root, variable, facts) else None
+
+
+def _is_true_root(excess: Expr, root: Expr, variable: Expr, facts: Facts) -> bool:
+    """Inverting may give a root that is not real, is false, as of √x = −1, or lies beyond a pole."""
     radicands = (node.args[0] for node in root.atoms(sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
-    return (root, direction) if all(map(facts.positive, radicands)) else None
+    if not all(map(facts.positive, radicands)):
+        return False
+    delicate = (power.base for power in excess.atoms(sp.Pow) if not (power.exp.is_odd and power.exp > 0))
+    for base in (base for base in delicate if base.has(variable)):
+        if not facts.positive((facts.sign(base) or 0) * base.xreplace({variable: root})):
+            return False
+    return is_zero(plain_roots(excess.xreplace({variable: root}), facts))
 
 
 def _whole_bound(root: Expr, direction: int, strict: bool, facts: Facts) -> Expr:
@@ -78,12 +96,17 @@ def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: 
     if not (found := margin(bound)):
         return None
     crossing = threshold(found[0], variable, facts)
-    if crossing is None and truth(bound, others):
-        return []
+    if crossing is None and (known := truth(bound, others)) is not None:
+        return [] if known else [(S.Infinity, 1)]
     if (crossing := crossing or threshold(found[0], variable, others)) is None:
         return None
     root, direction = crossing
     return [(_whole_bound(root, direction, found[1], facts) if discrete else root, direction)]
+
+
+def is_plain(bound: Boolean, variable: Expr) -> bool:
+    """Whether the variable stands alone on one side."""
+    return variable in bound.args and sum(side.has(variable) for side in bound.args) == 1
 
 
 def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Facts) -> tuple[Range, Conditions] | None:
@@ -100,13 +123,10 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
     if points and not kind.discrete:
         return Interval(points[0], points[0]), (S.false,)
     facts, ends = facts.also(rest), []
-
-    def is_plain(bound: Boolean) -> bool:
-        return variable in bound.args and not all(side.has(variable) for side in bound.args)
-
     for position, bound in enumerate(own):
         # A plain bound needs no help. Another may lean on the plain ones, and on those that are still to come.
-        helpers = () if is_plain(bound) else (*filter(is_plain, own[:position]), *own[position + 1 :])
+        plain = [other for other in own if is_plain(other, variable)]
+        helpers = () if bound in plain else (*plain, *own[position + 1 :])
         if (found := _ends(bound, variable, kind.discrete, facts, facts.also(helpers))) is None:
             return None
         ends += found
@@ -114,6 +134,8 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
         if not ends:
             return kind, conjuncts(rest)
         ends += [(kind.lo, 1), (kind.hi, -1)]
+    if (S.Infinity, 1) in ends:
+        return Interval(0, 0), (S.false,)
     lo, hi = facts.greatest(end for end, side in ends if side > 0), facts.least(end for end, side in ends if side < 0)
     for condition in plain_bounds(below(lo, hi, strict=not kind.discrete)):
         known = truth(condition, facts)
@@ -132,6 +154,11 @@ def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
                 opened = bound.to_nnf(simplify=False)
                 return None if opened == bound else [rest.within([opened])]
             return [rest.within([*map(sp.Not, bound.args[:k]), part]) for k, part in enumerate(bound.args)]
+    for power in (p for bound in term.bounds for p in _open_nodes(bound) if p.is_Pow and p.has(variable)):
+        # An even power turns, and a reciprocal jumps, where its base is zero.
+        turns = power.exp.is_Integer and (power.exp.is_even or power.exp < 0)
+        if turns and linear(power.base, variable, facts) and not facts.also(term.bounds).sign(power.base):
+            return [term.within([below(0, power.base)]), term.within([below(power.base, 0, strict=False)])]
     parts = (*term.bounds, *term.powers, *term.powers.values(), term.exponent)
     for node in (node for part in parts for node in _open_nodes(part) if node.has(variable)):
         match node:
@@ -152,8 +179,8 @@ def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
 
 
 def _open_nodes(expression: sp.Basic) -> Iterable[sp.Basic]:
-    """The subexpressions outside any sum, product or integral."""
+    """The subexpressions outside any sum, product or integral, innermost first."""
     if not hasattr(expression, "limits"):
-        yield expression
         for part in expression.args:
             yield from _open_nodes(part)
+        yield expression

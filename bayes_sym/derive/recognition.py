@@ -225,6 +225,8 @@ def _affine_maps(kernel: Canonical, span: Range) -> Iterable[tuple[Expr, Expr]]:
     starts = [s.shape[0] for s in kernel.statistics if s.form is Form.ABOVE]
     stops = [s.shape[0] for s in kernel.statistics if s.form is Form.BELOW]
     starts += [] if span.lo.is_infinite else [span.lo]
+    # 1/Γ(v + c) is the factorial of v + c − 1.
+    starts += [1 - s.shape[0] for s in kernel.statistics if s.form is Form.RISING and s.weight == -1]
     stops += [] if span.hi.is_infinite else [span.hi]
     maps = [] if span.discrete else [(start, stop - start) for start in starts for stop in stops]
     maps += [(start, S.One) for start in starts] + [(stop, S.NegativeOne) for stop in stops]

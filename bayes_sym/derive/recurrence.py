@@ -13,7 +13,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Add, Expr, S
 
-from bayes_sym.derive.algebra import factors, is_zero, simplest
+from bayes_sym.derive.algebra import factors, is_zero, simplest, upright
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.gammas import cancel_gammas
 from bayes_sym.derive.integrand import Integrand, Piece, Pieces
@@ -124,7 +124,7 @@ def _lowered(coefficients: list[Expr], identities: _Identities, lowest: int) -> 
     for degree in reversed(range(lowest, len(coefficients))):
         if remainder[degree] != 0 and degree in sides:
             k, (*lower, leading) = sides[degree]
-            multiples[k] = remainder[degree] / leading
+            multiples[k] = upright(remainder[degree] / leading, facts)
             rest = (simplest(c - multiples[k] * s, facts) for c, s in zip(remainder, lower, strict=False))
             remainder[: degree + 1] = [*rest, S.Zero]
             divisors.append(leading)

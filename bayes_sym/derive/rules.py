@@ -13,7 +13,7 @@ from bayes_sym.derive.algebra import is_zero, simplest
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.integrand import Diverges, Integrand, Piece, Pieces, Variable
 from bayes_sym.derive.polynomials import linear, monomials
-from bayes_sym.derive.ranges import cases, range_of
+from bayes_sym.derive.ranges import cases, is_plain, range_of
 from bayes_sym.derive.recognition import Match, best_spelling, match_family, match_moved
 from bayes_sym.derive.recurrence import by_parts
 from bayes_sym.derive.statistics import Form
@@ -25,6 +25,8 @@ from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.special import RegularizedBeta, RegularizedGamma
+from bayes_sym.expressions.supports import INTEGERS
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Law
 
@@ -135,6 +137,23 @@ def by_distributing(job: Integrand) -> Pieces:
     return job.again(terms, "take the sum term by term, and recognise each kernel") if terms else None
 
 
+def _as_polynomial(cdf: Expr) -> Expr:
+    *shapes, x = cdf.args
+    if not all(shape.is_Integer and shape < MOST_WRITTEN_OUT for shape in shapes):
+        return cdf
+    if isinstance(cdf, RegularizedGamma):
+        return 1 - Add(*(x**k * sp.exp(-x) / sp.factorial(k) for k in range(shapes[0])))
+    trials = sum(shapes) - 1
+    return Add(*(sp.binomial(trials, k) * x**k * (1 - x) ** (trials - k) for k in range(shapes[0], trials + 1)))
+
+
+def by_whole_shapes(job: Integrand) -> Pieces:
+    """With whole shapes, the incomplete gamma and beta functions are tails of a Poisson and of a binomial."""
+    cdfs = (cdf for base in job.term.powers for cdf in base.atoms(RegularizedGamma, RegularizedBeta) if cdf.has(job.v))
+    forms = {cdf: form for cdf in cdfs if (form := _as_polynomial(cdf)) != cdf}
+    return job.again([job.term.at(forms, job.facts)]) if forms else None
+
+
 def by_tilting(job: Integrand) -> Pieces:
     """∫ Tᵐ K is the m-th derivative of ∫ exp(εT) K at ε = 0."""
     return tilted(job.term, lambda term: job.again([term]), job.facts, job.outer_facts)
@@ -208,11 +227,12 @@ RULES: tuple[Rule, ...] = (
     _divergence,
     by_cases,
     by_binomial_theorem,
-    partial(by_moved_family, cut=True),
     by_logarithm,
     partial(by_enumeration, most=2),
     by_parts,
+    partial(by_moved_family, cut=True),
     by_enumeration,
+    by_whole_shapes,
     by_distributing,
     by_tilting,
     by_substitution,
@@ -225,6 +245,17 @@ SUMS_FIRST: tuple[Rule, ...] = (by_enumeration, by_index, *RULES)
 """For a count known only to lie in a range: its values index a mixture."""
 
 
+def _few_values(term: Term, variable: Variable, facts: Facts) -> list[Expr] | None:
+    """Those of a count whose plain bounds leave only a few, where other bounds would have to be solved."""
+    v = variable.value
+    plain = [bound for bound in term.bounds if is_plain(bound, v)]
+    if not variable.support.discrete or not any(bound.has(v) and bound not in plain for bound in term.bounds):
+        return None
+    span = (range_of(plain, v, variable.support, facts) or (INTEGERS,))[0]
+    count = span.hi - span.lo + 1
+    return [span.lo + step for step in range(count)] if count.is_Integer and count <= MOST_WRITTEN_OUT else None
+
+
 def integrate(term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, ...] = RULES, depth: int = 0) -> Pieces:
     """The integral or sum of the term over the variable, within the term's own bounds."""
     v = variable.value
@@ -234,6 +265,8 @@ def integrate(term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, .
         return None
     deeper = partial(integrate, rules=rules, depth=depth + 1)
     known = facts.also(term.ranges)
+    if (values := _few_values(term, variable, known)) is not None:
+        return [Piece(term.at({v: value}, known), "write out the sum") for value in values]
     found = range_of(term.bounds, v, variable.support, known)
     if found is None:
         sides = [deeper(side, variable, facts) for side in cases(term, v, known) or ()]

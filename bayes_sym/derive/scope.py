@@ -93,8 +93,9 @@ class Scope:
         return name
 
     def step(self, left: Expr, relation: Relation, right: Basic, reason: str, variables: Iterable[Expr] = ()) -> None:
-        if left != right:
-            self.steps += (Step(left, relation, right, reason, variables=tuple(variables)),)
+        step = Step(left, relation, right, reason, variables=tuple(variables))
+        if left != right and step not in self.steps:
+            self.steps += (step,)
 
     def chain(self, left: Expr, rows: Iterable[tuple[Expr, str]], variables: Iterable[Expr] = ()) -> None:
         """Steps that each go on from the one before: by ``∝`` in the variables, or by ``=`` if there are none."""

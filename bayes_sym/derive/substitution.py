@@ -12,7 +12,7 @@ from bayes_sym.derive.algebra import factored, factors
 from bayes_sym.derive.integrand import Integrand, Pieces, Variable
 from bayes_sym.derive.inversion import invert, undefined
 from bayes_sym.derive.polynomials import linear
-from bayes_sym.derive.ranges import range_of
+from bayes_sym.derive.ranges import poles, range_of
 from bayes_sym.derive.terms import Term, power_term, product, term_of
 from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.facts import Facts
@@ -40,7 +40,10 @@ def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> 
         return inner if inner.is_infinite else parts[0] + inner
     if isinstance(function, sp.exp) and end.is_infinite and (line := linear(function.args[0], v, facts)):
         return {1: S.Infinity, -1: S.Zero}.get(-inward * (facts.sign(line[1]) or 0))
-    signs = {s: Dummy(positive=True) if facts.positive(s) else Dummy(real=True) for s in function.free_symbols - {v}}
+    signs = {
+        s: Dummy(real=True, positive=facts.positive(s) or None, negative=facts.positive(-s) or None)
+        for s in function.free_symbols - {v}
+    }
     x = Dummy(real=True)
     near = function.xreplace({v: x}).xreplace(signs)
     try:
@@ -62,12 +65,7 @@ def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: 
         return None
     image = Interval(ends[direction < 0], ends[direction > 0]).contains(u)
     known = facts.also(image)
-    # An even power has two roots, and the range says which is meant.
-    even = [p.base for p in function.atoms(sp.Pow) if p.exp.is_even and p.base.has(v) and inside.sign(p.base) == -1]
-    turned = function.replace(
-        lambda p: p.is_Pow and p.base in even and p.exp.is_even, lambda p: sp.Pow(-p.base, p.exp, evaluate=False)
-    )
-    inverse = invert(turned, u, v, known)
+    inverse = invert(function, u, v, inside.also(image))
     if inverse is None:
         return None
     moved = term.at({v: inverse}, known) * term_of(factored(direction * inverse.diff(u), known), known)
@@ -93,14 +91,12 @@ def _stretches(term: Term, variable: Variable, function: Expr, u: Expr, facts: F
     span, rest = found
     if S.false in rest:
         return []
-    if not function.has(sp.Abs) and (
-        moved := _monotone(replace(term, bounds=rest), v, span, function, u, facts.also(rest))
-    ):
-        return [moved]
     inside = facts.also(term.bounds)
-    kinks = [node.args[0] for node in function.atoms(sp.Abs) if node.has(v)]
-    turns = kinks or [f for f, power in factors(function.diff(v), inside)[1] if power % 2 and not inside.sign(f)]
-    if not (turns and depth and turns[0].has(v)):
+    turns = [node.args[0] for node in function.atoms(sp.Abs) if node.has(v)] or poles(function, v, inside)
+    if not turns and (moved := _monotone(replace(term, bounds=rest), v, span, function, u, facts.also(rest))):
+        return [moved]
+    turns = turns or [f for f, power in factors(function.diff(v), inside)[1] if power % 2 and not inside.sign(f)]
+    if not (turns and depth):
         return None
     terms = []
     for sign in (1, -1):

@@ -277,8 +277,8 @@ def whole(term: Term, formula: Expr | None = None) -> Expr:
     if not term.limits:
         return body
     indices = term.indices
-    outside = [factor for factor in Mul.make_args(body) if not factor.has(*indices)]
-    inside = Mul(*(factor for factor in Mul.make_args(body) if factor.has(*indices)))
+    outside = [factor for factor in Mul.make_args(body) if factor.free_symbols.isdisjoint(indices)]
+    inside = Mul(*(factor for factor in Mul.make_args(body) if factor not in outside))
     if inside is S.One and not any(end.has(*indices) for limit in term.limits for end in limit[1:]):
         return body * prod(hi - lo + 1 for _, lo, hi in term.limits)
     return Mul(*outside, sp.Sum(inside, *term.limits))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, KeysView, Mapping, Sequence
 from enum import IntEnum
 from itertools import combinations
 
 import sympy as sp
+from mpmath.libmp import NoConvergence
 from sympy import Add, Expr, Mul, S, Symbol
 from sympy.logic.boolalg import Boolean
 
@@ -47,11 +48,19 @@ def margin(relation: Boolean) -> tuple[Expr, bool] | None:
     return None
 
 
+def _is_clearly_positive(number: Expr) -> bool:
+    try:
+        value = number.evalf(30)
+    except (ValueError, ArithmeticError, NoConvergence):
+        return False
+    return bool(value.is_Float and value > 1e-20)
+
+
 class Facts:
     """A set of conditions, and the signs that they imply."""
 
     def __init__(self, conditions: Iterable[Boolean] = (), shapes: Mapping[Symbol, Shape] | None = None) -> None:
-        self.conditions = conjuncts(conditions)
+        self._stated = dict.fromkeys(conjuncts(conditions))
         self.shapes = shapes or {}
         self._definite: dict[Expr, Bound] = {}
         self._margins: dict[Expr, Bound] = {}
@@ -60,11 +69,15 @@ class Facts:
         self._symbols: tuple[int, set[Symbol]] = 0, set()
         self._seen: set[Expr] = set()
         self._known: dict[tuple[Expr, int], Bound] = {}
-        for condition in self.conditions:
+        for condition in self._stated:
             self._learn(condition)
 
+    @property
+    def conditions(self) -> KeysView[Boolean]:
+        return self._stated.keys()
+
     def also(self, conditions: Iterable[Boolean]) -> Facts:
-        added = [condition for condition in conjuncts(conditions) if condition not in self.conditions]
+        added = conjuncts(condition for condition in conditions if condition not in self._stated)
         return self._copy(added) if added else self
 
     def with_array(self, name: Symbol, shape: Shape, value: Expr) -> Facts:
@@ -74,9 +87,9 @@ class Facts:
         more._definite[name] = self.definite(value)
         return more
 
-    def _copy(self, added: list[Boolean]) -> Facts:
+    def _copy(self, added: Sequence[Boolean]) -> Facts:
         more = Facts((), self.shapes)
-        more.conditions = (*self.conditions, *added)
+        more._stated = self._stated | dict.fromkeys(added)
         more._margins, more._integers, more._definite = dict(self._margins), set(self._integers), dict(self._definite)
         more._generic = {array: list(conditions) for array, conditions in self._generic.items()}
         more._known = {key: bound for key, bound in self._known.items() if bound is Bound.POSITIVE}
@@ -309,8 +322,7 @@ class Facts:
     def _by_elimination(self, expression: Expr, depth: int) -> Bound:
         """Cancel a doubtful term against a multiple of a known inequality, as n − x + q = (n − x) + q."""
         if expression.is_number and not expression.has(sp.Sum, sp.Product, sp.Integral):
-            value = expression.evalf(30)
-            return Bound.POSITIVE if value.is_Float and value > 1e-20 else Bound.NONE
+            return Bound.POSITIVE if _is_clearly_positive(expression) else Bound.NONE
         terms = Add.make_args(expression)
         if len(terms) == 1 and not isinstance(expression.as_coeff_Mul()[1], Symbol | Element):
             return Bound.NONE

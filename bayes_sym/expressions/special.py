@@ -56,6 +56,8 @@ class RegularizedGamma(_Cdf):
     def eval(cls, a: Expr, x: Expr) -> Expr | None:
         if x is S.Zero or x is S.Infinity:
             return S.Zero if x is S.Zero else S.One
+        if a is S.Zero:
+            return S.One
         return 1 - exp(-x) if a is S.One else None
 
     def in_sympy(self) -> Expr:

@@ -123,8 +123,18 @@ def _solve_polynomial(value: Scalar, variable: Variable) -> list[Root] | None:
     return [Root(divide(HALF * (side - b), a), weight) for side in (root, -root)]
 
 
+def _denominators(margin: Scalar) -> Iterator[Scalar]:
+    """A margin changes sign through a pole as well as through zero, as 1 − 1/x does."""
+    for term in subterms(margin):
+        if isinstance(term, Product):
+            yield from (base for base, p in term.powers.items() if p < 0 and not base.nonnegative)
+
+
 def breaks(value: Scalar, variable: Variable) -> Iterator[Term]:
     """The terms at whose zeros it jumps or has a kink, as the variable moves."""
     for term in subterms(value):
         if isinstance(term, Call) and variable in term.variables:
-            yield from (margin for margin in term.function.breaks(*term.parts) if variable in variables_of(margin))
+            margins = (
+                part for margin in term.function.breaks(*term.parts) for part in (margin, *_denominators(margin))
+            )
+            yield from (margin for margin in margins if variable in variables_of(margin))

@@ -20,6 +20,11 @@ LABELLED, EARLY = "indicator(z[i] = k)", "indicator(i <= k)"
 CHANGE_POINT = (
     f"a ~ Gamma(2, rate=1); b ~ Gamma(2, rate=1); y[i] ~ Poisson(a*{EARLY} + b*indicator(i > k)) for i in 1..n"
 )
+HARDY_WEINBERG = "t ~ Beta(a, b); y ~ Multinomial(n, [t^2, 2*t*(1 - t), (1 - t)^2])"
+TWO_SAMPLES = (
+    "m ~ Kernel(1, -oo, oo); u ~ Kernel(1, -oo, oo); v ~ Kernel(1/v, 0, oo); d = m - u; "
+    "x[i] ~ Normal(m, var=v) for i in 1..n; y[j] ~ Normal(u, var=v) for j in 1..k"
+)
 SUM_OF_GAMMAS = "x ~ Gamma(a, rate=c); y ~ Gamma(b, rate=c); s = x + y; f = x/(x + y)"
 
 FORMS = [
@@ -51,6 +56,10 @@ FORMS = [
     ("x ~ VonMises(m, k)", "E[cos(x - m)]", "besseli(1, k)/besseli(0, k)"),
     ("x ~ Poisson(a); y ~ Poisson(b); s = x + y", "s", "Poisson(a + b)"),
     ("x ~ Poisson(a); y ~ Poisson(b); s = x + y", "x | s", "Binomial(s, a/(a + b))"),
+    ("x ~ Normal(0, 1); y ~ Normal(0, 1); r = x/y", "r", "Cauchy(0, 1)"),
+    ("x ~ Poisson(l)", "E[1/(x + 1)]", "(1 - exp(-l))/l"),
+    (HARDY_WEINBERG, "t | y", "Beta(a + 2*y[1] + y[2], b + y[2] + 2*y[3])"),
+    (SUM_OF_GAMMAS, "Var[x - y]", "(a + b)/c^2"),
     (SUM_OF_GAMMAS, "s", "Gamma(a + b, rate=c)"),
     (SUM_OF_GAMMAS, "f", "Beta(a, b)"),
     (SUM_OF_GAMMAS, "P[x > y]", "betainc(b, a, 1/2)"),
@@ -84,6 +93,9 @@ def test_form(model, query, form):
         ("s ~ Kernel(1/s, 0, oo); x[i] ~ Normal(0, sd=s) for i in 1..n", "E[s | x]"),
         ("z ~ Bernoulli(w); x ~ Normal(z*d, var=1)", "z | x"),
         (MULTINOMIAL, "Entropy[t]"),
+        (TWO_SAMPLES, "d | x, y"),
+        ("x ~ Exponential(rate=a); y ~ Exponential(rate=b)", "E[max(x, y)]"),
+        ("u ~ Truncated(Beta(a, b), 0, 1/2); y ~ Binomial(k, u)", "E[u | y > 1]"),
     ],
 )
 def test_longer_closed_form(model, query):
@@ -152,3 +164,20 @@ def test_every_step_is_true(model, query):
 def test_completing_the_square_is_a_step():
     steps = Model(EXCHANGEABLE).derive("mu | x", verify=False).steps
     assert "complete the square in `mu`" in [step.reason for step in steps]
+
+
+@pytest.mark.parametrize(
+    ("model", "event", "probability"),
+    [
+        ("x ~ Normal(0, 1)", "1/x < 1", 0.6586552539),  # x < 0 or x > 1: 1/2 + Φ(−1)
+        ("x ~ Laplace(0, scale=1)", "sqrt(abs(x)) < -1/2", 0),
+        ("x ~ Uniform(-2, 3)", "x^2 >= 1/4", 0.8),
+        ("x ~ Beta(2, 3)", "1/(x + 1/7) < -1/2", 0),
+        ("x ~ Binomial(6, 1/3)", "sqrt(abs(x)) > 2", 13 / 729),
+        ("x ~ Geometric(1/3, start=1)", "sqrt(abs(sign(x))) >= 2", 0),
+    ],
+)
+def test_an_event_is_solved_without_false_roots_or_missed_poles(model, event, probability):
+    result = Model(model).derive(f"P[{event}]", digits=10)
+    assert result.verdict.status != "refuted"
+    assert float(result.value) == pytest.approx(probability)
