@@ -77,7 +77,9 @@ class Attempt:
 def one_sided(problem: Problem) -> frozenset[Basic]:
     left, right = map(problem.free, problem.essential)
     subjects = left & set(problem.variables or ())
-    return (left ^ right) - subjects
+    # What an earlier line says of a special case is no reason to put that case's numbers into a general formula.
+    is_recalled = bool(problem.translator.trace.facts)
+    return (left - right if is_recalled else left ^ right) - subjects
 
 
 def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:

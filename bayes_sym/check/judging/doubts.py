@@ -93,9 +93,12 @@ def _is_constant(problem: Problem) -> bool:
 def _of_unknowns(problem: Problem) -> Iterator[Doubt]:
     left, right = ({node.func.__name__ for node in side.atoms(AppliedUndef)} for side in problem.essential)
     integrated = any(node.has(AppliedUndef) for side in problem.essential for node in side.atoms(sp.Integral))
-    if left ^ right:
+    is_dropped = (
+        problem.variables is not None and not right - left and not any("(" in name or "[" in name for name in left)
+    )
+    if left ^ right and not is_dropped:
         yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", False)
-    elif left and (integrated or any("[" in name or "(" in name for name in left)):
+    elif left and (integrated or left != right or any("[" in name or "(" in name for name in left)):
         yield Doubt(f"nothing says what {_listed(left)} {_are(left)}", True, True)
 
 

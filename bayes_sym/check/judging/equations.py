@@ -12,7 +12,7 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
-from bayes_sym.check.judging.findings import Finding
+from bayes_sym.check.judging.findings import Finding, inconclusive
 from bayes_sym.check.judging.repairs import Mend, candidates
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.arrays import mean_of
@@ -126,14 +126,16 @@ class Solving:
         if not verdicts or not all(verdict for _, verdict in verdicts):
             return None
         before = earlier[0]
-        is_beside = line.chain.implied or line.chain.formula is before.context.line.chain.formula
-        if not (is_beside and before.problem and line.position == before.context.line.position + 1):
+        is_implied = line.chain.implied and line.position == before.context.line.position + 1
+        if before.problem is None or not (is_implied or line.chain.formula is before.context.line.chain.formula):
             return None
         mend = _mended(before.problem, attempt)
-        if mend is None and not (
-            line.chain.implied and len(problem.symbols - _SIZE) >= len(before.problem.symbols - _SIZE)
-        ):
-            return None
+        if mend is None and not (is_implied and len(problem.symbols - _SIZE) >= len(before.problem.symbols - _SIZE)):
+            is_system = forms.is_numeric(attempt.question.right) or (
+                problem.left.is_Symbol and before.problem.left.is_Symbol
+            )
+            reason = f"it does not follow from the equation on line {before.context.line.number}"
+            return None if is_system else inconclusive(reason)
         self._last.append(before)
         reason = f"its solution does not solve the equation on line {before.context.line.number}"
         return Finding(Status.REFUTED, reason, replace(attempt, verdict=Verdict(Status.REFUTED)), mend)
@@ -144,7 +146,9 @@ def _mended(earlier: Problem, attempt: Attempt) -> Mend | None:
     for mend in islice(candidates(attempt), MOST_EDITS):
         with suppress(BayesSymError):
             problem = attempt.posed(mend.question)
-            verdict = None if problem.right == earlier.right else follows(earlier, problem)
+            verdict = (
+                None if (problem.left, problem.right) == (earlier.left, earlier.right) else follows(earlier, problem)
+            )
             if verdict and verdict.status is Status.VERIFIED:
                 return mend
     return None

@@ -41,6 +41,13 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
     query = Translator(context, Reading(), Source.ANY_LAW)(head)
     if not isinstance(query, Query):
         return
+    if (
+        (opening := steps[0][1].attempt)
+        and steps[0][1].status is Status.VERIFIED
+        and opening.problem
+        and opening.problem.at
+    ):
+        return  # It holds at those values only, and the model will say so again.
     exact, refuted = True, False
     facts: dict[bool, Fact] = {}
     premise = steps[0][1].status is not Status.VERIFIED

@@ -19,7 +19,6 @@ from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
-from bayes_sym.check.notation.vocabulary import DATA
 from bayes_sym.results import Status
 
 
@@ -111,22 +110,12 @@ def _naming(attempt: Attempt) -> Finding:
     is_left = _is_unknown(problem.left, question.left)
     named = factors_of((question.left if is_left else question.right).bare)[-1].bare
     if named.kind is Kind.CALL and (forms.is_density(named) or forms.query_named(named)):
-        before, after = forms.arguments(named)
-        subjects, conditions = (
-            {label for item in part for label in context.usage.labels(item)} for part in (before, after)
-        )
-        near = {label for label, drawn in context.model.items() if not context.line.distance(drawn.line)}
         other = question.right if is_left else question.left
         if forms.is_density(named) and sum(map(forms.is_density, other.walk())) > 1:
             return inconclusive("it is no general rule, and no model is stated for it", attempt)
-        if conditions & near and not is_factor(named) and not conditions & {*DATA}:
-            return inconclusive("the model does not give this a value", attempt)
-        if (
-            subjects
-            and {label.removesuffix("_bar") for label in subjects} <= near
-            and conditions <= near | {"data"}
-            and len(near) > 1
-        ):
+        labels = {label.removesuffix("_bar") for label in context.usage.labels(named)}
+        modelled = labels & context.model.keys() or any(map(context.is_stated, labels))
+        if modelled and not is_factor(named):
             return inconclusive("the model does not give this a value", attempt)
         return Finding(Status.GIVEN, "no model is stated that it could be checked against", attempt)
     return given("it names something")

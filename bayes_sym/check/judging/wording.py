@@ -18,7 +18,7 @@ from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
-from bayes_sym.check.notation.tree import Node
+from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import Point, as_expression
 from bayes_sym.expressions.queries import Density, Query
@@ -98,7 +98,7 @@ class _Writer:
     def side(self, tree: Node | None, as_written: str = "…", is_law: bool = False) -> Written:
         """As it was understood, with its names as they stand; or as it was written, if it has no meaning."""
         judged = self.judged
-        if tree is None:
+        if tree is None or (tree.text == r"\{\}" and tree.parts[0].kind is Kind.LIST):
             return Written(as_written or "…")
         if as_typed := arithmetic(tree):
             return as_typed

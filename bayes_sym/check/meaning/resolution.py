@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Basic, Eq, Expr, Mul, Symbol
 
 from bayes_sym.check.meaning import draws, factors, forms, names, queries, summaries
-from bayes_sym.check.meaning.models import FUTURE, ancestors
+from bayes_sym.check.meaning.models import FUTURE, ancestors, is_parameter
 from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Node
@@ -27,13 +27,15 @@ _MODEL_NAMES = ("m", "M", "ℳ", "H", "ℋ", "I")
 
 
 def resolve(t: Translator, asked: Query, node: Node) -> Expr:
-    asked = _with_implied_conditions(t, asked, node)
+    written, asked = asked, _with_implied_conditions(t, asked, node)
     from_lines = factors.stated if isinstance(asked, Density) else summaries.from_lines
     routes = (from_lines, _from_model) if t.source is Source.EARLIER_LINES else (_from_model, from_lines)
     last_resort = factors.by_bayes_rule if isinstance(asked, Density) else summaries.from_density
     for route in (*routes, last_resort):
-        if (value := route(t, asked)) is not None:
-            return value
+        # Earlier lines know "data" by that word.
+        for query in (asked, written) if queries.DATA in written.given else (asked,):
+            if (value := route(t, query)) is not None:
+                return value
     return unknown(t, asked)
 
 
@@ -197,6 +199,8 @@ def _conditions(t: Translator, asked: Query, random: set[Symbol]) -> list[Basic]
         else:
             constants.append(item)
     known = draws.lineage(t, [*random, *(s for item in kept for s in item.free_symbols)]) | asked.subject.free_symbols
+    if not kept:
+        known |= {Symbol(label) for drawn in t.context.model.values() for label in drawn.inputs if is_parameter(label)}
     for item in constants:
         value = meaning(t, item)
         is_label = isinstance(item, Symbol) and item.name in _MODEL_NAMES

@@ -64,14 +64,22 @@ def side(t: Translator, question: Question, tree: Node) -> Expr:
     return Pdf(law, *values)
 
 
+def _is_antiderivative(question: Question) -> bool:
+    """Whether the left side is an indefinite integral, whose variable is still there on the right."""
+    left, nodes = question.left.bare, (*question.left.walk(), *question.right.walk())
+    if left.kind is not Kind.INTEGRAL or not left.parts[1] or left.parts[2]:
+        return False
+    binders = [
+        n for n in nodes if n.kind is Kind.INTEGRAL or forms.is_density(n) or forms.query_named(n) or forms.family_of(n)
+    ]
+    return len(binders) == 1 and left.parts[1] in forms.names_in(question.right)
+
+
 def translated(t: Translator, question: Question) -> tuple[Expr, Expr]:
-    left = question.left.bare
-    if left.kind is Kind.INTEGRAL and left.parts[1] and not left.parts[2] and t.evaluates:
-        is_free = not any(node.kind is Kind.INTEGRAL for node in question.right.walk())
-        if is_free and left.parts[1] in forms.names_in(question.right):
-            # An indefinite integral: the right side is an antiderivative.
-            variable, bound = calculus.bind(t, left.parts[1])
-            with t.scope(bound=bound):
-                terms = [term for term in Add.make_args(t(question.right)) if term.has(variable)]
-                return t(left.parts[0]), calculus.differentiated(Add(*terms), variable)
-    return side(t, question, question.left), side(t, question, question.right)
+    if not (t.evaluates and _is_antiderivative(question)):
+        return side(t, question, question.left), side(t, question, question.right)
+    integrand, written = question.left.bare.parts[:2]
+    variable, bound = calculus.bind(t, written)
+    with t.scope(bound=bound):
+        terms = [term for term in Add.make_args(t(question.right)) if term.has(variable)]
+        return t(integrand), calculus.differentiated(Add(*terms), variable)

@@ -76,7 +76,7 @@ def chains(formula: Formula) -> list[Chain]:
         pieces = _statements(_pieces(_unwrapped(atoms(formula.tokens))))
     except Unreadable as error:
         return _unreadable(formula, error.cause)
-    return [_chain(piece, formula) for piece in pieces if piece.signs]
+    return [_chain(piece, formula) for piece in pieces if 0 < len(piece.signs) < len(piece.atoms)]
 
 
 def _unreadable(formula: Formula, fault: str) -> list[Chain]:
