@@ -1,6 +1,7 @@
 """Deriving the textbook integrals, unverified, against SymPy and Maxima. Every run is in a process of its own.
 
-Start-up is excluded on each side: for us, importing the package and loading its grammar and families. A peer's time
+Start-up is excluded on each side: importing the package, with the modules that SymPy imports late, and loading our
+grammar and families. A peer's time
 counts only where its answer is a closed form with the right value.
 """
 
@@ -23,8 +24,9 @@ WARM_RUNS = 3
 # Maxima asks about signs as it goes. These are the answers for general values of the parameters.
 MAXIMA = """
 :lisp (defun retrieve (question flag) (declare (ignore flag)) (let ((text (format nil "~a" question))) (cond ((search "positive" text) '$pos) ((search "nonzero" text) '$nonzero) (t '$no))))
+:lisp (defun $now () #+gcl (si::gettimeofday) #-gcl (/ (get-internal-real-time) (float internal-time-units-per-second 1d0)))
 display2d: false$ linel: 10000$ assume({assumed})$ declare([n, N, k, j], integer)$
-timed() := block([start: elapsed_real_time()], result: {work}, elapsed_real_time() - start)$
+timed() := block([start: now()], result: {work}, now() - start)$
 print("SECONDS", timed())$ {warm}
 print("VALUE", float(subst([{point}], result)))$ print("OPEN", not freeof(nounify(integrate), nounify(sum), result))$
 """  # noqa: E501
@@ -51,10 +53,10 @@ def _ranges(problem: Problem) -> list[tuple[sp.Expr, ...]]:
 
 
 def _sympy(problem: Problem) -> list[float]:
-    found = [in_sympy(problem.integrand, assume=True)]
+    found, ranges = [in_sympy(problem.integrand, assume=True)], _ranges(problem)
 
     def work() -> None:
-        for limits in _ranges(problem):
+        for limits in ranges:
             found[0] = (sp.summation if limits[0].name == "k" else sp.integrate)(found[0], limits)
         found[0] = sp.simplify(found[0])
 
@@ -109,7 +111,7 @@ def _maxima(problem: Problem) -> list[float]:
 def _row(work: str, peer: str, pairs: list[tuple[float, float]]) -> Row:
     ours, theirs = (f"{1000 * median(side):.3g} ms" for side in zip(*pairs, strict=True))
     ratio = geometric_mean(other / own for own, other in pairs)
-    return Row(work, ours, f"{peer}: {theirs}", f"{ratio:.2g}× as fast, over the {len(pairs)} that it solves")
+    return Row(work, ours, f"{peer}: {theirs}", f"{ratio:.3g}× as fast, over the {len(pairs)} that it solves")
 
 
 def run() -> list[Row]:
@@ -120,11 +122,11 @@ def run() -> list[Row]:
         return [*rows, Row("Against Maxima", "", "", "skipped: Maxima is not installed")]
     maxima = {problem: times for problem in PROBLEMS if (times := _maxima(problem))}
     first = [(ours[problem][0], times[0]) for problem, times in maxima.items()]
-    # Maxima's clock may tick more slowly than a warm problem takes.
-    warm = [(median(ours[p][1:]), max(sum(times[1:]) / WARM_RUNS, 0.001)) for p, times in maxima.items()]
+    warm = [(median(ours[problem][1:]), median(times[1:])) for problem, times in maxima.items()]
     return [*rows, _row("First problem in a process", "Maxima", first), _row("Warm, cache cleared", "Maxima", warm)]
 
 
 if __name__ == "__main__":
+    sp.Symbol("a") + sp.Symbol("b")  # The first sum makes SymPy import its tensors.
     chosen = next(problem for problem in PROBLEMS if problem.name == sys.argv[2])
     print(json.dumps({"ours": _ours, "sympy": _sympy}[sys.argv[1]](chosen)))

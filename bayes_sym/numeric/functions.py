@@ -32,6 +32,7 @@ from bayes_sym.numeric.terms import (
     is_nonnegative,
     multiply,
     power,
+    subterms,
 )
 
 LARGEST_FACTORIAL = 1000
@@ -54,13 +55,21 @@ IS_NONZERO = _guard(lambda value: not may_be_zero(value))
 IS_WHOLE = replace(_guard(lambda value: as_whole(value) is not None), breaks=lambda _: ())
 
 
+def _may_tie(margin: Term) -> bool:
+    """Whether it can be zero with positive probability, as x·k and max(x, 0) can. A smooth term cannot."""
+    kinked = any(
+        isinstance(term, Call) and any(True for _ in term.function.breaks(*term.parts)) for term in subterms(margin)
+    )
+    return kinked or any(variable.discrete for variable in margin.variables)
+
+
 def is_below(small: Scalar, large: Scalar, strict: bool = True) -> Scalar:
-    """1 where small < large, or ≤, and else 0. A term of continuous variables is taken never to tie."""
+    """1 where small < large, or ≤, and else 0."""
     if is_exactly(small, -INFINITY) or is_exactly(large, INFINITY):
         return ONE
     margin = large - small
     if isinstance(margin, Term):
-        ties = all(variable.discrete for variable in margin.variables)
+        ties = _may_tie(margin)
         if margin.nonnegative and not (strict and ties):
             return ONE
         if is_nonnegative(-margin) and (strict or not ties):

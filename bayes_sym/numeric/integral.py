@@ -23,7 +23,7 @@ from bayes_sym.numeric.chart import START, Chart
 from bayes_sym.numeric.effort import Divergent, Effort, Method, OutOfReach, Undecided
 from bayes_sym.numeric.functions import COS, FLOOR, IS_WHOLE, SIN
 from bayes_sym.numeric.integrand import Integrand, Piece
-from bayes_sym.numeric.landmarks import landmarks
+from bayes_sym.numeric.landmarks import landmarks, oscillates
 from bayes_sym.numeric.line import integrate_line
 from bayes_sym.numeric.peak import find_peak
 from bayes_sym.numeric.program import Program
@@ -98,6 +98,8 @@ class Integral:
         if variable.discrete and not is_finite(variable.hi):
             body = with_gamma_ratios(body, variable)
         roots = {margin: solve(margin, variable) for margin in breaks(body, variable)}
+        if not variable.discrete and any(oscillates(margin, variable) for margin in roots):
+            raise Undecided("the integrand jumps or bends at every turn of a sine or cosine")
         coefficient, powers, exponent = as_product(body)
         # A guard whose roots are all known holds on a whole piece or nowhere on it, so it is tried only once.
         gates = {base: p for base, p in powers.items() if base.is_guard and _has_known_roots(base, variable, roots)}

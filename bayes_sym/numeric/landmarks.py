@@ -35,11 +35,24 @@ def _turning_points(term: Term, variable: Variable) -> list[Scalar]:
     return [root.real.mid() for root, _ in slope.complex_roots() if root.imag == 0]
 
 
+def _has_one_turn_at_most(wave: Call, variable: Variable) -> bool:
+    phase = polynomial(wave.parts[0], variable)
+    if phase is None or not set(phase) <= {0, 1} or isinstance(slope := phase.get(1, ZERO), Term):
+        return False
+    return bool(abs(slope) * (variable.hi - variable.lo) < 7)
+
+
+def oscillates(margin: Scalar, variable: Variable) -> bool:
+    """Whether it may change sign more often than a scan can follow."""
+    waves = (term for term in subterms(margin) if isinstance(term, Call) and term.function in (SIN, COS))
+    return any(variable in wave.variables and not _has_one_turn_at_most(wave, variable) for wave in waves)
+
+
 def _turns(wave: Call, variable: Variable) -> list[Scalar]:
     """The first crests and troughs of a sine or cosine, if the range holds several."""
     phase = polynomial(wave.parts[0], variable) or {}
     slope = phase.get(1, ZERO)
-    if not set(phase) <= {0, 1} or isinstance(slope, Term) or not abs(slope) * (variable.hi - variable.lo) > 7:
+    if set(phase) - {0} != {1} or isinstance(slope, Term) or _has_one_turn_at_most(wave, variable):
         return []
     first = HALF if wave.function is SIN else ZERO
     return [((first + k) * arb.pi() - phase.get(0, ZERO)) * (1 / slope) for k in range(-TURNS, TURNS)]

@@ -172,12 +172,20 @@ def test_completing_the_square_is_a_step():
         ("x ~ Normal(0, 1)", "1/x < 1", 0.6586552539),  # x < 0 or x > 1: 1/2 + Φ(−1)
         ("x ~ Laplace(0, scale=1)", "sqrt(abs(x)) < -1/2", 0),
         ("x ~ Uniform(-2, 3)", "x^2 >= 1/4", 0.8),
+        ("x ~ Beta(2, 3); k ~ Poisson(1)", "x*k > 0", 0.6321205588),  # k > 0: 1 − 1/e
+        ("x ~ Normal(0, 1)", "max(x, 0) > 0", 0.5),
+        ("x ~ Uniform(0, 2*pi)", "cos(x) > 1/2", 1 / 3),
         ("x ~ Beta(2, 3)", "1/(x + 1/7) < -1/2", 0),
         ("x ~ Binomial(6, 1/3)", "sqrt(abs(x)) > 2", 13 / 729),
-        ("x ~ Geometric(1/3, start=1)", "sqrt(abs(sign(x))) >= 2", 0),
+        ("x ~ Binomial(30, 1/3)", "sqrt(abs(sign(x))) >= 2", 0),
     ],
 )
 def test_an_event_is_solved_without_false_roots_or_missed_poles(model, event, probability):
     result = Model(model).derive(f"P[{event}]", digits=10)
-    assert result.verdict.status != "refuted"
+    assert result.verified, result.verdict.reason
     assert float(result.value) == pytest.approx(probability)
+
+
+def test_an_event_that_flickers_without_end_is_inconclusive():
+    result = Model("x ~ Normal(0, 1)").derive("P[sin(1/x) > 2/5]", digits=10)
+    assert (result.verdict.status, result.value) == ("inconclusive", None)
