@@ -1,6 +1,7 @@
 """Formats, macros, included files and limits."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -97,6 +98,10 @@ def test_a_tower_of_powers_is_never_worked_out():
     assert check_text("$9^{9^{9^9}} = 1 + 9^{9^{9^9}}$").status != "verified"
 
 
+def test_a_counterexample_may_be_enormous():
+    assert check_text("$1000000000! = 2$").status == "refuted"
+
+
 def test_a_slow_step_is_cut_off(monkeypatch):
     def for_ever(*_):
         while True:
@@ -108,9 +113,12 @@ def test_a_slow_step_is_cut_off(monkeypatch):
     assert (step.status, "longer than" in step.reason) == ("inconclusive", True)
 
 
-PIECES = r"""a x y n 1 2 0.5 + - = = ( ) [ ] { } ^ _ | , ; ! ' / & \\ \frac \sum \prod \int d \theta \sigma^2 \Gamma \sim
-\propto \mid p( E[ \bar \log \exp \dots \text{Beta}( N( _i ^T \left \right \infty \lim \partial \begin{cases} \end{cases}
-$ < \in \mathbf \binom \sqrt \quad \text \def \newcommand #1 θ ² \to X""".split()  # noqa: SIM905
+PIECES = re.findall(
+    r"\S+",
+    r"""a x y n 1 2 0.5 + - = = ( ) [ ] { } ^ _ | , ; ! ' / & \\ \frac \sum \prod \int d \theta \sigma^2 \Gamma \sim
+    \propto \mid p( E[ \bar \log \exp \dots \text{Beta}( N( _i ^T \left \right \infty \lim \partial \begin{cases}
+    \end{cases} $ < \in \mathbf \binom \sqrt \quad \text \def \newcommand #1 θ ² \to X""",
+)
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bayes_sym.check.documents.tokens import DIRECTIVE, HEADING, PARAGRAPH, Token, joined
+from bayes_sym.check.limits import DEEPEST_NESTING
 
 _DISPLAYS = "equation align alignat flalign xalignat eqnarray gather multline displaymath dmath IEEEeqnarray math"
 _INNER = "aligned split gathered"
@@ -164,6 +165,8 @@ class _Scanner:
             if text == opening != closing or text in _LEVELS or (text == PARAGRAPH and opening in ("$", r"\(")):
                 return None
             depth += (text == "{") - (text == "}")
+            if closing == "$" and depth > DEEPEST_NESTING:
+                return None
         self.unclosed.add(opening)
         return None
 

@@ -18,7 +18,7 @@ from bayes_sym.check.judging.clock import OutOfTime, time_limit
 from bayes_sym.check.judging.equations import Solving
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.memory import remember
-from bayes_sym.check.judging.repairs import repair
+from bayes_sym.check.judging.repairs import Mend, repair
 from bayes_sym.check.limits import STEP_SECONDS
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context, Document
@@ -243,7 +243,7 @@ class Walker:
         assert attempt is not None
         if finding.status is Status.GIVEN or attempt.problem is None:
             return finding
-        if not premises.is_equation(attempt, opens, finding.mend is not None and not finding.mend.edit.renames):
+        if not premises.is_equation(attempt, opens, _shows_identity(attempt, finding.mend)):
             return finding
         labels = frozenset(label for tree in trees_of(context.line.chain) for label in context.usage.labels(tree))
         as_written = attempt if attempt.problem.right == 0 else self.comparer.posed(context, attempt.question, labels)
@@ -272,6 +272,12 @@ class Walker:
         if finding.attempt and finding.attempt.status is Status.REFUTED and is_copy and not context.line.is_redefining:
             return replace(finding, status=Status.REFUTED, reason=f"it contradicts line {earlier.line.number}")
         return given("it is a definition")
+
+
+def _shows_identity(attempt: Attempt, mend: Mend | None) -> bool:
+    """Renaming a symbol can make an identity of many a true equation, but hardly of one that rests on definitions."""
+    rests_on_definitions = bool(attempt.problem and attempt.problem.translator.trace.definitions)
+    return mend is not None and (rests_on_definitions or not mend.edit.renames)
 
 
 def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:

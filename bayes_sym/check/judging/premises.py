@@ -118,7 +118,11 @@ def is_in_solution(line: Line, lines: list[Line], repairable: bool) -> bool:
         _labels(line),
         [other for other in nearby if other.chain.formula is line.chain.formula and other is not line],
     )
-    ends = (other.chain.sides[0].tree for other in same if other.position > line.position)
+    ends = (
+        other.chain.sides[0].tree
+        for other in same
+        if other.position > line.position and other.chain.relations[0] == "="
+    )
     if any(tree and (unknown := forms.variable_name(tree)) and forms.stem(unknown) in own for tree in ends):
         return True
     alike = (_labels(other) for other in same if other.chain.relations == ["="] == line.chain.relations)
@@ -154,6 +158,8 @@ def is_equation(attempt: Attempt, opens: bool, repairable: bool) -> bool:
         return not (has_queries or attempt.context.is_stated(label) or attempt.context.is_stated(forms.squared(label)))
     is_derived = question.left.kind is Kind.CALL and both.has(sp.Derivative)
     if not opens or is_derived or has_queries or both.has(sp.Integral, Query) or not problem.symbols:
+        return False
+    if repairable and problem.translator.trace.definitions:
         return False
     if is_in_solution(line, attempt.context.document.lines, repairable):
         return True

@@ -25,6 +25,7 @@ from bayes_sym.verify.abstract import Structure
 
 BUDGET = 600
 """Edits to try. One whose value takes an integral counts for several."""
+BUDGET_WITHOUT_POINT = 150
 COST_OF_INTEGRAL = 3
 MOST_SYMBOLS = 10
 
@@ -108,6 +109,21 @@ def _cost(problem: Problem) -> int:
     dimensions = [len(node.limits) + node.function.has(sp.Integral) for node in right.atoms(sp.Integral)]
     dimensions += [len(problem.network.draws) - 1 for _ in right.atoms(Query)]
     return sum(COST_OF_INTEGRAL ** (2 * count - 1) for count in dimensions if count > 0)
+
+
+def revival(attempt: Attempt) -> Mend | None:
+    """For a right side that has no value at all: the edit after which it has the value of the left."""
+    budget = BUDGET_WITHOUT_POINT
+    for mend in candidates(attempt):
+        if (budget := budget - 1) < 0:
+            break
+        with suppress(BayesSymError, TypeError, LookupError):
+            problem = attempt.posed(mend.question)
+            budget -= _cost(problem) // COST_OF_INTEGRAL + problem.left.has(Query) * len(problem.network.draws)
+            is_real = mend.edit.renames or not mend.edit.phrase.startswith("leave out")
+            if is_real and not problem.step.right.is_number and _holds(attempt, problem):
+                return mend
+    return None
 
 
 def repair(attempt: Attempt) -> Mend | None:

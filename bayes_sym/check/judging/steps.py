@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from bayes_sym.check.judging.attempts import Attempt, Comparer
 from bayes_sym.check.judging.doubts import Doubt, doubts
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
-from bayes_sym.check.judging.repairs import repair
+from bayes_sym.check.judging.repairs import repair, revival
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import is_factor
@@ -20,6 +20,8 @@ from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
 from bayes_sym.results import Status
+
+_NO_VALUE = ("diverges", "undefined", "by zero", "twice", "shapes do not fit")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
     if not refuted:
         if any(_is_new_factor(attempt) for attempt in attempts):
             return Finding(Status.GIVEN, "it states the model", first)
+        has_no_value = not first.verdict.comparisons and any(word in first.verdict.reason for word in _NO_VALUE)
+        if has_no_value and (mend := revival(first)):
+            return Finding(Status.REFUTED, f"the right side has no value: {first.verdict.reason}", first, mend)
         return inconclusive(first.verdict.reason, first)
     attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
     # The counterexample and the repair must respect every definition, whichever attempt raised the fewest doubts.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from contextlib import suppress
+from decimal import Context, Decimal
 
 import sympy as sp
 from sympy import Basic, Expr, Mul
@@ -77,16 +78,13 @@ def _point(point: Point) -> Written:
 
 def _shortened(left: str, right: str) -> tuple[str, str]:
     """To as few digits as show the difference."""
-    try:
-        numbers = Decimal(left), Decimal(right)
-    except InvalidOperation:
-        return left, right
-    for digits in range(SHOWN_DIGITS, 20):
-        rounded = [Decimal(f"{number:.{digits}g}").normalize() if number.is_finite() else number for number in numbers]
-        if rounded[0] != rounded[1]:
-            break
-    one, other = (f"{number:f}" if -6 < number.adjusted() < 12 else f"{number:g}" for number in rounded)
-    return one, other
+    with suppress(ArithmeticError):
+        for digits in range(SHOWN_DIGITS, 20):
+            rounded = [Context(prec=digits).normalize(Decimal(number)) for number in (left, right)]
+            if rounded[0] != rounded[1]:
+                one, other = (f"{number:f}" if -6 < number.adjusted() < 12 else f"{number:g}" for number in rounded)
+                return one, other
+    return left, right
 
 
 class _Writer:

@@ -167,6 +167,10 @@ def _statements(pieces: list[_Piece]) -> list[_Piece]:
         following = pieces[position + 1] if position + 1 < len(pieces) else _Piece()
         if done and _belongs(done[-1], piece, following):
             _extend(done[-1], piece)
+            if len(done[-1].atoms) > LONGEST_SIDE and not any(
+                map(_is_relation, reversed(done[-1].atoms[-LONGEST_SIDE:]))
+            ):
+                raise Unreadable(f"it is longer than the limit of {LONGEST_SIDE:,} tokens")
         else:
             done.append(piece)
     return done

@@ -36,11 +36,13 @@ def subscripts(atoms: Sequence[Atom], parse: Parse) -> tuple[Node, ...]:
 def raised(node: Node, atoms: Sequence[Atom], parse: Parse) -> Node:
     """A power, a transpose, or a mark that makes a new name, as in θ*, y^new and θ⁽ᵗ⁾."""
     texts = [atom.text for atom in atoms]
+    if not texts:
+        return node
     if texts in (["T"], ["⊤"]) or (texts == ["'"] and node.kind is not Kind.NAME):
         return Node(Kind.POSTFIX, "⊤", (node,))
     if texts in (["-", "T"], ["-", "⊤"]):
         return Node(Kind.POSTFIX, "⊤", (Node(Kind.POWER, "", (node, Node(Kind.NEGATIVE, "", (number(1),)))),))
-    if node.kind is Kind.NAME and texts:
+    if node.kind is Kind.NAME:
         if texts[0] in _MARKS and (len(texts) == 1 or texts[0] != "+"):
             marked = replace(node, text=f"{node.text}_{_MARKS[texts[0]]}")
             return raised(marked, atoms[1:], parse) if atoms[1:] else marked
