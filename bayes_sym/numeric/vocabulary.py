@@ -31,12 +31,17 @@ CONSTANTS: dict[sp.Basic, Callable[[], Number]] = {
     sp.false: lambda: ZERO,
 }
 
-_ARB_METHODS = "tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh erfi erfinv erfcinv zeta"
+_ARB_METHODS = "asin acos atan sinh cosh tanh asinh acosh atanh erfi erfinv erfcinv zeta"
 
 OF_NUMBERS: dict[type, Callable[..., Scalar]] = {
     **{getattr(sp, name): Function(getattr(arb, name)) for name in _ARB_METHODS.split()},
     sp.sin: f.SIN,
     sp.cos: f.COS,
+    # As ratios, so that their poles and turns are seen.
+    sp.tan: lambda angle: divide(f.SIN(angle), f.COS(angle)),
+    sp.cot: lambda angle: divide(f.COS(angle), f.SIN(angle)),
+    sp.sec: lambda angle: divide(ONE, f.COS(angle)),
+    sp.csc: lambda angle: divide(ONE, f.SIN(angle)),
     sp.atan2: Function(arb.atan2),
     sp.LambertW: Function(arb.lambertw),
     sp.Ei: Function(arb.ei),

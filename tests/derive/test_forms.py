@@ -186,6 +186,7 @@ def test_an_event_is_solved_without_false_roots_or_missed_poles(model, event, pr
     assert float(result.value) == pytest.approx(probability)
 
 
-def test_an_event_that_flickers_without_end_is_inconclusive():
-    result = Model("x ~ Normal(0, 1)").derive("P[sin(1/x) > 2/5]", digits=10)
+@pytest.mark.parametrize("wave", ["sin", "tan"])
+def test_an_event_that_flickers_without_end_is_inconclusive(wave):
+    result = Model("x ~ Normal(0, 1)").derive(f"P[{wave}(1/x) > 2/5]", digits=10)
     assert (result.verdict.status, result.value) == ("inconclusive", None)
