@@ -58,6 +58,7 @@ def test_a_proportionality_names_its_variable_and_factor():
             "gggvr",
         ),
         (r"$\Gamma(a)/b^a = \int_0^\infty x^{a-1} e^{bx} dx$", "r"),
+        ("# A\n$y \\sim Poi(m)$, $m \\sim Exp(1)$\n# B\n$(3 + 4)/p(y) = 12/p(y)$", "ggr"),
         (r"$\log n! \approx n \log n - n$", "i"),
         (r"$p(\theta | y) \propto p(y | \theta)$", "i"),
         (r"$p(\theta | y) = p(y | \theta) p(\theta)$", "r"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
@@ -186,6 +187,17 @@ def _special_case(attempt: Attempt, problem: Problem, vanished: frozenset[Symbol
     return ""
 
 
+def _has_same_densities(left: Node, right: Node) -> bool:
+    """Whether they are only carried along, as p(y) is, so that it does not matter which model gives them a value."""
+    nodes = (*left.walk(), *right.walk())
+    if any(forms.query_named(node) for node in nodes):
+        return False
+    if any(node.kind in (Kind.INTEGRAL, Kind.SUM) and any(map(forms.is_density, node.walk())) for node in nodes):
+        return False
+    one, other = (Counter(filter(forms.is_density, side.walk())) for side in (left, right))
+    return bool(one) and one == other and not any(node.text in ("∑", "∂") for node in nodes)
+
+
 def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     line, trace, question = attempt.context.line, problem.translator.trace, attempt.question
     for definition in trace.definitions:
@@ -199,6 +211,8 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
                 True,
                 True,
             )
+    if _has_same_densities(question.left, question.right):
+        return
     for drawn in trace.statements:
         if line.distance(drawn.line) is not Distance.NEAR:
             labels = set(attempt.context.usage.labels(question.right))
