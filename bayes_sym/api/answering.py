@@ -10,8 +10,8 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.api.instances import Instance, exact_statistics
 from bayes_sym.api.points import broken, culprit
 from bayes_sym.api.variants import specialised
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.engine import derive, index_ranges
-from bayes_sym.derive.scope import Declined
 from bayes_sym.errors import DoesNotExist, InputError
 from bayes_sym.expressions.arrays import Element, Vector
 from bayes_sym.expressions.exact import Point, Value, substitute

@@ -15,11 +15,11 @@ from bayes_sym.api.model import Model
 from bayes_sym.api.proofs import concluded, judge_all, plain
 from bayes_sym.api.result import Result
 from bayes_sym.derive.algebra import factored, factors
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.engine import derive
 from bayes_sym.derive.matching import closed_root, domain_of, matched
 from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.ranges import reduced, threshold, truth
-from bayes_sym.derive.scope import Declined
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import BayesSymError, DoesNotExist, InputError
 from bayes_sym.expressions.arrays import Vector, fresh

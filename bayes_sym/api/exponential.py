@@ -11,9 +11,9 @@ from sympy import Expr, Symbol
 from bayes_sym.api.answering import answer_at, checked_digits
 from bayes_sym.api.model import Model
 from bayes_sym.api.result import Result
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.exponential.analysis import analyse
 from bayes_sym.derive.exponential.factors import NoExponentialFamily
-from bayes_sym.derive.scope import Declined
 from bayes_sym.errors import DoesNotExist, InputError, did_you_mean
 from bayes_sym.expressions.conditions import IsInteger, conjuncts
 from bayes_sym.expressions.supports import Range

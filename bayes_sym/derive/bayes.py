@@ -8,6 +8,7 @@ from dataclasses import replace
 from sympy import Add, Dummy, Expr, Integral, Sum
 
 from bayes_sym.derive.algebra import size
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.elimination import Branch, Elimination, Stage
 from bayes_sym.derive.integrals import sum_of
 from bayes_sym.derive.integrand import Variable, never_negative, values_of
@@ -16,7 +17,7 @@ from bayes_sym.derive.narration import BayesSteps
 from bayes_sym.derive.nodes import Node, needed
 from bayes_sym.derive.problem import Problem
 from bayes_sym.derive.rules import RULES, SUMS_FIRST
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import ONE, Term, shared_bounds, whole
 from bayes_sym.derive.tidy import kernel_formula, without_constant

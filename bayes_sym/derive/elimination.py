@@ -17,13 +17,14 @@ from bayes_sym.derive.rules import MIXTURES_FIRST, RULES, Rule, integrate
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import Term, partition
-from bayes_sym.derive.tidy import tidy
+from bayes_sym.derive.tidy import gathered, tidy
 from bayes_sym.expressions.conditions import ForAll
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import REALS, Range
 
 MOST_FAILURES = 24
 MOST_TERMS = 3000
+MOST_UNGATHERED = 6
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Elimination:
     def _pieces(self, term: Term, variable: Variable, others: Sequence[Variable], scope: Scope) -> Pieces:
         """The term's integral, with what it needs assumed."""
         if isinstance(variable.support, Range):
-            pieces = integrate(term, variable, scope.facts, MIXTURES_FIRST if self.laws else self.rules)
+            pieces = integrate(term, variable, scope.facts, MIXTURES_FIRST if self.laws else self.rules, scope.budget)
         else:
             pieces = integrate_array(term, variable, values_of(others), scope.facts)
         for piece in pieces or ():
@@ -136,6 +137,8 @@ class Elimination:
         for branch, piece in found:
             nodes = (law_node(piece.law, [variable]), *branch.nodes) if self.laws and piece.law else ()
             branches.append(Branch(tidy(piece.term, scope.facts), nodes))
+        if not self.laws and left and len(branches) > MOST_UNGATHERED:
+            branches = list(map(Branch, gathered([branch.term for branch in branches], values_of(others), scope.facts)))
         reason = f"{'sum' if variable.support.discrete else 'integrate'} out `{variable.value}`"
         reason += f": {found[0][1].reason}" if found else ""
         return Stage(

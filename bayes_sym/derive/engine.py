@@ -11,6 +11,7 @@ from bayes_sym.derive import estimates, information
 from bayes_sym.derive.arrays.entries import with_known_totals
 from bayes_sym.derive.arrays.matching import neat
 from bayes_sym.derive.arrays.matrices import plain
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.densities import Distribution, distribution
 from bayes_sym.derive.evidence import Evidence, assume_thresholds_inside
 from bayes_sym.derive.integrals import closed
@@ -19,7 +20,7 @@ from bayes_sym.derive.moments import expectation
 from bayes_sym.derive.nodes import symbol_of
 from bayes_sym.derive.posterior import Posterior, condition_on
 from bayes_sym.derive.presentation import presented
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import InputError
 from bayes_sym.expressions import queries

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from sympy import Expr, S
 
 from bayes_sym.derive.arrays.matrices import plain
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.densities import Distribution
 from bayes_sym.derive.integrals import closed
 from bayes_sym.derive.integrand import Variable
@@ -14,7 +15,7 @@ from bayes_sym.derive.moments import expectation
 from bayes_sym.derive.nodes import Node, law_node
 from bayes_sym.derive.posterior import Posterior
 from bayes_sym.derive.ranges import truth
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.conditions import below

@@ -8,10 +8,11 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
 
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.elimination import Elimination, Stage
 from bayes_sym.derive.integrand import Variable, values_of
 from bayes_sym.derive.ranges import range_of
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, terms_of, whole
 from bayes_sym.derive.tidy import kernel_formula, total
 from bayes_sym.expressions.arrays import Element, fresh

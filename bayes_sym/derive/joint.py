@@ -10,12 +10,13 @@ from sympy import Eq, Expr, Product, Sum, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.arrays.matrices import plain
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.elimination import MOST_TERMS, Elimination
 from bayes_sym.derive.integrals import closed, unevaluated
 from bayes_sym.derive.integrand import Variable, values_of
 from bayes_sym.derive.nodes import Node, wholes_of
 from bayes_sym.derive.plates import reduce_plates
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import ONE, Term, product, shared_bounds, term_of, terms_of, whole
 from bayes_sym.derive.tidy import total
 from bayes_sym.expressions.arrays import Element, Greatest, Least

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from sympy import Expr, S, Sum
 
 from bayes_sym.derive.arrays.matrices import plain
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.elimination import Branch, Elimination, Stage
 from bayes_sym.derive.integrand import Diverges, Variable
 from bayes_sym.derive.joint import joint
 from bayes_sym.derive.narration import by_name, closing_reason, integration_rows
 from bayes_sym.derive.nodes import sample_size, symbol_of, wholes_of
 from bayes_sym.derive.posterior import Posterior
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import Term, term_of, terms_of
 from bayes_sym.errors import DoesNotExist

@@ -8,11 +8,12 @@ from itertools import combinations
 import sympy as sp
 from sympy import Add, Expr, Mul, Ne, Sum, Tuple
 
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.integrals import sum_of
 from bayes_sym.derive.marginals import marginal
 from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.posterior import Posterior
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, whole
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.arrays import Element

@@ -11,12 +11,13 @@ from sympy import Basic, Expr
 from bayes_sym.derive.arrays.explicit import entry_by_entry
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.bayes import solve
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.elimination import Branch, Elimination
 from bayes_sym.derive.evidence import Evidence
 from bayes_sym.derive.integrand import Diverges
 from bayes_sym.derive.nodes import Node, needed, node_of, symbol_of, wholes_of
 from bayes_sym.derive.problem import pose
-from bayes_sym.derive.scope import Declined, Scope
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import ONE, term_of
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element

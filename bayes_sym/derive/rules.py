@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 import sympy as sp
-from sympy import Add, Expr, S, Symbol, Tuple
+from sympy import Add, Dummy, Expr, S, Symbol, Tuple
 
 from bayes_sym.derive.algebra import is_zero, simplest
+from bayes_sym.derive.budget import Budget
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.integrand import Diverges, Integrand, Piece, Pieces, Variable
 from bayes_sym.derive.polynomials import linear, monomials
@@ -18,7 +19,7 @@ from bayes_sym.derive.recognition import Match, best_spelling, match_family, mat
 from bayes_sym.derive.recurrence import by_parts
 from bayes_sym.derive.statistics import Form
 from bayes_sym.derive.substitution import by_substitution
-from bayes_sym.derive.terms import Term, power_term, term_of, terms_of
+from bayes_sym.derive.terms import Term, power_term, product, term_of, terms_of
 from bayes_sym.derive.tilting import tilted
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import fresh
@@ -86,32 +87,38 @@ def by_cases(job: Integrand) -> Pieces:
     return job.again(sides, "split at the kink") if sides else None
 
 
-def by_binomial_theorem(job: Integrand) -> Pieces:
-    """(c + s·d)ᵐ = Σⱼ C(m, j) cᵐ⁻ʲ (s·d)ʲ, where d is the distance from an end, and no term is negative."""
+def _from_an_end(job: Integrand) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
+    """The linear bases with whole powers, as (base, c, s, d): base = c + s·d, and none of the three is negative."""
     v, facts = job.v, job.facts
     for base, power in job.term.powers.items():
         counts = not power.has(v) and facts.integer(power) and facts.nonnegative(power)
-        if job.span.discrete or not (counts and (line := linear(base, v, facts)) and (sign := facts.sign(line[1]))):
-            continue
-        end = job.span.lo if sign > 0 else job.span.hi
-        if (
-            end.is_infinite
-            or is_zero(least := simplest(base.xreplace({v: end}), facts))
-            or not facts.nonnegative(least)
-        ):
-            continue
-        j = new_index(job.term, facts)
-        rest, under = job.term.without(base), Term(limits=(Tuple(j, 0, power),))
-        known = facts.also(under.region)
-        general = term_of(sp.binomial(power, j), known) * power_term(least, power - j, known)
-        general *= power_term(sign * line[1], j, known) * power_term(sign * (v - end), j, known)
-        if power.is_Integer and power < MOST_WRITTEN_OUT:
-            terms = [rest * general.at({j: S(k)}, facts) for k in range(power + 1)]
-        else:
-            terms = [rest * general * under]
-        if pieces := job.again(terms, "expand by the binomial theorem, and recognise each term"):
-            return pieces
-    return None
+        if counts and (line := linear(base, v, facts)) and (sign := facts.sign(line[1])):
+            end = job.span.lo if sign > 0 else job.span.hi
+            least = S.Zero if end.is_infinite else simplest(base.xreplace({v: end}), facts)
+            if not is_zero(least) and facts.nonnegative(least):
+                yield base, least, sign * line[1], sign * (v - end)
+
+
+def by_binomial_theorem(job: Integrand) -> Pieces:
+    """(c + s·d)ᵐ = Σⱼ C(m, j) cᵐ⁻ʲ (s·d)ʲ, where d is the distance from an end, and no term is negative."""
+    facts, powers, d = job.facts, job.term.powers, Dummy("d")
+    found = [] if job.span.discrete else list(_from_an_end(job))
+    short = [part for part in found if powers[part[0]].is_Integer and powers[part[0]] < MOST_WRITTEN_OUT]
+    if short:
+        # Those that start from the same end make one polynomial.
+        together = [part for part in short if part[3] == short[0][3]]
+        expanded = monomials(sp.Mul(*((c + s * d) ** powers[base] for base, c, s, _ in together)), [d], facts)
+        rest = job.term.without(*(part[0] for part in together))
+        terms = [rest * term_of(c, facts) * term_of(m, facts).at({d: short[0][3]}, facts) for m, c in expanded.items()]
+    elif found:
+        (base, least, slope, distance), j = found[0], new_index(job.term, facts)
+        under = Term(limits=(Tuple(j, 0, powers[base]),))
+        known = facts.also(under.ranges)
+        parts = ((sp.binomial(powers[base], j), S.One), (least, powers[base] - j), (slope, j), (distance, j))
+        terms = [product((power_term(*part, known) for part in parts), job.term.without(base) * under)]
+    else:
+        return None
+    return job.again(terms, "expand by the binomial theorem, and recognise each term")
 
 
 def expansions(term: Term, v: Expr, facts: Facts) -> Iterator[list[Term]]:
@@ -256,14 +263,17 @@ def _few_values(term: Term, variable: Variable, facts: Facts) -> list[Expr] | No
     return [span.lo + step for step in range(count)] if count.is_Integer and count <= MOST_WRITTEN_OUT else None
 
 
-def integrate(term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, ...] = RULES, depth: int = 0) -> Pieces:
+def integrate(
+    term: Term, variable: Variable, facts: Facts, rules: tuple[Rule, ...], budget: Budget, depth: int = 0
+) -> Pieces:
     """The integral or sum of the term over the variable, within the term's own bounds."""
     v = variable.value
     if term.vanishes:
         return []
     if depth > DEEPEST or any(limit.has(v) for limit in term.limits):
         return None
-    deeper = partial(integrate, rules=rules, depth=depth + 1)
+    budget.spend()
+    deeper = partial(integrate, rules=rules, budget=budget, depth=depth + 1)
     known = facts.also(term.ranges)
     if (values := _few_values(term, variable, known)) is not None:
         return [Piece(term.at({v: value}, known), "write out the sum") for value in values]

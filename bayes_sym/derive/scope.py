@@ -8,6 +8,7 @@ from copy import copy
 from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from bayes_sym.derive.budget import Budget
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element, fresh
@@ -19,13 +20,10 @@ from bayes_sym.model.shapes import shape_of
 from bayes_sym.results import Definition, Relation, Step, expand_definitions
 
 
-class Declined(Exception):
-    """The engine has no way to write this quantity down. The argument says why."""
-
-
 class Scope:
     def __init__(self, network: Network, known: Conditions, taken: Iterable[Symbol]) -> None:
         self.network = network
+        self.budget = Budget()
         self.facts = Facts(known, network.shapes)
         self.assumed: Conditions = ()
         self.definitions: tuple[Definition, ...] = ()

@@ -86,7 +86,9 @@ class _Reader:
         self.constant *= free
         self._exponent(rest.exponent)
         for base, power in rest.powers.items():
-            if not base.has(*self.variables):
+            if base is S.Zero:
+                self.add(Form.OTHER, sp.Pow(base, power), (), S.One)
+            elif not base.has(*self.variables):
                 self._growth(base, power)
             elif power.has(*self.variables):
                 self._exponent(power * sp.log(base))

@@ -85,7 +85,7 @@ class Term:
         free: dict[Expr, Expr] = {}
         rest: dict[Expr, Expr] = {}
         for base, power in self.powers.items():
-            if base.has(*variables) or (whole_powers and power.has(*variables)):
+            if base.has(*variables) or ((whole_powers or base is S.Zero) and power.has(*variables)):
                 rest[base] = power
             else:
                 for side, part in zip((free, rest), partition(power, variables), strict=True):

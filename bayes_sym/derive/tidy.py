@@ -158,6 +158,20 @@ def total(terms: Iterable[Term], facts: Facts) -> Expr:
     return simplest(Add(*parts), facts) if 1 < len(parts) < 5 else Add(*parts)
 
 
+def gathered(terms: Iterable[Term], variables: Sequence[Expr], facts: Facts) -> list[Term]:
+    """Terms with the same sum, where no two differ only by a factor that is free of the variables."""
+    groups: dict[Hashable, tuple[Term, list[Term]]] = {}
+    for position, term in enumerate(terms):
+        free, rest = term.split(variables, whole_powers=True)
+        plain = not (free.limits or free.bounds or free.cancelled)
+        key = (frozenset(rest.powers.items()), rest.exponent, frozenset(rest.bounds)) if plain else position
+        groups.setdefault(key, (rest, []))[1].append(free)
+    sums = (
+        (rest, parts[0] if len(parts) == 1 else term_of(total(parts, facts), facts)) for rest, parts in groups.values()
+    )
+    return [rest * weight for rest, weight in sums if not weight.vanishes]
+
+
 def tidied(expression: Expr, facts: Facts) -> Expr:
     return total((term_of(part, facts) for part in Add.make_args(expression)), facts)
 

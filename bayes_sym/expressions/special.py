@@ -34,6 +34,8 @@ class RegularizedBeta(_Cdf):
     def eval(cls, a: Expr, b: Expr, x: Expr) -> Expr | None:
         if x is S.Zero or x is S.One:
             return x
+        if b is S.Zero:
+            return b
         if b is S.One:
             return x**a
         if a is S.One:

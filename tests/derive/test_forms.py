@@ -1,6 +1,7 @@
 """What each rule derives, as it is printed. Every expectation is a textbook result, and is verified as well."""
 
 import pytest
+from sympy import Rational
 
 from bayes_sym import DoesNotExist, Model
 from bayes_sym.render.text import text
@@ -94,6 +95,7 @@ def test_form(model, query, form):
         ("z ~ Bernoulli(w); x ~ Normal(z*d, var=1)", "z | x"),
         (MULTINOMIAL, "Entropy[t]"),
         (TWO_SAMPLES, "d | x, y"),
+        ("u ~ Geometric(1/3, start=1); x ~ Binomial(u, 1/4)", "u | x"),
         ("x ~ Exponential(rate=a); y ~ Exponential(rate=b)", "E[max(x, y)]"),
         ("u ~ Truncated(Beta(a, b), 0, 1/2); y ~ Binomial(k, u)", "E[u | y > 1]"),
     ],
@@ -184,6 +186,28 @@ def test_an_event_is_solved_without_false_roots_or_missed_poles(model, event, pr
     result = Model(model).derive(f"P[{event}]", digits=10)
     assert result.verified, result.verdict.reason
     assert float(result.value) == pytest.approx(probability)
+
+
+def test_a_chain_of_switches_takes_a_step_a_link():
+    links = (f"z{k + 1} ~ Bernoulli(1/5 + z{k}/2)" for k in range(16))
+    result = Model("; ".join(["z0 ~ Bernoulli(1)", *links])).derive("P[z16 = 1]", verify=False)
+    # p ↦ 1/5 + p/2 halves the distance to 2/5.
+    assert result.expression == Rational(2, 5) + Rational(3, 5) / 2**16
+
+
+def test_many_unequal_trials_make_one_polynomial():
+    trials = [f"x{k} ~ Bernoulli(t/{k + 2})" for k in range(14)]
+    failures = ", ".join(f"x{k} = 0" for k in range(14))
+    result = Model("; ".join(["t ~ Beta(2, 3)", *trials])).derive(f"t | {failures}", digits=10)
+    assert result.verified
+    assert len(result.law.components) == 15
+
+
+def test_a_derivation_that_is_too_much_work_is_inconclusive(monkeypatch):
+    monkeypatch.setattr("bayes_sym.derive.budget.MOST_INTEGRALS", 1)
+    verdict = Model(BINOMIAL).derive("Var[x]").verdict
+    assert verdict.status == "inconclusive"
+    assert "more than 1 integrals" in verdict.reason
 
 
 @pytest.mark.parametrize("wave", ["sin", "tan"])

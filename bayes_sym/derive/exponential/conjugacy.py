@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from sympy import Expr, Product, Symbol
 
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.engine import derive
 from bayes_sym.derive.exponential.setting import Setting, Titled
-from bayes_sym.derive.scope import Declined
 from bayes_sym.derive.terms import exponential, power_term, product
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Density

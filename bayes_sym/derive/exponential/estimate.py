@@ -10,12 +10,12 @@ import sympy as sp
 from sympy import Add, Dummy, Expr, S, Sum, Symbol, Tuple
 
 from bayes_sym.derive.algebra import simplest
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.engine import derive
 from bayes_sym.derive.exponential.information import Information
 from bayes_sym.derive.exponential.setting import Setting, Titled, dot
 from bayes_sym.derive.matching import matched
 from bayes_sym.derive.ranges import reduced, truth
-from bayes_sym.derive.scope import Declined
 from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Vector
