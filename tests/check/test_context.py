@@ -59,6 +59,8 @@ def test_a_proportionality_names_its_variable_and_factor():
         ),
         (r"$\Gamma(a)/b^a = \int_0^\infty x^{a-1} e^{bx} dx$", "r"),
         ("# A\n$y \\sim Poi(m)$, $m \\sim Exp(1)$\n# B\n$(3 + 4)/p(y) = 12/p(y)$", "ggr"),
+        (r"$t \sim Be(a, b)$, $y \sim Bin(n, t)$ and $E[y/t^2] = n/t$", "ggv"),
+        (r"$(105/2, 1/3)^T = (52.5, 0.33)^T$, and $(105/2, 105/2)^T = (52.6, 52.5)^T$", "vr"),
         (r"$\log n! \approx n \log n - n$", "i"),
         (r"$p(\theta | y) \propto p(y | \theta)$", "i"),
         (r"$p(\theta | y) = p(y | \theta) p(\theta)$", "r"),

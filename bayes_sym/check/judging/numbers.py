@@ -29,16 +29,18 @@ def is_close(one: Decimal, other: Decimal) -> bool:
 
 
 class Gauge:
-    def __init__(self, counterexample: Comparison) -> None:
+    def __init__(self, counterexample: Comparison, entry: int | None = None) -> None:
+        self.entry = entry
         self.point, self.other = counterexample.point, counterexample.other
         self._values: dict[tuple[Basic, int], Decimal] = {}
 
     def _value(self, problem: Problem, side: Basic, point: Point) -> Decimal:
-        """Of an array, a weighted sum of its entries."""
+        """Of an array, the one entry, or else a weighted sum of them all."""
         if (side, id(point)) not in self._values:
             self._values[side, id(point)] = Decimal("NaN")
             entries = _entries(value_of(problem.network, side, {**problem.at, **point}, DIGITS))
-            self._values[side, id(point)] = sum((k * entry for k, entry in enumerate(entries, 1)), Decimal(0))
+            weighted = (k * entry for k, entry in enumerate(entries, 1) if self.entry in (None, k))
+            self._values[side, id(point)] = sum(weighted, Decimal(0))
         return self._values[side, id(point)]
 
     def sides(self, problem: Problem) -> tuple[Decimal, Decimal] | None:

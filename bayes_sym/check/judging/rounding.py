@@ -81,14 +81,18 @@ def reconsider(attempt: Attempt, earlier: set[str]) -> None:
     numbers = _may_be_rounded(question, earlier)
     if attempt.problem is None or counterexample is None or not numbers:
         return
-    gauge = Gauge(counterexample)
-    if (found := gauge.sides(attempt.problem)) is None:
-        return
+    count = counterexample.left.count(",") + 1
+    if all(_is_within_rounding(attempt, Gauge(counterexample, entry), numbers) for entry in range(1, count + 1)):
+        attempt.verdict = Verdict(Status.VERIFIED, method=attempt.verdict.method)
+        attempt.notes.append(NOTE)
+
+
+def _is_within_rounding(attempt: Attempt, gauge: Gauge, numbers: list[Node]) -> bool:
+    if attempt.problem is None or (found := gauge.sides(attempt.problem)) is None:
+        return False
     slack = Decimal(0)
     for number in numbers:
         half = Rational(1, 2 * 10 ** places(number))
         moved = (gauge.sides(attempt.posed(nudges={id(number): sign * half})) for sign in (1, -1))
         slack += max((abs(pair[0] - pair[1] - found[0] + found[1]) for pair in moved if pair), default=0)
-    if abs(found[0] - found[1]) <= slack:
-        attempt.verdict = Verdict(Status.VERIFIED, method=attempt.verdict.method)
-        attempt.notes.append(NOTE)
+    return abs(found[0] - found[1]) <= slack

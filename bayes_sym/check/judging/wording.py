@@ -184,8 +184,8 @@ def report(judged: Judged) -> StepReport:
         side.token.source.cell,
         writer.formula(side.tree, judged.relation),
         finding.status,
-        finding.reason,
-        tuple(dict.fromkeys((*finding.notes, *(_readings(attempt) if attempt and is_decided else ())))),
+        finding.reason or "; ".join(finding.notes),
+        tuple(dict.fromkeys(_readings(attempt) if attempt and is_decided else ())),
         counterexample(comparison) if comparison else None,
         writer.repair(finding.mend, attempt.question) if finding.mend and attempt and is_refuted else None,
     )

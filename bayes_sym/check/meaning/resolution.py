@@ -103,7 +103,7 @@ def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
         return asked
     own = variables_of(asked)
     mentioned = {label for tree in trees for label in context.usage.labels(tree)}
-    parents = [s for s in sorted(draws.lineage(t, own) - own, key=str) if draws.draw_of(t, s)]
+    parents = [s for s in sorted(draws.lineage(t, own), key=str) if draws.draw_of(t, s)]
     options: dict[str, Iterable[Basic]] = {f"{text(asked)} as written": ()}
     if fixed := [s for s in parents if draws.label_of(t, s) in mentioned]:
         options[f"{text(asked)} given {', '.join(map(str, fixed))}"] = fixed
