@@ -61,6 +61,11 @@ def test_a_proportionality_names_its_variable_and_factor():
         ("# A\n$y \\sim Poi(m)$, $m \\sim Exp(1)$\n# B\n$(3 + 4)/p(y) = 12/p(y)$", "ggr"),
         (r"$t \sim Be(a, b)$, $y \sim Bin(n, t)$ and $E[y/t^2] = n/t$", "ggv"),
         (r"$(105/2, 1/3)^T = (52.5, 0.33)^T$, and $(105/2, 105/2)^T = (52.6, 52.5)^T$", "vr"),
+        (
+            r"$y \sim Bin(n, p)$, $p \sim Be(\alpha_0, \beta_0)$, "
+            r"$p(y, p) = {n \choose n} p^{\alpha_0+y-1} (1-p)^{\beta_0+n-y-1} / B(\alpha_0, \beta_0)$",
+            "ggr",
+        ),
         (r"$\log n! \approx n \log n - n$", "i"),
         (r"$p(\theta | y) \propto p(y | \theta)$", "i"),
         (r"$p(\theta | y) = p(y | \theta) p(\theta)$", "r"),
