@@ -366,6 +366,10 @@ class Facts:
         for (weight, above, first), (other, under, second) in combinations(logs, 2):
             if weight == -other:
                 yield expression - first - second + weight * sp.log(above.args[0] / under.args[0])
+        constant, varying = expression.as_coeff_Add()
+        weight, rest = varying.as_coeff_Mul()
+        if isinstance(rest, sp.exp) and constant == -weight:
+            yield weight * rest.args[0]
         numerator, denominator = expression.as_numer_denom()
         if not denominator.is_Number:
             yield numerator / denominator

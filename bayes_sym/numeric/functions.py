@@ -142,8 +142,8 @@ def _polygamma(order: arb, value: arb) -> arb:
 
 
 def _beta_cdf(a: arb, b: arb, x: arb) -> arb:
-    if b == 0 and a > 0 and 0 <= x < 1:
-        return arb(0)  # The limit, and the negative binomial's mass below 0.
+    if (a == 0 or b == 0) and a + b > 0 and 0 < x < 1:
+        return arb(int(a == 0))  # The limits. One is the negative binomial's mass below 0.
     if not (a > 0 and b > 0) or x < 0 or x > 1:
         return NAN
     # The series converges well up to the mean, and Iₓ(a, b) = 1 − I₁₋ₓ(b, a).

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import Add, Integral, Max, Min, Mul, Rational, Sum, gamma, log, sqrt, symbols
+from sympy import Add, Integral, Max, Min, Mul, Rational, Sum, exp, gamma, log, sqrt, symbols
 
 from bayes_sym.expressions.arrays import Dot, Each, Element, Greatest, Identity, Inverted, Least, Transposed
 from bayes_sym.expressions.conditions import ForAll, IsInteger, IsPositiveDefinite
@@ -27,7 +27,17 @@ FACTS = Facts(
 
 @pytest.mark.parametrize(
     "expression",
-    [b, a + n - k, b + k - 1, a + n - Sum(entry, plate), Max(b, c) - a, 1 - a / b, a + log(b) - log(a), a + c**2],
+    [
+        b,
+        a + n - k,
+        b + k - 1,
+        a + n - Sum(entry, plate),
+        Max(b, c) - a,
+        1 - a / b,
+        1 - exp(-a),
+        a + log(b) - log(a),
+        a + c**2,
+    ],
 )
 def test_positive(expression):
     assert FACTS.positive(expression)
@@ -50,7 +60,26 @@ def test_definiteness():
     assert facts.definite(Dot(A, X)) is Bound.NONE
 
 
-PARTS = [a, b, c, n, k, b - a, n - k, k - 1, 1 / b, c**2, sqrt(a), log(a), log(b), Max(a, c), Min(b, k), a - c]
+PARTS = [
+    exp(c),
+    exp(-a),
+    a,
+    b,
+    c,
+    n,
+    k,
+    b - a,
+    n - k,
+    k - 1,
+    1 / b,
+    c**2,
+    sqrt(a),
+    log(a),
+    log(b),
+    Max(a, c),
+    Min(b, k),
+    a - c,
+]
 TERMS = st.tuples(st.sampled_from([1, 1, 2, -1]), st.lists(st.sampled_from(PARTS), max_size=2))
 SMALL = st.sampled_from([Rational(1, 100), Rational(1, 2), 1, 2, 50]).map(Rational)
 
