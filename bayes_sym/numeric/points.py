@@ -146,6 +146,9 @@ class _Choice:
         if not isfinite(lo):
             return fmpq(floor(hi + 1e-9) - offset if isfinite(hi) else sign * offset)
         first = ceil(lo - 1e-9)
+        if style is Style.ORDINARY and first + 2 <= hi + 1e-9 < first + offset + 1:
+            # At either end of its range a count hides a lost binomial coefficient.
+            return fmpq(self.random.randint(first + 1, floor(hi + 1e-9) - 1))
         if first + offset > hi or (style is Style.HIGH and isfinite(hi) and kind is Kind.COUNT):
             last = max(first, floor(hi + 1e-9))
             return fmpq(last if style is Style.HIGH and not attempt else self.random.randint(first, last))

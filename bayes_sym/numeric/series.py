@@ -72,6 +72,8 @@ class _Series:
             if len(sizes) - best > 4:
                 break
         if points[best] > FARTHEST_PEAK and self.last is None and not self.term(points[best]).contains(0):
+            if sizes[-1] < sizes[best] / 2:
+                raise Undecided("the largest terms of the sum lie too far out")
             raise Divergent("the sum diverges")
         lo, hi = points[max(best - 1, 0)], points[min(best + 1, len(points) - 1)]
         while hi - lo > 8:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, permutations
 from typing import NamedTuple
 
-from sympy import Basic, Expr
+from sympy import Basic, Eq, Expr
 
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.exact import Point
+from bayes_sym.expressions.queries import Probability
 from bayes_sym.numeric.arrays import Quantity, scalar
-from bayes_sym.numeric.balls import INFINITY, is_exactly, precision
+from bayes_sym.numeric.balls import INFINITY, Number, is_exactly, precision
 from bayes_sym.numeric.effort import Divergent, Effort, Undefined
 from bayes_sym.numeric.points import Style
 from bayes_sym.numeric.scope import Scope, key
@@ -24,6 +25,7 @@ from bayes_sym.verify.tally import ATTEMPTS, FEWEST_POINTS, Tally
 from bayes_sym.verify.trials import Trials, styles
 
 ROUND_ATTEMPTS = 6
+SURE = 1e-12
 
 
 class Found(NamedTuple):
@@ -45,10 +47,11 @@ class StepJudge:
         self.tally = Tally(self.trials, standard)
         self.fixed = self.trials.fixed(at)
         self.is_single = all(key(symbol) in self.fixed for symbol in self.trials.shown)
-        # A step about a named density is meant inside its support, unless there is no such point.
+        # A step about a named density or an event is meant inside the support, unless there is no such point.
         self.inside = self.trials.supports(self.sides)
+        self.open = {symbol for symbol in self.trials.open_symbols(self.sides) if key(symbol) not in self.fixed}
         if self.inside and self.draw(Style.ORDINARY) is None:
-            self.inside = []
+            self.inside, self.open = [], set()
 
     def draw(self, style: Style, *also: Basic) -> Scope | None:
         return self.trials.draw(style, self.fixed, (*self.inside, *also))
@@ -69,12 +72,23 @@ class StepJudge:
 
     def _is_wrong(self, found: Found) -> bool:
         """A drawn point that falls on the edge of a case or a support, by chance, shows nothing."""
-        if found.finding.outcome is not Outcome.DIFFER:
+        if found.finding.outcome is not Outcome.DIFFER or self._is_out_of_range(found.finding):
             return False
         trials = self.trials
         edges = [*trials.memberships, *self.inside, *trials.switches(self.sides)]
         drawn = [edge for edge in edges if not all(key(symbol) in self.fixed for symbol in edge.free_symbols)]
         return not any(scope is not None and trials.is_on_edge(drawn, scope) for scope in (found.scope, found.other))
+
+    def _is_out_of_range(self, finding: Finding) -> bool:
+        """Whether an open threshold has made an event sure or impossible, where the formula is no probability.
+
+        So P[u < x < v] = F(v) - F(u) is not refuted by a point with v < u.
+        """
+        for part, (own, other) in zip(self.sides, permutations(finding.sides), strict=True):
+            is_open = isinstance(part, Probability) and not part.args[0].has(Eq) and part.args[0].has(*self.open)
+            if is_open and isinstance(own, Number) and isinstance(other, Number):
+                return min(abs(float(own)), abs(float(own) - 1)) < SURE and not 0 <= float(other) <= 1
+        return False
 
     def _points(self, wanted: int) -> Iterator[tuple[Scope | None, Style]]:
         indicated = self.trials.indicated(self.sides)

@@ -66,3 +66,8 @@ def test_points_repeat_and_contradictions_give_none():
     assert points([a, b], a < b) == points([a, b], a < b)
     assert set(points([a, b], a < b, b < 0, a > 0)) == {None}
     assert set(points([a, b], a <= b, b <= a)) == {None}
+
+
+def test_an_ordinary_count_lies_strictly_inside_its_range():
+    binomial = (IsInteger(a), IsInteger(b), a >= 1, b >= 0, b <= a)
+    assert all(0 < point[b] < point[a] for point in points([a, b], *binomial, styles=[Style.ORDINARY] * 40))

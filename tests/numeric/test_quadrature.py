@@ -152,6 +152,11 @@ def test_divergence_is_found(expression):
         value_of(Network(), expression, {})
 
 
+def test_a_sum_that_peaks_very_far_out_is_not_called_divergent():
+    with pytest.raises(Undecided, match="too far out"):
+        value_of(Network(), Sum(k**20 * exp(-k / 10**29), (k, 1, oo)), {})
+
+
 def test_an_oscillating_tail_is_undecided():
     with pytest.raises(Undecided):
         value_of(Network(), Integral(sin(x) / x, HALF_LINE), {})
