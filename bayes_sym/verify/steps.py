@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, permutations
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from sympy import Basic, Eq, Expr
 
 from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.conditions import Conditions
+from bayes_sym.expressions.conditions import Conditions, IsInteger
 from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Probability
 from bayes_sym.numeric.arrays import Quantity, scalar
@@ -18,14 +19,13 @@ from bayes_sym.numeric.effort import Divergent, Effort, Undefined
 from bayes_sym.numeric.points import Style
 from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.terms import divide
-from bayes_sym.results import Verdict
+from bayes_sym.results import Status, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, side
 from bayes_sym.verify.meaning import Meaning
 from bayes_sym.verify.tally import ATTEMPTS, FEWEST_POINTS, Tally
 from bayes_sym.verify.trials import Trials, styles
 
 ROUND_ATTEMPTS = 6
-SURE = 1e-12
 
 
 class Found(NamedTuple):
@@ -52,6 +52,10 @@ class StepJudge:
         self.open = {symbol for symbol in self.trials.open_symbols(self.sides) if key(symbol) not in self.fixed}
         if self.inside and self.draw(Style.ORDINARY) is None:
             self.inside, self.open = [], set()
+        self.counts = {part.subject for part in self.inside if isinstance(part, IsInteger)}
+        ranged = set(self.inside).intersection(self.trials.thresholds(self.sides))
+        self.confined = self.open & set().union(*(part.free_symbols for part in ranged))
+        """The thresholds that were only tried within the range of their events."""
 
     def draw(self, style: Style, *also: Basic) -> Scope | None:
         return self.trials.draw(style, self.fixed, (*self.inside, *also))
@@ -72,22 +76,30 @@ class StepJudge:
 
     def _is_wrong(self, found: Found) -> bool:
         """A drawn point that falls on the edge of a case or a support, by chance, shows nothing."""
-        if found.finding.outcome is not Outcome.DIFFER or self._is_out_of_range(found.finding):
+        if found.finding.outcome is not Outcome.DIFFER or self._is_out_of_range(found):
             return False
         trials = self.trials
-        edges = [*trials.memberships, *self.inside, *trials.switches(self.sides)]
+        inside = [edge for edge in self.inside if not edge.free_symbols & self.counts]
+        edges = [*trials.memberships, *inside, *trials.switches(self.sides)]
         drawn = [edge for edge in edges if not all(key(symbol) in self.fixed for symbol in edge.free_symbols)]
         return not any(scope is not None and trials.is_on_edge(drawn, scope) for scope in (found.scope, found.other))
 
-    def _is_out_of_range(self, finding: Finding) -> bool:
-        """Whether an open threshold has made an event sure or impossible, where the formula is no probability.
+    def _is_out_of_range(self, found: Found) -> bool:
+        """Whether an open threshold has made an event sure or impossible, as z = 2 does in P[xy < z] on the square.
 
-        So P[u < x < v] = F(v) - F(u) is not refuted by a point with v < u.
+        A count's range includes the threshold at which that happens, so there a side must also be no probability.
         """
-        for part, (own, other) in zip(self.sides, permutations(finding.sides), strict=True):
-            is_open = isinstance(part, Probability) and not part.args[0].has(Eq) and part.args[0].has(*self.open)
-            if is_open and isinstance(own, Number) and isinstance(other, Number):
-                return min(abs(float(own)), abs(float(own) - 1)) < SURE and not 0 <= float(other) <= 1
+        may_be_chances = all(isinstance(value, Number) and 0 <= float(value) <= 1 for value in found.finding.sides)
+        for event in sorted({event for part in self.sides for event in part.atoms(Probability)}, key=str):
+            thresholds = self.open & event.args[0].free_symbols
+            is_count = thresholds & self.counts or self.trials.are_whole(thresholds)
+            if not thresholds or event.args[0].has(Eq) or (is_count and may_be_chances):
+                continue
+            if self.meaning.network.free(event) <= self.trials.symbols:
+                chance, square = (side(self.meaning, part, found.scope) for part in (event, event**2))
+                if self.tally.compare(chance, square).outcome in (Outcome.AGREE, Outcome.VANISH):
+                    self.confined |= thresholds
+                    return True
         return False
 
     def _points(self, wanted: int) -> Iterator[tuple[Scope | None, Style]]:
@@ -121,7 +133,12 @@ class StepJudge:
             tally.record(*found)
         if lopsided and len(lopsided) == len(tally.skipped) and not (tally.agreed or tally.undecided):
             return tally.refuted("one side diverges at every point tried, and the other is finite", *lopsided[0])
-        return tally.verdict(min(points, FEWEST_POINTS), self.is_single)
+        verdict = tally.verdict(min(points, FEWEST_POINTS), self.is_single)
+        if verdict.status is Status.VERIFIED and self.confined:
+            return replace(
+                verdict, reason=f"{', '.join(sorted(map(str, self.confined)))} within the range of the event"
+            )
+        return verdict
 
 
 class ProportionJudge(StepJudge):

@@ -13,7 +13,7 @@ from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, ForAll, Indicator, IsInteger, IsSimplex, below, conjuncts
 from bayes_sym.expressions.exact import Point
 from bayes_sym.expressions.queries import Query, Under
-from bayes_sym.expressions.supports import Range, Simplex
+from bayes_sym.expressions.supports import Integers, Range, Simplex
 from bayes_sym.families.law import Pdf
 from bayes_sym.numeric.arrays import to_value
 from bayes_sym.numeric.points import Sampler, Style, loop_limits
@@ -44,6 +44,11 @@ def _outside_queries(expressions: Iterable[Basic]) -> Iterator[Basic]:
         if not isinstance(expression, Query | Under):
             yield expression
             yield from _outside_queries(expression.args)
+
+
+def _terms(expression: sp.Expr) -> list[sp.Expr]:
+    """Without their signs."""
+    return [-term if term.could_extract_minus_sign() else term for term in sp.Add.make_args(expression)]
 
 
 class Trials:
@@ -178,7 +183,7 @@ class Trials:
         """The conditions for their named densities to be defined and not zero, and for their events to be in range."""
         densities = [node for node in _outside_queries(expressions) if isinstance(node, Pdf)]
         inside = [c for node in densities for c in (*node.law.requirements(), *node.law.contains(*node.values))]
-        return self._usable((*inside, *self._thresholds(expressions)))
+        return self._usable((*inside, *self.thresholds(expressions)))
 
     def open_symbols(self, expressions: Sequence[Basic]) -> frozenset[Symbol]:
         """Those that are not the model's, and on which the formula has no cases."""
@@ -186,18 +191,21 @@ class Trials:
         cases = (switch.free_symbols for switch in self.switches(expressions))
         return self.shown.difference(network.constants, network.variables, *cases)
 
-    def _thresholds(self, expressions: Sequence[Basic]) -> Iterator[Basic]:
+    def thresholds(self, expressions: Sequence[Basic]) -> Iterator[Basic]:
         """In P[x = k] or P[x > k] with k open, k is a value that x can take."""
         network, unsettled = self.meaning.network, self.open_symbols(expressions)
         events = {e for part in expressions for query in part.atoms(Query) for e in query.atoms(Relational)}
         for event in sorted(events, key=str):
             for variable, threshold in permutations(event.args):
-                symbol = variable.array if isinstance(variable, Element) else variable
-                is_plain = all(term.is_Atom or (-term).is_Atom for term in sp.Add.make_args(threshold))
                 is_new = threshold.free_symbols & unsettled and not threshold.free_symbols & network.variables
-                if symbol in network.variables and is_plain and is_new:
-                    support = network.draw_of[symbol].support(symbol)
-                    yield from support.contains(threshold) if isinstance(support, Range) else ()
+                if not is_new or not all(term.is_Atom for term in _terms(threshold)):
+                    continue
+                symbols = [term.array if isinstance(term, Element) else term for term in _terms(variable)]
+                ranges = [network.draw_of[s].support(s) if s in network.variables else None for s in symbols]
+                if isinstance(ranges[0], Range) and (variable.is_Symbol or isinstance(variable, Element)):
+                    yield from ranges[0].contains(threshold)
+                elif all(isinstance(support, Integers) for support in ranges):
+                    yield IsInteger(threshold)
 
     def indicated(self, expressions: Iterable[Basic]) -> list[Basic]:
         """The conditions of the indicators in them."""

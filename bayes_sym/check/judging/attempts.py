@@ -236,6 +236,8 @@ class Comparer:
             if key not in self._verdicts:
                 self._verdicts[key] = verdict_on(problem)
             attempt.verdict = self._verdicts[key]
+            if attempt.status is Status.VERIFIED and attempt.verdict.reason:
+                attempt.notes.append(attempt.verdict.reason)
             if attempt.status is Status.REFUTED:
                 rounding.reconsider(attempt, self.rounded)
         except BayesSymError as error:
