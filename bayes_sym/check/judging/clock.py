@@ -23,7 +23,8 @@ def time_limit(seconds: float) -> Iterator[None]:
         while not done.wait(max(deadline - time.process_time(), 0.05)):
             if time.process_time() >= deadline:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-                return
+                # A finalizer or a callback of the garbage collector swallows it, so it is raised until it gets out.
+                done.wait(1)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
