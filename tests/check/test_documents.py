@@ -39,3 +39,10 @@ def test_the_example_has_two_slips_with_their_repairs():
         (21, "multiply n*Var[theta] by n"),
     ]
     assert report.counts["inconclusive"] == 0
+
+
+@pytest.mark.parametrize("slip", ["1{,}1085", "0{,}1185"])
+def test_data_that_were_put_in_do_not_excuse_wrong_arithmetic(slip):
+    text = (HERE / "documents" / "uebung.md").read_text(encoding="utf-8").replace("0{,}1085", slip)
+    steps = [step.status.value for step in check_text(text, suffix="md").steps if step.line == 18]
+    assert steps[:3] == ["verified", "verified", "refuted"]

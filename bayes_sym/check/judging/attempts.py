@@ -19,9 +19,8 @@ from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import BayesSymError
-from bayes_sym.expressions.conditions import Conditions, below
+from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.queries import Probability
-from bayes_sym.expressions.supports import Integers
 from bayes_sym.results import Status, Verdict
 from bayes_sym.verify.judge import judge_step
 
@@ -101,26 +100,10 @@ def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
     verdict = under(problem.conditions)
     if verdict.status is Status.VERIFIED and _is_vacuous(problem, verdict):
         return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried")
-    if verdict.status is Status.VERIFIED and (inside := _untried_interior(problem, verdict)):
-        again = under((*problem.conditions, *inside))
-        return again if again.status is Status.REFUTED else verdict
     if verdict.status is not Status.INCONCLUSIVE or verdict.comparisons:
         return verdict
     fewer = replace(problem, in_passage=True).conditions
     return verdict if fewer == problem.conditions else under(fewer)
-
-
-def _untried_interior(problem: Problem, verdict: Verdict) -> Conditions:
-    """0 < y < n, if every point had the count at an end of its range, where a lost binomial coefficient is 1."""
-    found: list[Basic] = []
-    for symbol, draw in problem.network.draw_of.items():
-        support = draw.support(symbol)
-        points = [tried.point for tried in verdict.comparisons if symbol in tried.point]
-        if isinstance(support, Integers) and support.hi.is_Symbol and not draw.plates and points:
-            ends = ((point[symbol], (support.lo, point.get(support.hi))) for point in points)
-            if all(count in pair for count, pair in ends):
-                found += [below(support.lo, symbol), below(symbol, support.hi)]
-    return tuple(found)
 
 
 def _is_vacuous(problem: Problem, verdict: Verdict) -> bool:

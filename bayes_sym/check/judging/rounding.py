@@ -59,7 +59,10 @@ def _decimals(side: Node) -> Iterator[Node]:
 
 def rounded_results(attempt: Attempt) -> set[str]:
     new = {node.text for node in _decimals(attempt.question.right)} - {n.text for n in _decimals(attempt.question.left)}
-    return new if NOTE in attempt.notes or tolerance(attempt.question) else set()
+    if tolerance(attempt.question):
+        return new
+    # Inside a formula, 0.1 or 0.01 is a datum. Taken as rounded, it would excuse later errors of up to a half.
+    return {text for text in new if len(text.lstrip("0.,")) > 1} if NOTE in attempt.notes else set()
 
 
 def _may_be_rounded(question: Question, earlier: set[str]) -> list[Node]:
