@@ -151,7 +151,7 @@ class Comparison:
 class Verdict:
     status: Status
     reason: str = ""
-    """Why, when it is not verified."""
+    """Why, when it is not verified; for a verified step, the range that it was confined to, if any."""
     digits: int = 0
     """The fewest digits that agreed at any point."""
     method: str = ""

@@ -68,8 +68,7 @@ def conditionals(
 ) -> None:
     """Derive every full conditional, as for a Gibbs sampler."""
     chosen = notation_from(notation)
-    names = [name.strip() for listed in observed or () for name in listed.split(",")]
-    results = bayes_sym.Model(*model_source(model)).full_conditionals(names)
+    results = bayes_sym.Model(*model_source(model)).full_conditionals(_names(observed))
     subjects = (result.answer.claim.query.subject for result in results)
     titles = (", ".join(f"`{getattr(target, 'array', target)}`" for target in subject) for subject in subjects)
     _report(
@@ -96,10 +95,8 @@ def exponential_family(
     With its conjugate prior and update, MLE, Fisher information and Jeffreys prior.
     """
     chosen = notation_from(notation)
-    names = [name.strip() for listed in parameter or () for name in listed.split(",")]
-    _report(
-        bayes_sym.exponential_family(bayes_sym.Model(*model_source(model)), names).results, format, form, steps, chosen
-    )
+    family = bayes_sym.exponential_family(bayes_sym.Model(*model_source(model)), _names(parameter))
+    _report(family.results, format, form, steps, chosen)
 
 
 def bayes_factor(
@@ -130,6 +127,11 @@ def kl(
     """Derive the Kullback-Leibler divergence KL(P || Q)."""
     chosen = notation_from(notation)
     _report(bayes_sym.kl(first, second, at=values(at)), format, form, steps, chosen)
+
+
+def _names(option: list[str] | None) -> list[str]:
+    """From an option that may be repeated, or hold several names with commas between."""
+    return [name.strip() for listed in option or () for name in listed.split(",")]
 
 
 def _report(

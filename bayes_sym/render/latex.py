@@ -6,7 +6,6 @@ import re
 
 from sympy import Basic, Expr, Tuple
 
-from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.queries import Density, Expectation, Query, Under
 from bayes_sym.families.composite import Component, Kernel, Mixture, Shifted, Truncated
 from bayes_sym.families.law import Family, Law, Pdf
@@ -22,11 +21,6 @@ _QUERIES = {"Expectation": "E", "Variance": "Var", "Covariance": "Cov", "Entropy
 def latex(node: Basic, notation: Notation | None = None) -> str:
     """Any expression, condition or law, on one line."""
     return unmarked(LatexPrinter(notation)(node))
-
-
-def latex_conditions(conditions: Conditions, notation: Notation | None = None) -> list[str]:
-    """The conditions, merged for a reader."""
-    return [unmarked(condition) for condition in LatexPrinter(notation).conditions(conditions)]
 
 
 class LatexPrinter(AlgebraPrinter):

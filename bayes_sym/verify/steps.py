@@ -47,13 +47,14 @@ class StepJudge:
         self.tally = Tally(self.trials, standard)
         self.fixed = self.trials.fixed(at)
         self.is_single = all(key(symbol) in self.fixed for symbol in self.trials.shown)
+        unsettled = self.trials.open_symbols(self.sides)
+        ranged = self.trials.thresholds(self.sides, unsettled)
         # A step about a named density or an event is meant inside the support, unless there is no such point.
-        self.inside = self.trials.supports(self.sides)
-        self.open = {symbol for symbol in self.trials.open_symbols(self.sides) if key(symbol) not in self.fixed}
+        self.inside = list(dict.fromkeys((*self.trials.supports(self.sides), *ranged)))
+        self.open = {symbol for symbol in unsettled if key(symbol) not in self.fixed}
         if self.inside and self.draw(Style.ORDINARY) is None:
             self.inside, self.open = [], set()
         self.counts = {part.subject for part in self.inside if isinstance(part, IsInteger)}
-        ranged = set(self.inside).intersection(self.trials.thresholds(self.sides))
         self.confined = self.open & set().union(*(part.free_symbols for part in ranged))
         """The thresholds that were only tried within the range of their events."""
 

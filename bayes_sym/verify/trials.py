@@ -180,10 +180,10 @@ class Trials:
             yield self.sampler.draw((*self.conditions, *also, past), Style.LOW, fixed, attempts=3)
 
     def supports(self, expressions: Sequence[Basic]) -> list[Basic]:
-        """The conditions for their named densities to be defined and not zero, and for their events to be in range."""
+        """The conditions for the named densities in them to be defined and not zero."""
         densities = [node for node in _outside_queries(expressions) if isinstance(node, Pdf)]
         inside = [c for node in densities for c in (*node.law.requirements(), *node.law.contains(*node.values))]
-        return self._usable((*inside, *self.thresholds(expressions)))
+        return self._usable(inside)
 
     def open_symbols(self, expressions: Sequence[Basic]) -> frozenset[Symbol]:
         """Those that are not the model's, and on which the formula has no cases."""
@@ -191,9 +191,10 @@ class Trials:
         cases = (switch.free_symbols for switch in self.switches(expressions))
         return self.shown.difference(network.constants, network.variables, *cases)
 
-    def thresholds(self, expressions: Sequence[Basic]) -> Iterator[Basic]:
-        """In P[x = k] or P[x > k] with k open, k is a value that x can take."""
-        network, unsettled = self.meaning.network, self.open_symbols(expressions)
+    def thresholds(self, expressions: Sequence[Basic], unsettled: frozenset[Symbol]) -> list[Basic]:
+        """In P[x = k] or P[x > k] with k unsettled, k is a value that x can take."""
+        network = self.meaning.network
+        found: list[Basic] = []
         events = {e for part in expressions for query in part.atoms(Query) for e in query.atoms(Relational)}
         for event in sorted(events, key=str):
             for variable, threshold in permutations(event.args):
@@ -203,9 +204,10 @@ class Trials:
                 symbols = [term.array if isinstance(term, Element) else term for term in _terms(variable)]
                 ranges = [network.draw_of[s].support(s) if s in network.variables else None for s in symbols]
                 if isinstance(ranges[0], Range) and (variable.is_Symbol or isinstance(variable, Element)):
-                    yield from ranges[0].contains(threshold)
+                    found += ranges[0].contains(threshold)
                 elif all(isinstance(support, Integers) for support in ranges):
-                    yield IsInteger(threshold)
+                    found.append(IsInteger(threshold))
+        return self._usable(found)
 
     def indicated(self, expressions: Iterable[Basic]) -> list[Basic]:
         """The conditions of the indicators in them."""

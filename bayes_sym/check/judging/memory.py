@@ -46,7 +46,7 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
     query = Translator(context, Reading(), Source.ANY_LAW)(head)
     if not isinstance(query, Query):
         return
-    if _is_of_complement(query) and all(side.tree and forms.is_numeric(side.tree) for side, _ in steps[-1:]):
+    if _is_of_complement(query) and (last := steps[-1][0].tree) and forms.is_numeric(last):
         return
     if (
         (opening := steps[0][1].attempt)
