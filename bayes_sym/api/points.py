@@ -85,6 +85,8 @@ def culprit(condition: Boolean, network: Network, point: Point) -> Boolean:
 
 def broken(conditions: Iterable[Boolean], network: Network, point: Point) -> Boolean | None:
     """The first of the conditions that is false at the point."""
+    if not point:
+        return None
     scalars = {symbol: value for symbol, value in point.items() if not isinstance(value, tuple)}
     touched = [condition for condition in conditions if condition.free_symbols & point.keys()]
     for condition, exact in zip(touched, exact_values(touched, point) if touched else (), strict=True):

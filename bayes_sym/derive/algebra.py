@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import combinations
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, combinations
+from math import gcd, lcm
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
-from sympy.core.cache import cacheit
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.building import add, looks_negative, mul, negated, raised
+from bayes_sym.expressions.contents import has, remembered
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.standard import rational, weighted
 
 HIGHEST_POWER = 24
 MOST_TERMS = 3000
 MOST_GENERATORS = 40
+Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 
 
 class _TooLarge(Exception):
     """The expanded form would be of no use to a reader."""
 
 
-@cacheit
+@remembered
 def size(expression: Basic) -> int:
     """How long an expression is to read."""
     if isinstance(expression, Element | Least | Greatest):
@@ -36,29 +41,29 @@ def size(expression: Basic) -> int:
 
 
 def _whole_power(expression: Expr) -> bool:
-    return expression.is_Pow and expression.exp.is_Integer and abs(expression.exp.p) <= HIGHEST_POWER
+    return expression.is_Pow and (power := expression.args[1]).is_Integer and abs(power.p) <= HIGHEST_POWER
 
 
-def generators(expression: Expr) -> Iterator[Expr]:
+@remembered
+def generators(expression: Expr) -> tuple[Expr, ...]:
+    """Each once, in the order in which they stand."""
     if expression.is_Add or expression.is_Mul:
-        for part in expression.args:
-            yield from generators(part)
-    elif _whole_power(expression):
-        yield from generators(expression.base)
-    elif not expression.is_Rational:
-        yield expression
+        return tuple(dict.fromkeys(chain.from_iterable(map(generators, expression.args))))
+    if _whole_power(expression):
+        return generators(expression.base)
+    return () if expression.is_Rational else (expression,)
 
 
 class _Fraction:
     """An expression as numerator over denominator, in lowest terms."""
 
     def __init__(self, expression: Expr) -> None:
-        self.atoms = list(dict.fromkeys(generators(expression)))
-        if len(self.atoms) > MOST_GENERATORS:
+        self.generators = generators(expression)
+        if len(self.generators) > MOST_GENERATORS:
             raise _TooLarge
-        self.ring = fmpq_mpoly_ctx.get(("x", max(1, len(self.atoms))), "lex")
+        self.ring = fmpq_mpoly_ctx.get(("x", max(1, len(self.generators))), "lex")
         self.one = self.ring.constant(1)
-        self.known = {atom: (gen, self.one) for atom, gen in zip(self.atoms, self.ring.gens(), strict=False)}
+        self.known = {atom: (gen, self.one) for atom, gen in zip(self.generators, self.ring.gens(), strict=False)}
         self.numerator, self.denominator = self._read(expression)
 
     def _read(self, node: Expr) -> tuple[fmpq_mpoly, fmpq_mpoly]:
@@ -85,24 +90,38 @@ class _Fraction:
     def factors(self) -> tuple[Rational, list[tuple[Expr, int]]]:
         (top, over), (bottom, under) = self.numerator.factor(), self.denominator.factor()
         parts = (*over, *((factor, -power) for factor, power in under))
-        return _rational(top / bottom), [(self.written(factor), int(power)) for factor, power in parts]
+        return rational(top / bottom), [(self.written(factor), int(power)) for factor, power in parts]
 
     def written(self, polynomial: fmpq_mpoly) -> Expr:
-        return Add(
+        return add(
             *(
-                Mul(_rational(coefficient), *(atom ** int(k) for atom, k in zip(self.atoms, powers, strict=False) if k))
+                mul(
+                    rational(coefficient),
+                    *(raised(atom, int(k)) for atom, k in zip(self.generators, powers, strict=False) if k),
+                )
                 for powers, coefficient in polynomial.terms()
             )
         )
 
 
-def _rational(number: fmpq) -> Rational:
-    return Rational(int(number.p), int(number.q))
+def _is_multiplied_out(expression: Expr) -> bool:
+    """Whether no sum stands inside a product or a whole power."""
+    factors = (factor for term in Add.make_args(expression) for factor in Mul.make_args(term))
+    return not any(factor.is_Add or (factor.is_Pow and factor.args[0].is_Add) for factor in factors)
+
+
+@remembered
+def _line(expression: Expr) -> dict[Expr, fmpq] | None:
+    """The coefficients of a sum that is of first degree in all its generators together."""
+    if not expression.is_Add:
+        return None
+    terms = {rest: weight for weight, rest in map(weighted, expression.args)}
+    return None if any(term.is_Mul or term.is_Add or _whole_power(term) for term in terms) else terms
 
 
 def is_zero(expression: Expr) -> bool:
     """Whether the expression is zero as a rational function."""
-    if expression.is_Atom:
+    if expression.is_Atom or _is_multiplied_out(expression):
         return expression is S.Zero
     try:
         return _Fraction(expression).numerator.is_zero()
@@ -119,8 +138,29 @@ def fraction(expression: Expr) -> tuple[Expr, Expr]:
     return ratio.written(ratio.numerator), ratio.written(ratio.denominator)
 
 
-@cacheit
-def _factors(expression: Expr, longest: int) -> tuple[Rational, tuple[tuple[Expr, int], ...]] | None:
+def _factors_of_lines(expression: Expr) -> Factors | None:
+    """A product of generators and lines is in factors already, but for the scale of each line."""
+    scale, powers = fmpq(1), Counter[Expr]()
+    for factor in Mul.make_args(expression):
+        base, power = (factor.args[0], factor.args[1].p) if _whole_power(factor) else (factor, 1)
+        if base.is_Rational:
+            scale *= weighted(base)[0] ** power
+            continue
+        if line := _line(base):
+            common = fmpq(gcd(*[int(c.p) for c in line.values()]), lcm(*[int(c.q) for c in line.values()]))
+            first = next(atom for atom in generators(expression) if atom in line)
+            common = common if line[first] > 0 else -common
+            scale, base = scale * common**power, base if common == 1 else mul(rational(1 / common), base)
+        elif base.is_Add or base.is_Mul:
+            return None
+        powers[base] += power
+    return rational(scale), tuple(pair for pair in powers.items() if pair[1])
+
+
+@remembered
+def _factors(expression: Expr, longest: int) -> Factors | None:
+    if found := _factors_of_lines(expression):
+        return found
     try:
         ratio = _Fraction(expression)
     except _TooLarge:
@@ -139,20 +179,20 @@ def _gathered(polynomial: Expr) -> Expr:
     if len(terms) < 3:
         return polynomial
     best = polynomial
-    atoms = list(dict.fromkeys(generators(polynomial)))[:8]
-    squared = [atom for atom in atoms if any(atom**2 in Mul.make_args(term) for term in terms)]
-    for chosen in (*zip(atoms), *combinations(squared, 2)):
+    present = generators(polynomial)[:8]
+    squared = [atom for atom in present if any(raised(atom, 2) in Mul.make_args(term) for term in terms)]
+    for chosen in (*zip(present), *combinations(squared, 2)):
         with_it = [term for term in terms if any(atom in chosen for atom in generators(term))]
         if 1 < len(with_it) < len(terms) <= 30:
-            parts = Add(*with_it), Add(*(term for term in terms if term not in with_it))
+            parts = add(*with_it), add(*(term for term in terms if term not in with_it))
             if len(with_it) <= 6:
-                best = min(best, Add(*(min(part, _product(part), key=size) for part in parts)), key=size)
+                best = min(best, add(*(min(part, _product(part), key=size) for part in parts)), key=size)
     return best
 
 
 def _product(expression: Expr) -> Expr:
     coefficient, parts = _Fraction(expression).factors()
-    return Mul(coefficient, *(factor**power for factor, power in parts))
+    return mul(coefficient, *(raised(factor, power) for factor, power in parts))
 
 
 def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational, list[tuple[Expr, int]]]:
@@ -164,7 +204,7 @@ def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational
 
 
 def _is_difference(factor: Expr) -> bool:
-    return factor.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in factor.args)
+    return factor.is_Add and any(weighted(term)[0] < 0 for term in factor.args)
 
 
 def _turned(
@@ -174,28 +214,30 @@ def _turned(
     for factor, power in parts:
         if _is_difference(factor):
             sign = facts.sign(factor)
-            if sign == -1 or (sign is None and power % 2 and factor.could_extract_minus_sign()):
-                coefficient, factor = coefficient * (-1) ** (power % 2), -factor
+            if sign == -1 or (sign is None and power % 2 and looks_negative(factor)):
+                coefficient, factor = negated(coefficient) if power % 2 else coefficient, negated(factor)
         turned.append((factor, power))
     # A minus sign that is left goes into a difference, if there is one of unknown sign.
     for position, (factor, power) in enumerate(turned):
-        if coefficient < 0 and power % 2 and _is_difference(factor) and facts.sign(factor) is None:
-            coefficient, turned[position] = -coefficient, (-factor, power)
+        if coefficient.p < 0 and power % 2 and _is_difference(factor) and facts.sign(factor) is None:
+            coefficient, turned[position] = negated(coefficient), (negated(factor), power)
     return coefficient, turned
 
 
 def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
+    if expression.is_Atom or _line(expression):
+        return expression
     coefficient, parts = factors(expression, facts, longest)
-    return Mul(coefficient, *(factor**power for factor, power in parts))
+    return mul(coefficient, *(raised(factor, power) for factor, power in parts))
 
 
 def simplest(expression: Expr, facts: Facts) -> Expr:
     """The shortest of a few equal forms: as it stands, factored, and term by term."""
-    if expression.is_Atom or not (expression.is_Add or expression.atoms(Add)):
+    if not has(expression, Add) or _line(expression):
         return expression
     forms = [upright(expression, facts)]
     if expression.is_Add and len(expression.args) < 12:
-        forms.append(Add(*(simplest(term, facts) for term in expression.args)))
+        forms.append(add(*(simplest(term, facts) for term in expression.args)))
     product = factored(expression, facts, longest=size(expression))
     best = min(forms, key=size)
     # One fraction reads better than 1 − 1/(b + 1), or than a fraction of fractions, even if it is a little longer.
@@ -217,4 +259,4 @@ def upright(expression: Expr, facts: Facts) -> Expr:
     if expression.is_Add or not coefficient.is_Rational:
         return expression
     coefficient, parts = _turned(coefficient, parts, facts)
-    return Mul(coefficient, *(factor**power for factor, power in parts))
+    return mul(coefficient, *(raised(factor, power) for factor, power in parts))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Add, Dummy, Expr, Integral, Sum
+from sympy import Dummy, Expr, Integral, Sum
 
 from bayes_sym.derive.algebra import size
 from bayes_sym.derive.budget import Declined
@@ -22,7 +22,9 @@ from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import ONE, Term, shared_bounds, whole
 from bayes_sym.derive.tidy import kernel_formula, without_constant
 from bayes_sym.derive.weights import blend
+from bayes_sym.expressions.building import add, divided
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
 
 LONGEST_NORMALISER = 14
@@ -34,8 +36,8 @@ def solve(problem: Problem, scope: Scope) -> tuple[Branch, ...]:
     terms, plated = joint(problem.nodes, problem.variables, problem.plated, problem.inside, scope, problem.events)
     terms, problem = _given_functions(terms, problem, scope)
     in_use = [*problem.wanted, *(node.density for node in needed(plated, problem.wanted))]
-    unwanted = tuple(v for v in problem.variables if not any(part.has(v.value) for part in in_use))
-    censored = tuple(v for v in unwanted if any(event.has(v.value) for event in problem.events))
+    unwanted = tuple(v for v in problem.variables if not any(has(part, v.value) for part in in_use))
+    censored = tuple(v for v in unwanted if any(has(event, v.value) for event in problem.events))
     steps = BayesSteps(problem, terms, plated, scope)
 
     def without(nuisance: Sequence[Variable], as_mixture: bool = False) -> Stage:
@@ -65,7 +67,7 @@ def _given_functions(terms: list[Term], problem: Problem, scope: Scope) -> tuple
     for function, value in problem.evidence.functions:
         u, seen = Dummy("u"), substitute(function, problem.evidence.values)
         spare = (v for v in problem.variables if v.value not in problem.wanted and not v.support.discrete)
-        for variable in (variable for variable in spare if seen.has(variable.value)):
+        for variable in (variable for variable in spare if has(seen, variable.value)):
             if (moved := transformed(terms, variable, seen, u, scope.facts)) is not None:
                 terms = [term.at({u: value}, scope.facts) for term in moved]
                 problem = replace(problem, variables=tuple(v for v in problem.variables if v != variable))
@@ -83,7 +85,7 @@ def _possible(stage: Stage, problem: Problem) -> Stage:
 
 def _met(stage: Stage, problem: Problem, scope: Scope) -> Stage:
     """A bound on the evidence that every branch has is a condition of the result."""
-    shared, terms = shared_bounds(stage.terms, lambda bound: not bound.has(*values_of(stage.left)))
+    shared, terms = shared_bounds(stage.terms, lambda bound: not has(bound, *values_of(stage.left)))
     if any(scope.facts.holds(bound) is False for bound in shared):
         raise problem.evidence.impossible()
     scope.assume(shared)
@@ -98,9 +100,9 @@ def _as_kernel(reduced: Stage, problem: Problem, scope: Scope) -> Node:
     mass = _possible(Elimination().run(terms, reduced.left, reduced.scope), problem)
     scope.adopt(mass.scope)
     normaliser: Expr = sum_of(_met(mass, problem, scope))
-    if size(normaliser) > LONGEST_NORMALISER or normaliser.has(Integral, Sum):
+    if size(normaliser) > LONGEST_NORMALISER or has(normaliser, Integral, Sum):
         normaliser = scope.define("ZC", normaliser, positive=True)
     scope.know([below(0, normaliser)])
-    support, terms = shared_bounds(terms, lambda bound: bound.has(*values))
-    formula = Add(*(whole(term, kernel_formula(term, values, problem.inside)) for term in terms))
-    return Node(reduced.left, formula / normaliser, support)
+    support, terms = shared_bounds(terms, lambda bound: has(bound, *values))
+    formula = add(*(whole(term, kernel_formula(term, values, problem.inside)) for term in terms))
+    return Node(reduced.left, divided(formula, normaliser), support)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Add, Expr, S
+from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import is_zero
 from bayes_sym.derive.integrand import Diverges, Integrand
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.statistics import Form, Statistic
+from bayes_sym.expressions.building import add
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.supports import is_infinite
 
 _DEGREES = {Form.ABOVE: 1, Form.BELOW: 1, Form.QUADRATIC: 2}
 _GAMMAS = (Form.RISING, Form.FALLING)
@@ -44,7 +46,7 @@ def _inside(job: Integrand) -> Iterator[Boolean]:
 
 def _at_end(job: Integrand, end: Expr, outward: int) -> Iterator[Boolean]:
     statistics = job.kernel.statistics
-    if end.is_infinite:
+    if is_infinite(end):
         yield from _in_tail(job, statistics, outward)
     elif not job.span.discrete:
         poles = [s for s in statistics if s.form is Form.POWER and s.shape[0] < 0 and end == 0]
@@ -53,12 +55,12 @@ def _at_end(job: Integrand, end: Expr, outward: int) -> Iterator[Boolean]:
             strongest = min(poles, key=lambda s: s.shape[0])
             yield below(strongest.weight * (-outward) ** strongest.shape[0], 0, strict=False)
         elif roots:
-            yield below(-1, Add(*roots))
+            yield below(-1, add(*roots))
 
 
 def _in_tail(job: Integrand, statistics: tuple[Statistic, ...], outward: int) -> Iterator[Boolean]:
     gammas = [s for s in statistics if s.form in _GAMMAS]
-    if gammas and (outward < 0 or any(s.form is Form.FALLING for s in gammas) or Add(*(s.weight for s in gammas)) != 0):
+    if gammas and (outward < 0 or any(s.form is Form.FALLING for s in gammas) or add(*(s.weight for s in gammas)) != 0):
         return
     rates: dict[Expr, Expr] = {}
     for statistic in statistics:
@@ -73,4 +75,4 @@ def _in_tail(job: Integrand, statistics: tuple[Statistic, ...], outward: int) ->
     else:
         # Γ(v + c) grows like Γ(v) vᶜ.
         degrees = (s.weight * (s.shape[0] if s in gammas else _DEGREES.get(s.form, 0)) for s in statistics)
-        yield below(Add(*degrees), -1)
+        yield below(add(*degrees), -1)

@@ -22,6 +22,7 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term
 from bayes_sym.derive.tidy import merged, total
 from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import margin
 from bayes_sym.expressions.queries import Density
@@ -67,7 +68,7 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
         named = law, targets
     if integral.variables or kept != targets or not (named or scope.has_stated(query)):
         opening = "the law of total probability" if integral.variables else "the product rule"
-        outer = [v for v in free if not any(c.has(*posterior.random) for c in v.support.contains(sp.Dummy()))]
+        outer = [v for v in free if not any(has(c, *posterior.random) for c in v.support.contains(sp.Dummy()))]
         own = [bound for bound in found.support if bound not in scope.network.conditions_on(scope.network.names)]
         integral.narrate(
             query, opening, stage, found.formula * indicator(unusual(tuple(own), outer, scope.facts)), scope
@@ -89,7 +90,7 @@ def _rejoined(terms: list[Term], free: Sequence[Variable], scope: Scope) -> list
     smooth = [variable.value for variable in free if not variable.support.discrete]
     for first, second in combinations(terms if len(terms) <= MOST_REJOINED else (), 2):
         own, other = ([b for b in one.bounds if b not in two.bounds] for one, two in ((first, second), (second, first)))
-        sides = [margin(bound) for bound in (*own, *other) if bound.has(*smooth)]
+        sides = [margin(bound) for bound in (*own, *other) if has(bound, *smooth)]
         if len(own) == len(other) == 1 and len(sides) == 2 and sides[0] and sides[1] and sides[0][0] == -sides[1][0]:
             whole, twin = (replace(t, bounds=tuple(b for b in first.bounds if b not in own)) for t in (first, second))
             if not merged([whole, twin * Term(S.NegativeOne)], scope.facts):
@@ -104,7 +105,7 @@ def _of_law(law: Law, targets: Sequence[Expr], scope: Scope) -> Distribution:
     formula = closed(law.density(*targets), scope, scope.facts.also(law.requirements()))
     if not isinstance(span, Range):
         return Distribution(tuple(targets), formula, support, law)
-    if (span.lo.has(sp.Max) or span.hi.has(sp.Min)) and (found := range_of(support, targets[0], span, scope.facts)):
+    if (has(span.lo, sp.Max) or has(span.hi, sp.Min)) and (found := range_of(support, targets[0], span, scope.facts)):
         span = replace(span, lo=found[0].lo, hi=found[0].hi)
     return Distribution(tuple(targets), formula, span.contains(targets[0]), law, span)
 
@@ -113,7 +114,7 @@ def _of_terms(terms: Sequence[Term], targets: Sequence[Expr], free: Sequence[Var
     """The support is the bounds that hold for every term, less those that the others imply."""
     facts, indices = scope.facts, [index for term in terms for index in term.indices]
     regions = [facts.also(term.bounds) for term in terms]
-    bounds = dict.fromkeys(bound for term in terms for bound in term.bounds if not bound.has(*indices))
+    bounds = dict.fromkeys(bound for term in terms for bound in term.bounds if not has(bound, *indices))
     shared = [bound for bound in bounds if all(region.holds(bound) for region in regions)]
     support = tuple(bound for k, bound in enumerate(shared) if not facts.also(shared[k + 1 :]).holds(bound))
     known = facts.also(support)

@@ -19,6 +19,7 @@ from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import Term, partition
 from bayes_sym.derive.tidy import gathered, tidy
 from bayes_sym.expressions.conditions import ForAll
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.supports import REALS, Range
 
@@ -58,13 +59,13 @@ class Stage:
 
 def _can_be_met(need: Boolean, others: Sequence[Variable], facts: Facts) -> bool:
     """Whether a need is a condition on the constants, or fails only with probability 0."""
-    if not need.has(*values_of(others)):
+    if not has(need, *values_of(others)):
         return not isinstance(need, ForAll) or all(facts.holds(need.at(end)) is not False for end in need.limits[1:])
     while isinstance(need, ForAll):
         need = need.body
     found = margin(need)
     rarely_fails = isinstance(need, sp.Ne) or bool(found and facts.nonnegative(found[0]))
-    return rarely_fails and need.has(*(other.value for other in others if not other.support.discrete))
+    return rarely_fails and has(need, *(other.value for other in others if not other.support.discrete))
 
 
 @dataclass
@@ -109,7 +110,7 @@ class Elimination:
             facts = scope.facts.also(piece.term.region) if piece.needs else scope.facts
             if (self.laws and not piece.law) or not all(_can_be_met(need, others, facts) for need in piece.needs):
                 return None
-            scope.assume(need for need in piece.needs if not need.has(*values_of(others)))
+            scope.assume(need for need in piece.needs if not has(need, *values_of(others)))
         return pieces
 
     def _remove(self, stage: Stage, variable: Variable) -> Stage | None:
@@ -150,7 +151,7 @@ def _decoupled(stage: Stage) -> Iterator[Stage]:
     """An event such as A > B is one in A − B, or in A/B, alone."""
     smooth = [v for v in stage.left if isinstance(v.support, Range) and not v.support.discrete]
     for bound in dict.fromkeys(bound for term in stage.terms for bound in term.bounds):
-        found, present = margin(bound), [variable for variable in smooth if bound.has(variable.value)]
+        found, present = margin(bound), [variable for variable in smooth if has(bound, variable.value)]
         if not found or len(present) < 2 or not linear(found[0], present[0].value, stage.scope.facts):
             continue
         old, other, *_ = present

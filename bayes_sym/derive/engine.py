@@ -25,9 +25,12 @@ from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import InputError
 from bayes_sym.expressions import queries
 from bayes_sym.expressions.arrays import Element, bound_in
+from bayes_sym.expressions.building import add
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.queries import Density, Expectation, Query
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import NATURALS, UNIT, Counts, Integers, Simplex
 from bayes_sym.families.composite import normalised_density
 from bayes_sym.families.law import Divergence, Pdf
@@ -44,7 +47,7 @@ def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
     targets = set(map(symbol_of, query.targets)) if isinstance(query, Density) else set()
     free = network.free(query)
     standing = conjuncts((*network.conditions_on(free - targets), *index_ranges(query, network), *known))
-    scope = Scope(network, (*network.conditions, *standing), query.atoms(Symbol))
+    scope = Scope(network, (*network.conditions, *standing), atoms(query, Symbol))
     if isinstance(query, Density) and query.targets == list(query.subject):
         found = _distribution(query, scope)
         claim = Claim(Density(found.targets, query.given), found.formula, found.law, found.support)
@@ -56,11 +59,11 @@ def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
 def index_ranges(query: Expr, network: Network) -> Conditions:
     """θ[j] exists for j from 1 to n."""
     conditions: list[Basic] = []
-    free = network.free(query) if query.has(Element) else frozenset()
-    for entry in (entry for entry in sp.ordered(query.atoms(Element)) if entry.array in network.shapes):
+    free = network.free(query) if has(query, Element) else frozenset()
+    for entry in (entry for entry in sp.ordered(atoms(query, Element)) if entry.array in network.shapes):
         shape, draw = network.shapes[entry.array], network.draw_of.get(entry.array)
         for index, size in zip(entry.indices, shape, strict=False):
-            conditions += Integers(1, size).contains(index) if index.free_symbols <= free - network.variables else ()
+            conditions += Integers(1, size).contains(index) if free_symbols(index) <= free - network.variables else ()
         if draw and len(entry.indices) == len(shape) and isinstance(draw.support(entry.array), Simplex | Counts):
             # The sole entry of a vector with a fixed total is no random variable.
             conditions.append(below(2, shape[-1], strict=False))
@@ -70,7 +73,7 @@ def index_ranges(query: Expr, network: Network) -> Conditions:
 def _posterior(query: Query, subjects: list[Basic], scope: Scope) -> Posterior:
     evidence = Evidence.read(query.given, scope.network)
     subjects = [scope.network.expand(subject) for subject in subjects]
-    asked = (node.args[0] for subject in subjects for node in subject.atoms(Indicator))
+    asked = (node.args[0] for subject in subjects for node in atoms(subject, Indicator))
     assume_thresholds_inside([*evidence.events, *asked], scope)
     return condition_on(evidence, subjects, scope)
 
@@ -85,7 +88,7 @@ def _resolved(expression: Basic, scope: Scope) -> Basic:
     """The expression with every query in it answered."""
     if isinstance(expression, Query | Divergence | Pdf):
         return _answer(expression, scope)
-    if not expression.has(Query, Divergence, Pdf):
+    if not has(expression, Query, Divergence, Pdf):
         return expression
     if bound_in(expression):
         raise Declined("a query stands inside a sum or integral")
@@ -93,10 +96,10 @@ def _resolved(expression: Basic, scope: Scope) -> Basic:
     if not isinstance(parts, Expr):
         return parts
     divisors = [
-        power.base for power in parts.atoms(sp.Pow) if isinstance(power.base, Indicator) and power.exp.is_negative
+        power.base for power in atoms(parts, sp.Pow) if isinstance(power.base, Indicator) and power.exp.is_negative
     ]
     scope.assume(divisor.args[0] for divisor in divisors)
-    parts = parts.xreplace(dict.fromkeys(divisors, S.One))
+    parts = replaced(parts, dict.fromkeys(divisors, S.One))
     result = tidied(parts, scope.facts)
     scope.chain(expression, [(parts, "put in the results above"), (result, "simplify")])
     return result
@@ -138,7 +141,7 @@ def _density_value(query: Density, scope: Scope) -> Expr:
     density = found.formula * indicator(b for b in found.support if not scope.facts.holds(substitute(b, values)))
     if not values:
         return density
-    if any(value.has(*values) for _, value in scope.definitions):
+    if any(has(value, *values) for _, value in scope.definitions):
         density = expand_definitions(substitute(density, scope.shown), scope.definitions)
     result = tidied(substitute(density, values), scope.facts)
     scope.step(query, Relation.EQUAL, result, "put in the value")
@@ -148,15 +151,15 @@ def _density_value(query: Density, scope: Scope) -> Expr:
 def _function(subject: Basic, scope: Scope) -> Basic:
     """What is to be averaged, in the model's variables alone: any query inside is answered, as in E[Var[θ | x]]."""
     network = scope.network
-    if subject.has(Query):
+    if has(subject, Query):
         inner = scope.aside(scope.facts.also(network.conditions_on(network.free(subject))))
         subject = inner.spelled_out(_resolved(subject, inner), scope)
         needs = [inner.spelled_out(need, scope) for need in inner.assumed]
-        if any(need.has(*network.variables) for need in needs):
+        if any(has(need, *network.variables) for need in needs):
             raise Declined("the inner quantity has a formula only for some values of what it is given")
         scope.assume(needs)
     function = network.expand(subject)
-    for power in sp.ordered(function.atoms(sp.Pow)):
+    for power in sp.ordered(atoms(function, sp.Pow)):
         if not (power.exp.is_Integer or power.base.is_number):
             scope.assume(_where_defined(power, network))
     return function
@@ -178,10 +181,10 @@ def _mean(query: Query, subject: Basic, scope: Scope) -> Expr:
 def _covariance(query: Query, first: Expr, second: Expr, scope: Scope) -> Expr:
     """Cov(f, g) = E fg − E f E g. The variance of a short sum is taken apart first, so that independence shows."""
     random = scope.network.variables
-    parts = [part for part in sp.Add.make_args(scope.network.expand(first)) if part.free_symbols & random]
-    if first == second and 1 < len({random & part.free_symbols for part in parts}) == len(parts) < 4:
+    parts = [part for part in sp.Add.make_args(scope.network.expand(first)) if free_symbols(part) & random]
+    if first == second and 1 < len({random & free_symbols(part) for part in parts}) == len(parts) < 4:
         variances = (queries.Variance(part, query.given) for part in parts)
-        apart = sp.Add(*variances, *(2 * queries.Covariance(pair, query.given) for pair in combinations(parts, 2)))
+        apart = add(*variances, *(2 * queries.Covariance(pair, query.given) for pair in combinations(parts, 2)))
         scope.step(query, Relation.EQUAL, apart, "the variance of a sum")
         return _resolved(apart, scope)
     functions = {part: _function(part, scope) for part in dict.fromkeys((first, second))}
@@ -190,7 +193,7 @@ def _covariance(query: Query, first: Expr, second: Expr, scope: Scope) -> Expr:
     means = {part: Expectation(part, query.given) for part in functions}
     values = {means[part]: expectation(means[part], function, posterior, scope) for part, function in functions.items()}
     identity = means[first * second] - means[first] * means[second]
-    filled = identity.xreplace(values)
+    filled = replaced(identity, values)
     result = tidied(filled, scope.facts)
     scope.chain(query, [(identity, "expand the product"), (filled, "put in the moments"), (result, "simplify")])
     return result

@@ -13,9 +13,11 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import term_of
 from bayes_sym.derive.tidy import plain_roots
 from bayes_sym.expressions.conditions import Indicator, IsInteger, indicator
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Query, Under
-from bayes_sym.expressions.supports import Range
+from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.expressions.supports import Range, is_infinite
 from bayes_sym.families.composite import DiscreteKernel, Kernel
 from bayes_sym.results import Relation
 
@@ -32,7 +34,7 @@ def numerically(query: Query, found: Distribution, scope: Scope) -> Expr:
             kernel *= indicator(found.support)
         discrete = span.discrete if span else any(isinstance(bound, IsInteger) for bound in found.support)
         ends = (span.lo, span.hi) if span else (-S.Infinity, S.Infinity)
-        law = (DiscreteKernel if discrete else Kernel)(kernel.xreplace({target: v}), (v, *ends))
+        law = (DiscreteKernel if discrete else Kernel)(replaced(kernel, {target: v}), (v, *ends))
     result = Under(query.func(*query.args[:-2], v, ()), v, law)
     scope.step(query, Relation.EQUAL, result, "this has no formula: it is found numerically from the distribution")
     return result
@@ -56,13 +58,13 @@ def quantile(query: Query, found: Distribution, scope: Scope) -> Expr:
 def centre_of(found: Distribution, span: Range, facts: Facts) -> Expr | None:
     """The point about which the density is symmetric."""
     (v,), w = found.targets, Dummy()
-    if span.lo.is_infinite and span.hi.is_infinite:
-        lines = (linear(node.args[0], v, facts) for node in sp.ordered(found.formula.atoms(sp.Pow, sp.Abs)))
+    if is_infinite(span.lo) and is_infinite(span.hi):
+        lines = (linear(node.args[0], v, facts) for node in sp.ordered(atoms(found.formula, sp.Pow, sp.Abs)))
         centres = [-line[0] / line[1] for line in lines if line]
     else:
-        centres = [] if span.lo.is_infinite or span.hi.is_infinite else [(span.lo + span.hi) / 2]
+        centres = [] if is_infinite(span.lo) or is_infinite(span.hi) else [(span.lo + span.hi) / 2]
     for centre in centres:
-        right, left = (found.formula.xreplace({v: centre + sign * w}) for sign in (1, -1))
-        if right == left and not right.has(Indicator):
+        right, left = (replaced(found.formula, {v: centre + sign * w}) for sign in (1, -1))
+        if right == left and not has(right, Indicator):
             return centre
     return None

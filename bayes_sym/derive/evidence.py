@@ -15,6 +15,7 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.supports import Interval, Range
 from bayes_sym.model.network import Network
 
@@ -35,12 +36,14 @@ class Evidence:
         for item in given:
             name, value = item.args if isinstance(item, sp.Eq) else (item, item)
             plain = network.expand(name)
-            if not isinstance(name, Expr) or (value != name and network.expand(value).free_symbols & network.variables):
+            if not isinstance(name, Expr) or (
+                value != name and free_symbols(network.expand(value)) & network.variables
+            ):
                 evidence.events.append(network.expand(item))
             elif symbol_of(plain) in network.variables:
                 evidence.observed.append(plain)
                 evidence.values.update({plain: value} if value != plain else {})
-            elif all(network.draw_of[s].support(s).discrete for s in plain.free_symbols & network.variables):
+            elif all(network.draw_of[s].support(s).discrete for s in free_symbols(plain) & network.variables):
                 evidence.events.append(sp.Eq(plain, value, evaluate=False))
             else:
                 evidence.functions.append((plain, value))
@@ -51,7 +54,7 @@ class Evidence:
         return [*self.observed, *self.events, *(function for function, _ in self.functions)]
 
     def impossible(self, about: Sequence[Basic] = ()) -> DoesNotExist:
-        items = [item for item in self.given if not about or item.has(*about)]
+        items = [item for item in self.given if not about or has(item, *about)]
         shown = ", ".join(f"{item.lhs} = {item.rhs}" if isinstance(item, sp.Eq) else str(item) for item in items)
         return DoesNotExist(
             f"The model gives probability 0 to {shown or 'everything'}, so it cannot be conditioned on."
@@ -64,9 +67,9 @@ class Evidence:
 def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
     """In x ≤ r, a textbook takes r to be one of the values of x. That is shown as a condition."""
     network = scope.network
-    for relation in (part for event in events for part in sp.ordered(event.atoms(sp.Rel))):
-        random = relation.free_symbols & network.variables
-        present = [entry for entry in relation.atoms(Element) if entry.array in random] or list(random)
+    for relation in (part for event in events for part in sp.ordered(atoms(event, sp.Rel))):
+        random = free_symbols(relation) & network.variables
+        present = [entry for entry in atoms(relation, Element) if entry.array in random] or list(random)
         if len(random) != 1 or len(present) != 1:
             continue
         (symbol,), line = random, linear(relation.lhs - relation.rhs, present[0], scope.facts)
@@ -75,6 +78,6 @@ def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
             continue
         inside = support.contains(root) if support.discrete else Interval(support.lo, support.hi).contains(root)
         usable = (
-            condition for condition in conjuncts(inside) if not condition.has(*network.variables, *network.indices)
+            condition for condition in conjuncts(inside) if not has(condition, *network.variables, *network.indices)
         )
         scope.assume(condition for condition in usable if scope.facts.holds(condition) is None)

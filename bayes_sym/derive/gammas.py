@@ -3,49 +3,54 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 
 import sympy as sp
 from sympy import Expr, S
 
 from bayes_sym.derive.terms import Term, power_term, product
+from bayes_sym.expressions.building import add, minus
+from bayes_sym.expressions.contents import has, remembered
 from bayes_sym.expressions.exact import LARGEST_FACTORIAL, call
 from bayes_sym.expressions.facts import Facts
 
 LONGEST_SYMBOLIC_SHIFT = 8
 
 
-def as_gammas(base: Expr) -> list[tuple[Expr, int]] | None:
+@remembered
+def as_gammas(base: Expr) -> Sequence[tuple[Expr, int]] | None:
     """The base as ∏ Γ(argument)^±1, if it is such a product."""
     match base:
         case sp.gamma():
             return [(base.args[0], 1)]
         case sp.factorial():
-            return [(base.args[0] + 1, 1)]
+            return [(add(base.args[0], 1), 1)]
         case sp.beta():
             a, b = base.args
-            return [(a, 1), (b, 1), (a + b, -1)]
+            return [(a, 1), (b, 1), (add(a, b), -1)]
         case sp.binomial():
             n, k = base.args
-            return [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)]
+            return [(add(n, 1), 1), (add(k, 1), -1), (add(minus(n, k), 1), -1)]
         case sp.catalan():
             # SymPy's way to write B(x, x + 1).
             return [(2 * base.args[0] + 1, 1), (base.args[0] + 1, -1), (base.args[0] + 2, -1)]
         case sp.RisingFactorial():
             a, k = base.args
-            return [(a + k, 1), (a, -1)]
+            return [(add(a, k), 1), (a, -1)]
     return None
 
 
 def cancel_gammas(term: Term, facts: Facts) -> Term:
     """Γ(z + 1) = z Γ(z), wherever that removes a gamma function above and below."""
     written = {base: power for base, power in term.powers.items() if as_gammas(base) and power.is_Integer}
+    if not written:
+        return term
     counts: Counter[Expr] = Counter()
     for base, power in written.items():
         for argument, sign in as_gammas(base) or ():
             counts[argument] += sign * int(power)
-    before = sum(abs(power) * len(as_gammas(base) or ()) for base, power in written.items())
+    before = sum(abs(power.p) * len(as_gammas(base) or ()) for base, power in written.items())
     factors = product(_shifts(counts, facts))
     for argument in [a for a in counts if a.is_Rational and a.q <= 2 and 0 < a <= LARGEST_FACTORIAL]:
         factors *= power_term(sp.gamma(argument), S(counts.pop(argument)), facts)
@@ -57,7 +62,7 @@ def cancel_gammas(term: Term, facts: Facts) -> Term:
 
 
 def _shifts(counts: Counter[Expr], facts: Facts) -> Iterator[Term]:
-    pairs = [(a, b, a - b) for a in counts for b in counts if counts[a] > 0 > counts[b]]
+    pairs = [(a, b, minus(a, b)) for a in counts for b in counts if counts[a] > 0 > counts[b]]
     for above, under, gap in sorted((pair for pair in pairs if pair[2].is_Integer), key=lambda pair: abs(pair[2])):
         times = min(counts[above], -counts[under])
         if times > 0 and abs(gap) <= (LARGEST_FACTORIAL if above.is_Rational else LONGEST_SYMBOLIC_SHIFT):
@@ -88,11 +93,11 @@ def _regrouped(counts: Counter[Expr], written: list[Expr]) -> Iterator[Term]:
         # Γ(p + k)Γ(p + q)/(Γ(p)Γ(p + q + k)) = (p)ₖ/(p + q)ₖ
         for first, second in (above, above[::-1]):
             for low, high in (under, under[::-1]):
-                if (k := first - low).is_Symbol and high - second == k and not low.has(k):
+                if (k := minus(first, low)).is_Symbol and minus(high, second) == k and not has(low, k):
                     yield Term(powers={sp.rf(low, k): S.One, sp.rf(second, k): S.NegativeOne})
                     return
     if any(isinstance(base, sp.beta) for base in written):
         for a, b in combinations_with_replacement(left, 2):
-            if counts.get(a + b):
+            if counts.get(add(a, b)):
                 yield from _take(counts, sp.beta(a, b, evaluate=False))
     yield Term(powers={call(sp.gamma, a): S(power) for a, power in counts.items() if power})

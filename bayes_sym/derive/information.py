@@ -19,6 +19,7 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.queries import Entropy
 from bayes_sym.expressions.supports import Circle, Range, Support
 from bayes_sym.families.law import Divergence, Law
@@ -44,7 +45,7 @@ def _assume_within(inner: Support, outer: Support, scope: Scope) -> None:
         raise DoesNotExist("The divergence does not exist: the two laws are on different kinds of space.")
     if isinstance(inner, Range) and isinstance(outer, Range) and not isinstance(inner, Circle):
         within = [below(a, b, strict=False) for a, b in ((outer.lo, inner.lo), (inner.hi, outer.hi)) if a != b]
-        if any(truth(c, scope.facts) is False or c.has(S.Infinity, S.NegativeInfinity) for c in within):
+        if any(truth(c, scope.facts) is False or has(c, S.Infinity, S.NegativeInfinity) for c in within):
             raise DoesNotExist("The divergence is infinite: the first law has mass where the second has none.")
         scope.assume(within)
 

@@ -16,9 +16,12 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, terms_of, whole
 from bayes_sym.derive.tidy import kernel_formula, total
 from bayes_sym.expressions.arrays import Element, fresh
+from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Interval, Range
+from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Interval, Range, is_infinite
 from bayes_sym.families.composite import over
 
 
@@ -29,7 +32,7 @@ def _limits(term: Term, variable: Variable, gone: Sequence[Expr], facts: Facts) 
         raise Declined(f"no closed form was found for the integral over the array {v}")
     if found := range_of(term.bounds, v, support, facts.also(term.ranges)):
         return found
-    if support.lo.has(*gone) or support.hi.has(*gone):
+    if has(support.lo, *gone) or has(support.hi, *gone):
         return INTEGERS if support.discrete else REALS, term.bounds
     return support, tuple(bound for bound in term.bounds if bound not in support.contains(v))
 
@@ -38,8 +41,8 @@ def unevaluated(term: Term, variables: Sequence[Variable], facts: Facts) -> Term
     """The term under integral and sum signs, the first variable innermost."""
     for position, variable in enumerate(variables):
         v = variable.value
-        if any(limit.has(v) for limit in term.limits):
-            indexed = [bound for bound in term.bounds if bound.has(*term.indices)]
+        if any(has(limit, v) for limit in term.limits):
+            indexed = [bound for bound in term.bounds if has(bound, *term.indices)]
             inner = whole(replace(term, bounds=tuple(indexed)))
             term = Term(powers={inner: S.One}, bounds=tuple(b for b in term.bounds if b not in indexed))
         span, rest = _limits(term, variable, values_of(variables[:position]), facts)
@@ -47,9 +50,11 @@ def unevaluated(term: Term, variables: Sequence[Variable], facts: Facts) -> Term
             term = replace(term, bounds=rest).at({v: span.lo}, facts)
             continue
         outside, inside = replace(term, bounds=rest).split([v], whole_powers=span.discrete)
-        body = kernel_formula(inside, [v], facts.also(term.bounds)) * indicator(inside.bounds)
-        name = fresh([f"{v.array}_{''.join(map(str, v.indices))}"], body.atoms(Symbol)) if isinstance(v, Element) else v
-        term = outside * Term(powers={over(body.xreplace({v: name}), name, span): S.One})
+        body = mul(kernel_formula(inside, [v], facts.also(term.bounds)), indicator(inside.bounds))
+        if isinstance(v, Element):
+            name = fresh([f"{v.array}_{''.join(map(str, v.indices))}"], atoms(body, Symbol))
+            body, v = replaced(body, {v: name}), name
+        term = outside * Term(powers={over(body, v, span): S.One})
     return term
 
 
@@ -61,7 +66,7 @@ def sum_of(stage: Stage) -> Expr:
 
 def _is_open(node: Basic) -> bool:
     """A finite sum is a closed form as it stands."""
-    infinite = isinstance(node, sp.Sum) and any(end.is_infinite for limit in node.limits for end in limit[1:])
+    infinite = isinstance(node, sp.Sum) and any(is_infinite(end) for limit in node.limits for end in limit[1:])
     return infinite or isinstance(node, sp.Integral)
 
 
@@ -72,13 +77,13 @@ def closed(expression: Basic, scope: Scope, facts: Facts) -> Basic:
     def work_out(node: Expr) -> Expr:
         spans = {v: (Integers if isinstance(node, sp.Sum) else Interval)(lo, hi) for v, lo, hi in node.limits}
         bounds = [bound for v, span in spans.items() for bound in span.contains(v)]
-        inner = scope.aside(Facts((c for c in facts.conditions if not c.has(*spans)), facts.shapes))
+        inner = scope.aside(Facts((c for c in facts.conditions if not has(c, *spans)), facts.shapes))
         terms = [term.within(bounds) for term in terms_of(node.function, inner.facts.also(bounds))]
         stage = Elimination().run(terms, [Variable(v, span) for v, span in spans.items()], inner)
         needs = stage.scope.assumed
-        if stage.left or any(term.limits for term in stage.terms) or any(need.has(*variables) for need in needs):
-            return node.xreplace({v: scope.name("uvwz") for v in spans if v in variables})
+        if stage.left or any(term.limits for term in stage.terms) or any(has(need, *variables) for need in needs):
+            return replaced(node, {v: scope.name("uvwz") for v in spans if v in variables})
         scope.assume(needs)
         return sum_of(stage)
 
-    return expression.replace(_is_open, work_out) if expression.has(sp.Integral, sp.Sum) else expression
+    return expression.replace(_is_open, work_out) if has(expression, sp.Integral, sp.Sum) else expression

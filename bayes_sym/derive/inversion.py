@@ -5,35 +5,38 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 import sympy as sp
-from sympy import Add, Expr, Mul, S
+from sympy import Expr, S
 
 from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import power_term
 from bayes_sym.expressions.arrays import Inverted
+from bayes_sym.expressions.building import add, divided, minus, mul
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.special import NormalCdf
 
 
 def undefined(expression: Expr) -> bool:
-    return expression.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
+    return has(expression, S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
 
 
 def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr | None:
     """The unknown at which the expression has the value. Of two roots, the facts choose."""
     while expression != unknown:
-        holding = [part for part in expression.args if part.has(unknown)]
-        others = [part for part in expression.args if not part.has(unknown)]
+        holding = [part for part in expression.args if has(part, unknown)]
+        others = [part for part in expression.args if not has(part, unknown)]
         if len(holding) != 1:
             return _invert_fraction(expression, value, unknown, facts)
         if expression.is_Add:
-            value = value - Add(*others)
+            value = minus(value, add(*others))
         elif expression.is_Mul:
-            value = value / Mul(*others)
+            value = divided(value, mul(*others))
         elif expression.is_Pow and holding[0] is expression.exp:
             value = sp.log(value) / sp.log(expression.base)
         elif expression.is_Pow:
-            if value.is_zero and not facts.positive(expression.exp):
+            if value is S.Zero and not facts.positive(expression.exp):
                 return None
             value = power_term(value, 1 / expression.exp, facts).formula
             value = -value if expression.exp.is_even and facts.sign(expression.base) == -1 else value
@@ -51,7 +54,7 @@ def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr |
 
 def _invert_fraction(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr | None:
     """(a + bu)/(c + du) = value, where u is the one place at which the unknown enters."""
-    places = {atom for atom in generators(expression) if atom.has(unknown)}
+    places = {atom for atom in generators(expression) if has(atom, unknown)}
     if len(places) != 1 or expression in places:
         return None
     (place,) = places
@@ -59,7 +62,7 @@ def _invert_fraction(expression: Expr, value: Expr, unknown: Expr, facts: Facts)
     line = linear(top - value * bottom, place, facts)
     if line is None or is_zero(line[1]):
         return None
-    return invert(place, simplest(-line[0] / line[1], facts), unknown, facts)
+    return invert(place, simplest(divided(-line[0], line[1]), facts), unknown, facts)
 
 
 def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:
@@ -67,11 +70,11 @@ def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], fact
     left = list(equations)
     found: dict[Expr, Expr] = {}
     while left:
-        counts = [[u for u in unknowns if pattern.has(u)] for pattern, _ in left]
+        counts = [[u for u in unknowns if has(pattern, u)] for pattern, _ in left]
         position = min(range(len(left)), key=lambda k: len(counts[k]))
         (pattern, value), present = left.pop(position), counts[position]
         if not present:
-            if pattern != value and not is_zero(pattern - value):
+            if pattern != value and not is_zero(minus(pattern, value)):
                 return None
             continue
         for unknown in present:
@@ -81,9 +84,10 @@ def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], fact
             return None
         step = {unknown: simplest(root, facts)}
         found = {
-            old: simplest(known.xreplace(step), facts) if known.has(unknown) else known for old, known in found.items()
+            old: simplest(replaced(known, step), facts) if has(known, unknown) else known
+            for old, known in found.items()
         } | step
-        left = [(pattern.xreplace(step), value) for pattern, value in left]
+        left = [(replaced(pattern, step), value) for pattern, value in left]
         if any(undefined(pattern) for pattern, _ in left):
             return None
     return found if len(found) == len(unknowns) and not any(map(undefined, found.values())) else None

@@ -20,8 +20,11 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import ONE, Term, product, shared_bounds, term_of, terms_of, whole
 from bayes_sym.derive.tidy import total
 from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import ForAll, Indicator, for_all
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.families.composite import Mixture
 from bayes_sym.model.network import Plate
 
@@ -59,7 +62,7 @@ def joint(
 
     for node in nodes:
         if isinstance(node.law, Mixture) and not node.plates and not node.has(*hidden):
-            summands = (c.summed(c.weight * c.law.total_density(*node.values)) for c in node.law.components)
+            summands = (c.summed(mul(c.weight, c.law.total_density(*node.values))) for c in node.law.components)
             parts = [part for summand in summands for part in terms_of(normal(summand), inside)]
             terms = _multiplied_out(terms, parts, scope)
         else:
@@ -84,14 +87,14 @@ def _multiplied_out(terms: Sequence[Term], parts: Sequence[Term], scope: Scope) 
 def _event_factor(event: Boolean, hidden: Sequence[Expr]) -> Factor:
     """An event about all entries of a latent plate is a factor of each."""
     plates: tuple[Plate, ...] = ()
-    while event.has(*hidden):
+    while has(event, *hidden):
         if margin(event) and (isinstance(event.lts, Greatest) or isinstance(event.gts, Least)):
             extreme = event.lts if isinstance(event.lts, Greatest) else event.gts
-            event = ForAll(event.xreplace({extreme: extreme.body}), extreme.limits)
+            event = ForAll(replaced(event, {extreme: extreme.body}), extreme.limits)
         if not isinstance(event, ForAll):
             break
         plates, event = (*plates, Plate(*event.limits)), event.body
-    if any(node.has(*hidden) for node in event.atoms(Sum, Product, Least, Greatest)):
+    if any(has(node, *hidden) for node in atoms(event, Sum, Product, Least, Greatest)):
         raise Declined("the event links several entries of a plate")
     return Factor(ONE.within([event]), plates)
 
@@ -128,10 +131,10 @@ class _LatentPlate:
     def _aligned(self, term: Term, plates: tuple[Plate, ...]) -> Term:
         """The factor as one of a product over the node's own plates."""
         own, expression = [plate.symbol for plate in self.node.plates], whole(term)
-        entries = [entry for entry in expression.atoms(Element) if entry.array in self.node.wholes]
+        entries = [entry for entry in atoms(expression, Element) if entry.array in self.node.wholes]
         places = {entry.indices[: len(own)] for entry in entries}
         place = places.pop() if len(places) == 1 else None
-        if place is None or not all(index.free_symbols <= expression.free_symbols for index in place):
+        if place is None or not all(free_symbols(index) <= free_symbols(expression) for index in place):
             raise Declined(f"one factor links several entries of {self.node.wholes[0]}")
         others = [plate for plate in plates if plate.symbol not in place]
         names: dict[Expr, Expr] = {plate.symbol: self.scope.name("klh") for plate in others if plate.symbol in own}
@@ -140,12 +143,12 @@ class _LatentPlate:
             names |= dict(zip(place, own, strict=True))
         elif len(own) == 1 and not term.bounds:
             # With labels, ∏ᵢ f(μ[zᵢ]) = ∏ₖ ∏ᵢ f(μₖ)^1{zᵢ = k}.
-            power = Indicator(Eq(place[0].xreplace(names), own[0], evaluate=False))
+            power = Indicator(Eq(replaced(place[0], names), own[0], evaluate=False))
             names |= {entry: Element(entry.array, *own, *entry.indices[1:]) for entry in entries}
         else:
             raise Declined(f"{self.node.wholes[0]} is indexed in a way that cannot be regrouped")
         indices = {old: new for old, new in names.items() if isinstance(old, Symbol)}
-        others = [Plate(*(part.xreplace(indices) for part in plate)) for plate in others]
-        facts = self.inside.also(bound.xreplace(names) for bound in self.inside.conditions)
+        others = [Plate(*(replaced(part, indices) for part in plate)) for plate in others]
+        facts = self.inside.also(replaced(bound, names) for bound in self.inside.conditions)
         active = [*self.node.wholes, *values_of(self.others)]
         return reduce_plates(term.at(names, facts) ** power, others, active, self.scope, facts, inside=True)

@@ -23,6 +23,7 @@ from bayes_sym.derive.weights import component
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Each, fresh_index
 from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.supports import Integers, Interval, Range
 from bayes_sym.families.bernoulli import Bernoulli
@@ -37,7 +38,7 @@ Named = tuple[Law, Sequence[Expr]]
 def _mixture(components: Sequence[Component]) -> Law:
     first = components[0]
     indices = [limit[0] for part in components for limit in part.limits]
-    alike = all(part.law == first.law for part in components) and not first.law.has(*indices)
+    alike = all(part.law == first.law for part in components) and not has(first.law, *indices)
     return first.law if alike else Mixture(*components)
 
 
@@ -93,7 +94,7 @@ def _of_branches(stage: Stage) -> Law | None:
     for (law, limits), terms in groups.items():
         facts = stage.scope.facts.also(Term(limits=limits).ranges)
         weight = total(terms, facts)
-        if len(groups) > 1 and (weight.has(Indicator) or not facts.nonnegative(weight)):
+        if len(groups) > 1 and (has(weight, Indicator) or not facts.nonnegative(weight)):
             return None
         components.append(Component(weight, law, *limits))
     return _mixture(components) if components else None
@@ -106,7 +107,7 @@ def _joint_law(term: Term, free: Sequence[Variable], scope: Scope) -> Named | No
     for order in permutations(free):
         values = values_of(order)
         spans = (range_of(term.bounds, variable.value, variable.support, scope.facts) for variable in order)
-        ranges = [span[0] for span in spans if span and not Tuple(span[0].lo, span[0].hi).has(*values)]
+        ranges = [span[0] for span in spans if span and not has(Tuple(span[0].lo, span[0].hi), *values)]
         if len(ranges) == 2 and (found := match_family(canonical(term, values, False, facts), ranges, facts)):
             scope.assume(found.needs)
             return best_spelling(found.law, None, facts), values

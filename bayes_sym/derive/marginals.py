@@ -20,6 +20,7 @@ from bayes_sym.derive.substitution import transformed
 from bayes_sym.derive.terms import Term, term_of, terms_of
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.supports import INTEGERS, REALS, Range
 
 
@@ -48,7 +49,7 @@ class Marginal:
 
     def in_terms_of(self, name: Expr, function: Expr, scope: Scope) -> Marginal:
         """With a defined quantity, which stays, in place of one of the variables that it is made of."""
-        present = [variable for variable in self.variables if function.has(variable.value)]
+        present = [variable for variable in self.variables if has(function, variable.value)]
         discrete = all(variable.support.discrete for variable in present)
         for variable in (v for v in present if v.support.discrete == discrete and isinstance(v.support, Range)):
             if (moved := transformed(self.terms, variable, function, name, scope.facts)) is not None:
@@ -64,7 +65,7 @@ def marginal(
     """Σ over the branches of weight × function × the densities that ``about`` needs. ``kept`` are not integrated."""
     inside = scope.facts.also(posterior.inside.conditions)
     function = plain(function, inside)
-    parts = [term_of(function, inside)] if function.has(Sum) else terms_of(function, inside)
+    parts = [term_of(function, inside)] if has(function, Sum) else terms_of(function, inside)
     shown = parts[0] if len(parts) == 1 and parts[0].bounds else Term(powers={function: S.One}).without(S.One)
     marginals = [_of_branch(branch, posterior, about, kept, function, scope) for branch in posterior.branches]
     terms = tuple(term * part for found in marginals for term in found.terms for part in parts)
@@ -78,11 +79,11 @@ def _of_branch(
     nodes = posterior.nodes_for(branch, about)
     single = [node for node in reversed(nodes) if not node.plates]
     plated = [node for node in reversed(nodes) if node.plates and not set(node.wholes) & set(kept)]
-    if function.has(*wholes_of(plated)):
+    if has(function, *wholes_of(plated)):
         raise Declined("the quantity links several entries of a plate")
     # What an entry's own law requires follows from the vector's law.
     own = (c for node in single if node.law and isinstance(node.values[0], Element) for c in node.law.requirements())
-    scope.know(condition for condition in own if not condition.has(*posterior.random, *branch.term.indices))
+    scope.know(condition for condition in own if not has(condition, *posterior.random, *branch.term.indices))
     variables = [v for node in single for v in node.variables if not posterior.evidence.covers(v.value)]
     free = tuple(v for v in variables if v.value in kept or symbol_of(v.value) in kept)
     left = tuple(variable for variable in variables if variable not in free)

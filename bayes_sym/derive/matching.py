@@ -14,8 +14,10 @@ from bayes_sym.derive.ranges import range_of, truth
 from bayes_sym.derive.terms import power_term
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import REALS, Range
 
 Equation = tuple[Expr, Expr]
@@ -26,7 +28,7 @@ def closed_root(expression: Expr, value: Expr, unknown: Symbol, facts: Facts) ->
     """Where the expression has the value, unless the facts leave a choice between two roots."""
     coefficients = polynomial(fraction(expression - value)[0], unknown, facts) or []
     if len(coefficients) != 3:
-        squared = (power.base for power in expression.atoms(Pow) if power.exp.is_even and power.has(unknown))
+        squared = (power.base for power in atoms(expression, Pow) if power.exp.is_even and has(power, unknown))
         return invert(expression, value, unknown, facts) if all(map(facts.nonnegative, squared)) else None
     # The roots of u² − 2hu − r lie on either side of h, and have opposite signs when r > 0.
     h, r = (simplest(-part / coefficients[2], facts) for part in (coefficients[1] / 2, coefficients[0]))
@@ -40,17 +42,17 @@ def matched(
     """Solve one equation for one unknown and go on with the rest, in whichever order succeeds."""
     if not unknowns:
         return {}
-    easiest_first = sorted(equations, key=lambda equation: len(equation[0].free_symbols.intersection(unknowns)))
+    easiest_first = sorted(equations, key=lambda equation: len(free_symbols(equation[0]).intersection(unknowns)))
     for equation, unknown in product(easiest_first, unknowns):
-        value = root(equation[0], equation[1], unknown, facts) if equation[0].has(unknown) else None
+        value = root(equation[0], equation[1], unknown, facts) if has(equation[0], unknown) else None
         if value is None or undefined(value):
             continue
         others = [other for other in unknowns if other != unknown]
-        known = facts.also(substitute(c, {unknown: value}) for c in facts.conditions if others and c.has(*others))
+        known = facts.also(substitute(c, {unknown: value}) for c in facts.conditions if others and has(c, *others))
         left = [other for other in equations if other is not equation]
-        rest = [(tidied(side.xreplace({unknown: value}), facts), goal) for side, goal in left]
+        rest = [(tidied(replaced(side, {unknown: value}), facts), goal) for side, goal in left]
         if (found := matched(rest, others, known, root)) is not None:
-            found[unknown] = tidied(value.xreplace(found), facts)
+            found[unknown] = tidied(replaced(value, found), facts)
             return {name: found[name] for name in unknowns}
     return None
 
@@ -58,6 +60,6 @@ def matched(
 def domain_of(parameter: Symbol, others: Sequence[Symbol], facts: Facts) -> Range:
     """The interval to which the facts confine a parameter, whatever the other ones are."""
     rest = set(others) - {parameter}
-    own = [c for c in facts.conditions if margin(c) and c.has(parameter) and not c.free_symbols & rest]
-    found = range_of(own, parameter, REALS, Facts(c for c in facts.conditions if not c.has(parameter)))
+    own = [c for c in facts.conditions if margin(c) and has(c, parameter) and not free_symbols(c) & rest]
+    found = range_of(own, parameter, REALS, Facts(c for c in facts.conditions if not has(c, parameter)))
     return found[0] if found and S.false not in found[1] else REALS

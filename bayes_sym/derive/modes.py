@@ -17,10 +17,13 @@ from bayes_sym.derive.statistics import Form, canonical
 from bayes_sym.derive.terms import Term, term_of
 from bayes_sym.derive.tidy import plain_roots, tidied
 from bayes_sym.errors import DoesNotExist
+from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density, Query
-from bayes_sym.expressions.supports import Circle, Integers, Interval, Range
+from bayes_sym.expressions.rearranging import derivative
+from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, is_infinite
 from bayes_sym.results import Relation
 
 
@@ -57,14 +60,14 @@ def _cusp_or_crest(kernel: Term, v: Expr, span: Range, facts: Facts) -> Expr | N
     if len(statistics) != 1:
         return None
     form, _, shape, weight = statistics[0]
-    cusp = form is Form.DISTANCE and span.lo.is_infinite and span.hi.is_infinite and facts.positive(-weight)
+    cusp = form is Form.DISTANCE and is_infinite(span.lo) and is_infinite(span.hi) and facts.positive(-weight)
     return shape[0] if cusp or (form is Form.COSINE and isinstance(span, Circle) and facts.positive(weight)) else None
 
 
 def _turning_point(slope: Expr, v: Expr, span: Range, facts: Facts, scope: Scope) -> Expr | None:
     coefficient, parts = factors(slope, facts)
-    trend = sp.sign(coefficient) * sp.Mul(*(factor**power for factor, power in parts if not facts.positive(factor)))
-    line = linear(trend, v, facts) if trend.has(v) else (trend, S.Zero)
+    trend = sp.sign(coefficient) * mul(*(factor**power for factor, power in parts if not facts.positive(factor)))
+    line = linear(trend, v, facts) if has(trend, v) else (trend, S.Zero)
     if line and span.discrete:
         # Of two equal masses, the first.
         root = sp.ceiling(simplest(-line[0] / line[1], facts)) if truth(below(line[1], 0), facts) else None
@@ -78,7 +81,7 @@ def _turning_point(slope: Expr, v: Expr, span: Range, facts: Facts, scope: Scope
 def _peak_of_line(intercept: Expr, slope: Expr, span: Range, scope: Scope) -> Expr | None:
     """The line has the sign of the density's slope. An inner mode is assumed unless the facts rule it out."""
     start, stop = (
-        (side * slope or intercept) if end.is_infinite else simplest(intercept + slope * end, scope.facts)
+        (side * slope or intercept) if is_infinite(end) else simplest(intercept + slope * end, scope.facts)
         for end, side in ((span.lo, -1), (span.hi, 1))
     )
     rises, falls = below(0, start), below(stop, 0)
@@ -95,7 +98,7 @@ def _peak_of_line(intercept: Expr, slope: Expr, span: Range, scope: Scope) -> Ex
     else:
         return None
     scope.assume([condition])
-    return None if end.is_infinite else end
+    return None if is_infinite(end) else end
 
 
 def _peak_of_curve(trend: Expr, v: Expr, facts: Facts, scope: Scope) -> Expr | None:
@@ -103,10 +106,10 @@ def _peak_of_curve(trend: Expr, v: Expr, facts: Facts, scope: Scope) -> Expr | N
     match polynomial(trend, v, facts):
         case [c, b, a] if facts.positive(c) and facts.positive(-a):
             return simplest(plain_roots((b + sp.sqrt(factored(b**2 - 4 * a * c, facts))) / (-2 * a), facts), facts)
-    root = invert(trend, S.Zero, v, facts) if facts.sign(factored(trend.diff(v), facts)) == -1 else None
+    root = invert(trend, S.Zero, v, facts) if facts.sign(factored(derivative(trend, v), facts)) == -1 else None
     if root is None:
         return None
-    radicands = [below(0, power.base) for power in root.atoms(sp.Pow) if not power.exp.is_Integer]
+    radicands = [below(0, power.base) for power in atoms(root, sp.Pow) if not power.exp.is_Integer]
     if any(truth(condition, scope.facts) is False for condition in (*radicands, below(0, root))):
         return None
     scope.assume([*radicands, below(0, root)])

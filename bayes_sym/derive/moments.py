@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import sympy as sp
-from sympy import Add, Expr, Mul, Ne, Sum, Tuple
+from sympy import Expr, Ne, Sum, Tuple
 
 from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.integrals import sum_of
@@ -17,8 +17,11 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, whole
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.conditions import for_all
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.rearranging import replaced
 
 LINKED = "the quantity links several entries of a plate"
 
@@ -33,11 +36,11 @@ def expectation(
 ) -> Expr:
     """E[function | evidence], with its steps. ``over`` are variables to integrate even if the function lacks them."""
     function = substitute(function, posterior.evidence.values)
-    if any(node.has(*posterior.random) for node in function.atoms(Sum)):
-        result = tidied(Add(*_of_sums(query, function, posterior, scope)), scope.facts)
+    if any(has(node, *posterior.random) for node in atoms(function, Sum)):
+        result = tidied(add(*_of_sums(query, function, posterior, scope)), scope.facts)
         scope.chain(query, [(result, "expectation is linear: take the sum entry by entry")])
         return result
-    entries = [entry for entry in sp.ordered(function.atoms(Element)) if entry.array in posterior.random]
+    entries = [entry for entry in sp.ordered(atoms(function, Element)) if entry.array in posterior.random]
     scope.assume(_different(a, b) for a, b in combinations(entries, 2) if a.array == b.array)
     integral = marginal(posterior, function, [function, *over], (), scope)
     stage = integral.integrate(scope, "expectation")
@@ -53,17 +56,17 @@ def _different(first: Element, second: Element) -> sp.Basic:
 
 def _summands(function: Expr, random: Sequence[Expr], scope: Scope) -> Iterator[tuple[Expr, tuple[Tuple, ...]]]:
     """The function as a sum of sums, each a body and its limits: (Σxᵢ)² = ΣᵢΣₖ xᵢxₖ."""
-    sums = {sp.Dummy(): node for node in sp.ordered(function.atoms(Sum)) if node.has(*random)}
-    masked = function.xreplace({node: mask for mask, node in sums.items()})
+    sums = {sp.Dummy(): node for node in sp.ordered(atoms(function, Sum)) if has(node, *random)}
+    masked = replaced(function, {node: mask for mask, node in sums.items()})
     for monomial, coefficient in monomials(masked, list(sums), scope.facts).items():
         powers = {} if monomial == 1 else monomial.as_powers_dict()
         if not all(mask in sums and power in (1, 2) for mask, power in powers.items()):
             raise Declined(LINKED)
         chosen = [sums[mask] for mask, power in powers.items() for _ in range(power)]
-        if len(chosen) > 2 or any(len(node.limits) > 1 or node.function.has(Sum) for node in chosen):
+        if len(chosen) > 2 or any(len(node.limits) > 1 or has(node.function, Sum) for node in chosen):
             raise Declined(LINKED)
-        chosen[1:] = [node.xreplace({node.limits[0][0]: scope.name("klh")}) for node in chosen[1:]]
-        yield coefficient * Mul(*(node.function for node in chosen)), tuple(node.limits[0] for node in chosen)
+        chosen[1:] = [replaced(node, {node.limits[0][0]: scope.name("klh")}) for node in chosen[1:]]
+        yield coefficient * mul(*(node.function for node in chosen)), tuple(node.limits[0] for node in chosen)
 
 
 def _of_sums(query: Expr, function: Expr, posterior: Posterior, scope: Scope) -> Iterator[Expr]:
@@ -72,7 +75,7 @@ def _of_sums(query: Expr, function: Expr, posterior: Posterior, scope: Scope) ->
         inner = scope.aside(scope.facts.also(under.ranges))
         value = inner.spelled_out(expectation(query, body, posterior, inner), scope)
         for need in (inner.spelled_out(need, scope) for need in inner.assumed):
-            if not (isinstance(need, Ne) and need.has(*under.indices)):
+            if not (isinstance(need, Ne) and has(need, *under.indices)):
                 scope.assume([for_all(need, limits)])
             elif not set(need.args) <= set(under.indices):
                 raise Declined(LINKED)
@@ -87,4 +90,4 @@ def _of_sums(query: Expr, function: Expr, posterior: Posterior, scope: Scope) ->
         if len(limits) == 2 and limits[0][1:] == limits[1][1:]:
             # Where the two indices meet, the entries are one and the same.
             meet = {limits[1][0]: limits[0][0]}
-            yield whole(Term(limits=limits[:1]), of_entries(body.xreplace(meet), limits[:1]) - apart.xreplace(meet))
+            yield whole(Term(limits=limits[:1]), of_entries(replaced(body, meet), limits[:1]) - replaced(apart, meet))

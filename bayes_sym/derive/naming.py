@@ -15,6 +15,8 @@ from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, power_term, product
 from bayes_sym.expressions.arrays import Dot, Element, Inverted, bound_in
+from bayes_sym.expressions.contents import free_symbols, has
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.families.law import Family, Law
 from bayes_sym.model.shapes import shape_of
 from bayes_sym.results import Definition
@@ -32,7 +34,7 @@ def abbreviated(expression: Basic, name: Expr, value: Expr) -> Basic:
         name, value = Inverted(name), value.args[0]
     if expression == value:
         return name
-    if not expression.args or bound_in(expression) or not value.free_symbols <= expression.free_symbols:
+    if not expression.args or bound_in(expression) or not free_symbols(value) <= free_symbols(expression):
         return expression
     if isinstance(expression, Dot) and isinstance(value, Dot) and expression.args[-len(value.args) :] == value.args:
         return Dot(*expression.args[: -len(value.args)], name)
@@ -74,19 +76,19 @@ def _stems(old: Symbol, value: Expr, suffix: str) -> list[str]:
 
 def _like_the_prior(value: Expr, before: Expr, active: Sequence[Expr], suffix: str, scope: Scope) -> Expr:
     """The value in the form of the prior's parameter, with a new name for the one hyperparameter that it holds."""
-    before = before.xreplace(scope.updated)
-    olds = before.free_symbols - {*scope.network.variables, *scope.updated.values()}
-    if len(olds) != 1 or before.has(Element):
+    before = replaced(before, scope.updated)
+    olds = free_symbols(before) - {*scope.network.variables, *scope.updated.values()}
+    if len(olds) != 1 or has(before, Element):
         return value
     (old,), facts = olds, scope.facts
     if (root := invert(before, value, old, facts)) is None:
         return value
     root = simplest(root, facts)
     is_array = any(shape_of(atom, facts.shapes) for atom in generators(root))
-    if root.is_Atom or root.has(*active) or is_array != (old in facts.shapes):
+    if root.is_Atom or has(root, *active) or is_array != (old in facts.shapes):
         return value
     scope.updated = {**scope.updated, old: scope.define(_stems(old, root, suffix), root)}
-    return before.xreplace(scope.updated)
+    return replaced(before, scope.updated)
 
 
 def named(piece: Piece, prior: Law | None, active: Sequence[Expr], sample: Expr, reused: bool, scope: Scope) -> Piece:
@@ -94,17 +96,17 @@ def named(piece: Piece, prior: Law | None, active: Sequence[Expr], sample: Expr,
     if piece.law is None or piece.term.limits:
         return piece
     parameters = _parameters(piece.law, prior)
-    if not (reused or piece.law.has(Max, Min) or sum(size(value) for _, value, _ in parameters) > LONGEST_UNNAMED):
+    if not (reused or has(piece.law, Max, Min) or sum(size(value) for _, value, _ in parameters) > LONGEST_UNNAMED):
         return piece
     suffix, start = sample.name if sample.is_Symbol and len(sample.name) == 1 else "n", len(scope.definitions)
     renamed: dict[Expr, Expr] = {}
     for role, whole, before in parameters:
         value = with_names(whole, scope.definitions)
         value = value if before is None else _like_the_prior(value, before, active, suffix, scope)
-        if size(value) > LONGEST_UNNAMED // 2 and not value.has(*active):
+        if size(value) > LONGEST_UNNAMED // 2 and not has(value, *active):
             value = scope.define([f"{role[0]}_{suffix}", f"{role[0]}_prime"], value)
         renamed[whole] = value
     made = scope.definitions[start:]
-    law = with_names(piece.law.xreplace(renamed), made)
-    scope.know(condition for condition in law.requirements() if not condition.has(*active))
+    law = with_names(replaced(piece.law, renamed), made)
+    scope.know(condition for condition in law.requirements() if not has(condition, *active))
     return replace(piece, law=law, term=abbreviated_term(piece.term, made, scope))

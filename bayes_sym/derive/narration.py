@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, Lt, Mul, S
+from sympy import Add, Expr, Lt, S
 
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.elimination import Branch, Stage
@@ -20,9 +20,12 @@ from bayes_sym.derive.terms import Term, product, term_of, whole
 from bayes_sym.derive.tidy import formula, kernel_formula, without_constant
 from bayes_sym.derive.weights import component
 from bayes_sym.expressions.arrays import Dot
+from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.conditions import Conditions, below, indicator
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import Range
 from bayes_sym.families.composite import Mixture
 from bayes_sym.results import Relation
@@ -39,7 +42,7 @@ def unusual(bounds: Conditions, variables: Sequence[Variable], facts: Facts) -> 
 
 def by_name(nodes: Sequence[Node], summed: Sequence[Variable]) -> Term:
     """The product of the densities by their families' names, with the bounds that limit an integral or a formula."""
-    limiting = (b for n in nodes if not n.plates for b in n.bounds if not n.law or b.has(*values_of(summed)))
+    limiting = (b for n in nodes if not n.plates for b in n.bounds if not n.law or has(b, *values_of(summed)))
     return product(Term(powers={node.shown: S.One}) for node in nodes if node.shown != 1).within(limiting)
 
 
@@ -67,8 +70,8 @@ class BayesSteps:
                     left, Relation.DISTRIBUTED, Mixture(*(component(b.term, b.nodes[0]) for b in branches)), reason
                 )
             else:
-                parts = (whole(b.term, b.term.formula * Mul(*(node.shown for node in b.nodes))) for b in branches)
-                self.scope.step(left, Relation.EQUAL, Add(*parts), reason)
+                parts = (whole(b.term, b.term.formula * mul(*(node.shown for node in b.nodes))) for b in branches)
+                self.scope.step(left, Relation.EQUAL, add(*parts), reason)
         elif values:
             kernels = product(map(self._term, first.nodes))
             squared = [
@@ -99,7 +102,7 @@ class BayesSteps:
     def _recognitions(self, nodes: Sequence[Node], latent: Sequence[Expr]) -> None:
         for node in nodes:
             if node.law:
-                parents = [value for value in latent if value not in node.wholes and node.law.has(value)]
+                parents = [value for value in latent if value not in node.wholes and has(node.law, value)]
                 left = Density(node.values, (*parents, *self.problem.evidence.given))
                 reason = f"the kernel is that of the {family_of(node.law).name} family"
                 self.scope.step(left, Relation.DISTRIBUTED, node.law, reason)
@@ -108,7 +111,7 @@ class BayesSteps:
         values, facts = values_of(kept), self.problem.inside
         signed = [unevaluated(term, nuisance, self.scope.facts) for term in terms]
         bare = without_constant(signed, values, any(variable.support.discrete for variable in kept), facts)
-        return Add(*(whole(replace(t, bounds=self._unusual(t.bounds)), kernel_formula(t, values, facts)) for t in bare))
+        return add(*(whole(replace(t, bounds=self._unusual(t.bounds)), kernel_formula(t, values, facts)) for t in bare))
 
     def _rows(self, reduced: Stage) -> list[Row]:
         """From Bayes' theorem to the kernel of the variables that are kept."""
@@ -140,7 +143,7 @@ class BayesSteps:
             if not nuisance:
                 own = ((node, self._term(node).split(values_of(kept))[1]) for node in self.problem.nodes)
                 yield (
-                    Mul(*(node.repeated(whole(replace(k, bounds=self._unusual(k.bounds)))) for node, k in own)),
+                    mul(*(node.repeated(whole(replace(k, bounds=self._unusual(k.bounds)))) for node, k in own)),
                     reason,
                 )
             reason = "the data enter only through their statistics"
@@ -149,7 +152,7 @@ class BayesSteps:
 
 def _closed_up(kernel: Expr) -> Expr:
     """With ≤ for <, which makes no difference to a density."""
-    return kernel.replace(Lt, lambda small, large: below(small, large, strict=False))
+    return replaced(kernel, {less: below(less.lhs, less.rhs, strict=False) for less in atoms(kernel, Lt)})
 
 
 def _is_square_in(part: Expr, value: Expr) -> bool:
@@ -165,13 +168,13 @@ def integration_rows(named: Sequence[Term], opening: str, stage: Stage, free: Se
         *(v for old, new in zip(stage.history, later, strict=False) for v in old.left if v not in new.left),
         *stage.left,
     ]
-    outer = [v for v in free if not any(c.has(*values_of(start.left)) for c in v.support.contains(v.value))]
+    outer = [v for v in free if not any(has(c, *values_of(start.left)) for c in v.support.contains(v.value))]
 
     def row(terms: Sequence[Term], left: Sequence[Variable], reason: str) -> Iterator[Row]:
         if _can_be_written(terms, left):
             parts = (unevaluated(term, [v for v in order if v in left], facts) for term in terms)
             shown = (replace(part, bounds=unusual(part.bounds, outer or free, facts)) for part in parts)
-            yield Add(*(whole(part, formula(part, facts, simplified=False)) for part in shown)), reason
+            yield add(*(whole(part, formula(part, facts, simplified=False)) for part in shown)), reason
 
     yield from row(named, start.left, opening)
     # The integrals of a mixture's components are all of one kind, which the first step shows.

@@ -12,7 +12,9 @@ from bayes_sym.derive.arrays.entries import LONGEST_WRITTEN_OUT, with_known_tota
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.integrand import Variable
 from bayes_sym.expressions.arrays import Element, Vector, bound_in, written_out
+from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import Range
@@ -47,10 +49,10 @@ class Node:
 
     @property
     def density(self) -> Expr:
-        return self.formula * indicator(self.bounds)
+        return mul(self.formula, indicator(self.bounds))
 
     def has(self, *values: Expr) -> bool:
-        return any(part.has(*values) for part in (*self.values, self.formula, *self.bounds))
+        return any(has(part, *values) for part in (*self.values, self.formula, *self.bounds))
 
     def repeated(self, factor: Expr) -> Expr:
         return Product(factor, *reversed(self.plates)) if self.plates and factor != 1 else factor
@@ -96,7 +98,7 @@ def node_of(draw: Draw, network: Network) -> Node:
     variables = (Variable(value, support, law) for value, support in zip(draw.values, draw.law.supports, strict=True))
     # Cell probabilities such as [θ², 2θ(1 − θ), (1 − θ)²] are factors one by one.
     formula = network.density(draw)
-    if any(vector.has(*network.variables) for vector in formula.atoms(Vector)):
+    if any(has(vector, *network.variables) for vector in atoms(formula, Vector)):
         formula = written_out(formula, LONGEST_WRITTEN_OUT)
     return Node(tuple(variables), formula, draw.law.contains(*draw.values), law, draw.plates)
 
@@ -109,7 +111,7 @@ def law_node(law: Law, variables: Sequence[Variable], plates: tuple[Plate, ...] 
 def _uses(part: Basic, running: frozenset[Symbol], found: dict[Symbol, dict[tuple[Expr, ...], None]]) -> None:
     """Note each symbol with the indices at which it is used. No indices, or running ones, mean all of it."""
     if isinstance(part, Element) and isinstance(part.array, Symbol):
-        fixed = tuple(takewhile(lambda index: not (index.free_symbols & running or index.has(Element)), part.indices))
+        fixed = tuple(takewhile(lambda index: not (free_symbols(index) & running or has(index, Element)), part.indices))
         found.setdefault(part.array, {})[fixed] = None
         parts = part.indices
     elif isinstance(part, Symbol):

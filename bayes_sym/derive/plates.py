@@ -16,8 +16,11 @@ from bayes_sym.derive.ranges import threshold
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, exponential, logarithm, partition, power_term, times
 from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
+from bayes_sym.expressions.building import add
 from bayes_sym.expressions.conditions import ForAll, Indicator, below
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.model.network import Plate
 
 
@@ -34,16 +37,16 @@ class Reduction:
         result = Term(term.coefficient) ** self.n
         exponent, opaque = term.exponent, {True: S.One, False: S.One}
         for base, power in term.powers.items():
-            if not base.has(*self.active):
+            if not has(base, *self.active):
                 power, varying = partition(power, self.active)
-                if base.has(self.i) or any(other.has(self.i) for other in self._bases_with(varying, term)):
+                if has(base, self.i) or any(has(other, self.i) for other in self._bases_with(varying, term)):
                     exponent += times(varying, logarithm(base, self.facts))
                 else:
                     power += varying
-            if not base.has(self.i):
+            if not has(base, self.i):
                 result *= power_term(base, self.sum(power), self.facts)
             elif power != 0:
-                opaque[base.has(*self.active)] *= sp.Pow(base, power)
+                opaque[has(base, *self.active)] *= sp.Pow(base, power)
         for factor in (factor for factor in opaque.values() if factor is not S.One):
             inverse = all(part.is_Pow and part.exp.could_extract_minus_sign() for part in Mul.make_args(factor))
             result *= Term(powers={Product(1 / factor if inverse else factor, self.plate): S(-1 if inverse else 1)})
@@ -51,16 +54,16 @@ class Reduction:
 
     def _by_cases(self, term: Term) -> Term:
         """f(z) = f(1)ᶻ f(0)¹⁻ᶻ, for a known z of 0 or 1 that switches between parameters, as at a change point."""
-        sums = [base for base in term.powers if base.is_Add and base.has(*self.active)]
-        inner = (node for base in sums for node in sp.ordered(base.atoms(Indicator, Element)))
-        switch = next((node for node in inner if not node.has(*self.active) and self._is_binary(node)), None)
+        sums = [base for base in term.powers if base.is_Add and has(base, *self.active)]
+        inner = (node for base in sums for node in sp.ordered(atoms(base, Indicator, Element)))
+        switch = next((node for node in inner if not has(node, *self.active) and self._is_binary(node)), None)
         if switch is None:
             return term
         free, rest = replace(term, bounds=()).split(self.active)
         on = switch.args[0] if isinstance(switch, Indicator) else below(1, switch, strict=False)
         for value, condition, share in ((S.One, on, switch), (S.Zero, sp.Not(on), 1 - switch)):
             known = self.facts.also([condition])
-            truths = {node: known.holds(node.args[0]) for node in rest.formula.atoms(Indicator)}
+            truths = {node: known.holds(node.args[0]) for node in atoms(rest.formula, Indicator)}
             settled = {node: S(int(truth)) for node, truth in truths.items() if truth is not None}
             share = Indicator(condition) if isinstance(switch, Indicator) else share
             free *= self._by_cases(rest.at({**settled, switch: value}, known)) ** share
@@ -74,17 +77,17 @@ class Reduction:
     def _bases_with(self, power: Expr, term: Term) -> list[Expr]:
         """The bases that share a variable power: mᵏ and xᵢ⁻ᵏ make the one statistic Σ log(xᵢ/m)."""
         sharing = (base for base, own in term.powers.items() if power != 0 and partition(own, self.active)[1] == -power)
-        return [base for base in sharing if not base.has(*self.active)]
+        return [base for base in sharing if not has(base, *self.active)]
 
     def sum(self, summand: Expr) -> Expr:
         """Σᵢ summand, as Σ statistic × function of the active symbols."""
         squares = {part: self._about_the_mean(part) for part in Add.make_args(summand)}
-        rest = Add(*(part for part, done in squares.items() if done is None))
+        rest = add(*(part for part, done in squares.items() if done is None))
         rest = rest.replace(lambda node: isinstance(node, sp.cos | sp.sin), self._angles_apart)
         free, indexed = [], []
         for monomial, coefficient in monomials(rest, self.active, self.facts).items():
             apart, together = monomial.as_independent(self.i, as_Add=False)
-            if together.has(self.i):
+            if has(together, self.i):
                 outside, inside = coefficient.as_independent(self.i, as_Add=False)
                 indexed.append(apart * outside * Sum(together * inside, self.plate))
             else:
@@ -93,47 +96,47 @@ class Reduction:
                     if monomial is S.One
                     else monomial * self._statistic(coefficient)
                 )
-        return Add(*(done for done in squares.values() if done is not None), *free, *indexed)
+        return add(*(done for done in squares.values() if done is not None), *free, *indexed)
 
     def _angles_apart(self, wave: Expr) -> Expr:
         """cos(μ − xᵢ) = cos μ cos xᵢ + sin μ sin xᵢ."""
         angle, datum = partition(wave.args[0], [self.i])
-        if not angle.has(*self.active) or datum.has(*self.active):
+        if not has(angle, *self.active) or has(datum, *self.active):
             return wave
-        return wave.func(angle) * sp.cos(datum) + wave.fdiff().xreplace({wave.args[0]: angle}) * sp.sin(datum)
+        return wave.func(angle) * sp.cos(datum) + replaced(wave.fdiff(), {wave.args[0]: angle}) * sp.sin(datum)
 
     def _statistic(self, summand: Expr) -> Expr:
-        if not summand.has(self.i):
+        if not has(summand, self.i):
             return self.n * summand
         sign = self.facts.sign(summand)
         logs = [part.as_coeff_Mul() for part in Add.make_args(summand)]
         if len(logs) == 2 and all(isinstance(part, sp.log) for _, part in logs) and logs[0][0] == -logs[1][0]:
-            (scale, above), (_, under) = sorted(logs, key=lambda pair: not pair[1].has(self.i))
+            (scale, above), (_, under) = sorted(logs, key=lambda pair: not has(pair[1], self.i))
             total = scale * Sum(sp.log(above.args[0] / under.args[0]), self.plate)
         else:
-            total = Add(*map(self._summed, Add.make_args(summand)))
+            total = add(*map(self._summed, Add.make_args(summand)))
         if sign and self.outermost:
             self.scope.know([below(0, sign * total, strict=self.facts.positive(sign * summand))])
         return total
 
     def _summed(self, part: Expr) -> Expr:
         outside, inside = part.as_independent(self.i, as_Add=False)
-        if not inside.has(self.i):
+        if not has(inside, self.i):
             return self.n * part
         if inside.is_Add:
-            return times(outside, Add(*map(self._summed, inside.args)))
+            return times(outside, add(*map(self._summed, inside.args)))
         return outside * Sum(inside, self.plate)
 
     def _about_the_mean(self, part: Expr) -> Expr | None:
         """Σ(xᵢ − μ)² = (n − 1)S² + n(x̄ − μ)²."""
         weight, square = part.as_independent(self.i, as_Add=False)
-        if part.has(Dot) and part.has(*self.active):
+        if has(part, Dot) and has(part, *self.active):
             whole = sum_of_squares(square, self.plate, self.active, self.scope if self.outermost else None, self.facts)
             return whole and weight * whole
-        if not (square.is_Pow and square.exp == 2 and square.base.is_Add and square.base.has(*self.active)):
+        if not (square.is_Pow and square.exp == 2 and square.base.is_Add and has(square.base, *self.active)):
             return None
         centre, datum = partition(square.base, [self.i])
-        if datum.has(*self.active):
+        if has(datum, *self.active):
             return None
         if not centre.could_extract_minus_sign():
             centre, datum = -centre, -datum
@@ -150,15 +153,15 @@ class Reduction:
 
     def _throughout(self, bound: Boolean) -> Boolean:
         """θ > xᵢ for all i is θ > x₍ₙ₎."""
-        if not bound.has(self.i):
+        if not has(bound, self.i):
             return bound
         found = margin(bound)
-        entries = [entry for entry in bound.atoms(Element) if entry.array in self.active]
-        present = entries or [symbol for symbol in self.active if bound.has(symbol)]
-        usable = found and present and not any(entry.has(self.i) for entry in entries)
+        entries = [entry for entry in atoms(bound, Element) if entry.array in self.active]
+        present = entries or [symbol for symbol in self.active if has(bound, symbol)]
+        usable = found and present and not any(has(entry, self.i) for entry in entries)
         if found and usable and (crossing := threshold(found[0], present[0], self.facts)):
             offset, root = partition(simplest(crossing[0], self.facts), [self.i])
-            if not root.has(*self.active):
+            if not has(root, *self.active):
                 end = offset + (Greatest if crossing[1] > 0 else Least)(root, self.plate)
                 return below(end, present[0], found[1]) if crossing[1] > 0 else below(present[0], end, found[1])
         return ForAll(bound, self.plate)

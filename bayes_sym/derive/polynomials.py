@@ -6,15 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 import sympy as sp
-from sympy import Add, Expr, S
+from sympy import Expr, S
 
 from bayes_sym.derive.terms import logarithm, power_term
+from bayes_sym.expressions.building import add, mul
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.facts import Facts
 
 
 def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict[Expr, Expr]:
     """The expression as Σ coefficient × monomial, by monomial. The coefficients are not multiplied out."""
-    if not expression.has(*variables):
+    if not has(expression, *variables):
         return {S.One: expression}
     if expression.is_Add:
         return _added(pair for term in expression.args for pair in monomials(term, variables, facts).items())
@@ -34,11 +36,11 @@ def _added(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
     parts: dict[Expr, list[Expr]] = {}
     for monomial, coefficient in pairs:
         parts.setdefault(monomial, []).append(coefficient)
-    return {monomial: total for monomial, terms in parts.items() if (total := Add(*terms)) is not S.Zero}
+    return {monomial: total for monomial, terms in parts.items() if (total := add(*terms)) is not S.Zero}
 
 
 def _multiplied(first: Mapping[Expr, Expr], second: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
-    return _added((m * n, a * b) for m, a in first.items() for n, b in second.items())
+    return _added((mul(m, n), mul(a, b)) for m, a in first.items() for n, b in second.items())
 
 
 def polynomial(expression: Expr, variable: Expr, facts: Facts) -> list[Expr] | None:
@@ -46,9 +48,9 @@ def polynomial(expression: Expr, variable: Expr, facts: Facts) -> list[Expr] | N
     by_degree = {}
     for monomial, coefficient in monomials(expression, [variable], facts).items():
         base, degree = (variable, S.Zero) if monomial is S.One else monomial.as_base_exp()
-        if base != variable or not degree.is_Integer or not 0 <= degree <= 200:
+        if base != variable or not degree.is_Integer or not 0 <= degree.p <= 200:
             return None
-        by_degree[int(degree)] = coefficient
+        by_degree[degree.p] = coefficient
     return [by_degree.get(degree, S.Zero) for degree in range(max(by_degree, default=0) + 1)]
 
 

@@ -21,6 +21,7 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import ONE, term_of
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.contents import free_symbols
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.families.composite import Mixture
@@ -82,10 +83,10 @@ def _is_one_entry(value: Element, network: Network) -> bool:
 
 def _relevant(evidence: Evidence, subjects: Sequence[Basic], network: Network) -> list[Draw]:
     """The ancestors of what is mentioned, less those that observed variables cut off from the question."""
-    draws = network.ancestry(symbol for part in (*evidence.mentioned, *subjects) for symbol in part.free_symbols)
+    draws = network.ancestry(symbol for part in (*evidence.mentioned, *subjects) for symbol in free_symbols(part))
     hidden = network.variables - (set(evidence.observed) - evidence.values.keys())
     starts = (*subjects, *(part for part in evidence.mentioned if part not in network.variables - hidden))
-    reached = set().union(*(part.free_symbols for part in starts)) & hidden
+    reached = set().union(*(free_symbols(part) for part in starts)) & hidden
     touched = {draw.symbols: (draw.inputs | set(draw.symbols)) & hidden for draw in draws}
     while more := set().union(*(symbols for symbols in touched.values() if symbols & reached)) - reached:
         reached |= more
@@ -96,7 +97,9 @@ def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) ->
     """The posterior, as far as the subjects need it."""
     network, mentioned = scope.network, [*evidence.mentioned, *subjects]
     draws = _relevant(evidence, subjects, network)
-    model = [_with_own_priors(node_of(draw, network), scope) for draw in draws]
+    model = [node_of(draw, network) for draw in draws]
+    if evidence.mentioned or any(draw.plates for draw in draws):
+        model = [_with_own_priors(node, scope) for node in model]
     # Of a vector that is seen in one entry, and otherwise not used, only that entry's law matters.
     partly_seen = {v.array for v in evidence.observed if isinstance(v, Element) and _is_one_entry(v, network)}
     facts = scope.facts.also(bound for node in model for bound in node.bounds) if partly_seen else None

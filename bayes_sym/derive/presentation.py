@@ -10,7 +10,9 @@ from bayes_sym.derive.naming import with_names
 from bayes_sym.derive.nodes import symbol_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.tidy import plain_roots
+from bayes_sym.expressions.building import negated, raised
 from bayes_sym.expressions.conditions import Conditions
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.results import Claim, Definition, Derivation
@@ -20,7 +22,7 @@ def _independent(conditions: Conditions, facts: Facts) -> Conditions:
     """Without those that the others imply."""
     kept = list(dict.fromkeys(conditions))
     for condition in kept[::-1]:
-        near = [other for other in kept if other != condition and other.free_symbols & condition.free_symbols]
+        near = [other for other in kept if other != condition and free_symbols(other) & free_symbols(condition)]
         if Facts(near, facts.shapes).holds(condition):
             kept.remove(condition)
     return tuple(kept)
@@ -35,11 +37,11 @@ def presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
         if square.exp != 2 or not square.base.is_Add or len(square.base.args) != 2:
             return False
         orders = (square.base.args, square.base.args[::-1])
-        return any(-a in means | variables and b.is_Symbol and b not in means | variables for a, b in orders)
+        return any(negated(a) in means | variables and b.is_Symbol and b not in means | variables for a, b in orders)
 
     def show(part: Basic) -> Basic:
         part = substitute(part, scope.shown) if scope.shown else part
-        turned = {square: (-square.base) ** 2 for square in part.atoms(Pow) if is_turned(square)}
+        turned = {square: raised(-square.base, 2) for square in atoms(part, Pow) if is_turned(square)}
         return substitute(part, turned) if turned else part
 
     steps = tuple(replace(step, left=show(step.left), right=show(step.right)) for step in scope.steps)
@@ -54,7 +56,7 @@ def presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
     )
     sides = (side for step in steps for side in (step.left, step.right))
     used = (
-        Tuple(claim.expression, claim.law or 1, *claim.support, *conditions, *sides).atoms(Symbol)
+        atoms(Tuple(claim.expression, claim.law or 1, *claim.support, *conditions, *sides), Symbol)
         if scope.definitions
         else set()
     )
@@ -62,7 +64,7 @@ def presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
     for name, value in reversed(scope.definitions):
         if symbol_of(name) in used:
             # The definition of S itself keeps its sum.
-            defines_a_form = any(form.has(name) for form in scope.shown.values())
+            defines_a_form = any(has(form, name) for form in scope.shown.values())
             definitions.append(Definition(name, value if defines_a_form else show(value)))
-            used |= definitions[-1].value.atoms(Symbol)
+            used |= atoms(definitions[-1].value, Symbol)
     return Derivation(scope.network, replace(claim, definitions=tuple(definitions[::-1])), steps)

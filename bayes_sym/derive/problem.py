@@ -13,6 +13,7 @@ from bayes_sym.derive.integrand import Variable
 from bayes_sym.derive.nodes import Node, needed, sample_size, wholes_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.expressions.conditions import for_all
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import REALS, PositiveDefinite, Vectors
@@ -46,7 +47,7 @@ def pose(evidence: Evidence, nodes: Sequence[Node], asked: Sequence[Basic], scop
     latent = wholes_of(hidden)
     seen = [_observed(node, latent, evidence, scope) for node in nodes]
     events = [substitute(event, evidence.values) for event in evidence.events]
-    wanted = [value for value in latent if any(part.has(value) for part in asked)]
+    wanted = [value for value in latent if any(has(part, value) for part in asked)]
     linked = _linked(wanted, latent, [*seen, *events, *(function for function, _ in evidence.functions)])
     hidden = [node for node in reversed(hidden) if set(node.wholes) & linked]
     variables = [v for node in hidden if not node.plates for v in node.variables if v.value in linked]
@@ -56,7 +57,7 @@ def pose(evidence: Evidence, nodes: Sequence[Node], asked: Sequence[Basic], scop
     return Problem(
         evidence,
         tuple(node for node in seen if node.has(*linked)),
-        tuple(event for event in events if event.has(*linked)),
+        tuple(event for event in events if has(event, *linked)),
         tuple(variables),
         tuple(node for node in hidden if node.plates),
         tuple(wanted),
@@ -71,11 +72,11 @@ def _is_location(variable: Variable) -> bool:
 def _observed(node: Node, latent: Sequence[Expr], evidence: Evidence, scope: Scope) -> Node:
     """The node at the observed values. What its support says of them alone is a condition of the result."""
     seen = node.at(evidence.values)
-    own = [for_all(bound, seen.plates) for bound in seen.bounds if not bound.has(*latent)]
+    own = [for_all(bound, seen.plates) for bound in seen.bounds if not has(bound, *latent)]
     if any(scope.facts.holds(bound) is False for bound in own):
         raise evidence.impossible(node.wholes)
     scope.assume(own)
-    return replace(seen, bounds=tuple(bound for bound in seen.bounds if bound.has(*latent)))
+    return replace(seen, bounds=tuple(bound for bound in seen.bounds if has(bound, *latent)))
 
 
 def _linked(wanted: Sequence[Expr], latent: Sequence[Expr], factors: Sequence[Node | Basic]) -> set[Expr]:

@@ -14,8 +14,11 @@ from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import Term, plain_bounds
 from bayes_sym.derive.tidy import plain_roots
+from bayes_sym.expressions.building import divided, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
 from bayes_sym.model.domains import at_least_zero
 
@@ -36,7 +39,7 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     doubtful = [(factor, power) for factor, power in parts if not facts.positive(factor)]
     if len(doubtful) > 1 and found[1] and all(facts.nonnegative(factor) for factor, _ in doubtful):
         return sp.And(*(at_least_zero(factor, True) for factor, _ in doubtful)) if coefficient > 0 else S.false
-    excess = sp.sign(coefficient) * sp.Mul(*(factor ** (2 - power % 2) for factor, power in doubtful))
+    excess = mul(sp.sign(coefficient), *(raised(factor, 2 - power % 2) for factor, power in doubtful))
     offset, rest = excess.as_coeff_Add()
     # q + n − x > 1 keeps a parameter of the posterior whole.
     if offset < 0 and not rest.could_extract_minus_sign():
@@ -46,8 +49,8 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
 
 def poles(function: Expr, variable: Expr, facts: Facts) -> list[Expr]:
     """The denominators that may change sign. Across one, a function whose slope has one sign is not monotone."""
-    powers = (power for power in sp.ordered(function.atoms(sp.Pow)) if power.exp.is_negative)
-    return [power.base for power in powers if power.base.has(variable) and not facts.sign(power.base)]
+    powers = (power for power in sp.ordered(atoms(function, sp.Pow)) if power.exp.is_negative)
+    return [power.base for power in powers if has(power.base, variable) and not facts.sign(power.base)]
 
 
 def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:
@@ -61,10 +64,10 @@ def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | 
             line = linear(excess, variable, facts)
     if line is not None:
         direction = facts.sign(line[1])
-        return (simplest(-line[0] / line[1], facts), direction) if direction else None
-    if excess.has(sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Sum) or poles(excess, variable, facts):
+        return (simplest(divided(negated(line[0]), line[1]), facts), direction) if direction else None
+    if has(excess, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Sum) or poles(excess, variable, facts):
         return None
-    direction, root = facts.sign(simplest(excess.diff(variable), facts)), invert(excess, S.Zero, variable, facts)
+    direction, root = facts.sign(simplest(derivative(excess, variable), facts)), invert(excess, S.Zero, variable, facts)
     if not direction or root is None:
         return None
     return (root, direction) if _is_true_root(excess, root, variable, facts) else None
@@ -72,14 +75,14 @@ def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | 
 
 def _is_true_root(excess: Expr, root: Expr, variable: Expr, facts: Facts) -> bool:
     """Inverting may give a root that is not real, is false, as of √x = −1, or lies beyond a pole."""
-    radicands = (node.args[0] for node in root.atoms(sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
+    radicands = (node.args[0] for node in atoms(root, sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
     if not all(map(facts.positive, radicands)):
         return False
-    delicate = (power.base for power in excess.atoms(sp.Pow) if not (power.exp.is_odd and power.exp > 0))
-    for base in (base for base in delicate if base.has(variable)):
-        if not facts.positive((facts.sign(base) or 0) * base.xreplace({variable: root})):
+    delicate = (power.base for power in atoms(excess, sp.Pow) if not (power.exp.is_odd and power.exp > 0))
+    for base in (base for base in delicate if has(base, variable)):
+        if not facts.positive((facts.sign(base) or 0) * replaced(base, {variable: root})):
             return False
-    return is_zero(plain_roots(excess.xreplace({variable: root}), facts))
+    return is_zero(plain_roots(replaced(excess, {variable: root}), facts))
 
 
 def _whole_bound(root: Expr, direction: int, strict: bool, facts: Facts) -> Expr:
@@ -106,16 +109,16 @@ def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: 
 
 def is_plain(bound: Boolean, variable: Expr) -> bool:
     """Whether the variable stands alone on one side."""
-    return variable in bound.args and sum(side.has(variable) for side in bound.args) == 1
+    return variable in bound.args and sum(has(side, variable) for side in bound.args) == 1
 
 
 def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Facts) -> tuple[Range, Conditions] | None:
     """The variable's range under the bounds, and the bounds that are left for the rest, emptiness included."""
     bounds = list(bounds)
-    rest = [bound for bound in bounds if not bound.has(variable)]
-    own = [bound for bound in bounds if bound.has(variable) and not (isinstance(bound, IsInteger) and kind.discrete)]
+    rest = [bound for bound in bounds if not has(bound, variable)]
+    own = [bound for bound in bounds if has(bound, variable) and not (isinstance(bound, IsInteger) and kind.discrete)]
     # If s − x is whole, so is s. And x = c can hold only for a count, and a whole c.
-    wholes = [bound.subject.xreplace({variable: S.Zero}) for bound in bounds if bound not in (*rest, *own)]
+    wholes = [replaced(bound.subject, {variable: S.Zero}) for bound in bounds if bound not in (*rest, *own)]
     lines = (linear(bound.lhs - bound.rhs, variable, facts) for bound in own if isinstance(bound, sp.Eq))
     points = [-line[0] / line[1] for line in lines if line]
     facts = facts.also(rest)
@@ -146,7 +149,7 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
 def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
     """The term on both sides of a kink, jump or disjunction in the variable."""
     for bound in term.bounds:
-        if bound.has(variable) and isinstance(bound, sp.Or | sp.Ne | sp.Not):
+        if has(bound, variable) and isinstance(bound, sp.Or | sp.Ne | sp.Not):
             rest = replace(term, bounds=tuple(other for other in term.bounds if other != bound))
             if isinstance(bound, sp.Ne):
                 return [rest.within([below(*bound.args)]), rest.within([below(*bound.args[::-1])])]
@@ -154,13 +157,13 @@ def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
                 opened = bound.to_nnf(simplify=False)
                 return None if opened == bound else [rest.within([opened])]
             return [rest.within([*map(sp.Not, bound.args[:k]), part]) for k, part in enumerate(bound.args)]
-    for power in (p for bound in term.bounds for p in _open_nodes(bound) if p.is_Pow and p.has(variable)):
+    for power in (p for bound in term.bounds for p in _open_nodes(bound) if p.is_Pow and has(p, variable)):
         # An even power turns, and a reciprocal jumps, where its base is zero.
         turns = power.exp.is_Integer and (power.exp.is_even or power.exp < 0)
         if turns and linear(power.base, variable, facts) and not facts.also(term.bounds).sign(power.base):
             return [term.within([below(0, power.base)]), term.within([below(power.base, 0, strict=False)])]
     parts = (*term.bounds, *term.powers, *term.powers.values(), term.exponent)
-    for node in (node for part in parts for node in _open_nodes(part) if node.has(variable)):
+    for node in (node for part in parts for node in _open_nodes(part) if has(node, variable)):
         match node:
             case sp.Abs():
                 condition, values = below(0, node.args[0]), (node.args[0], -node.args[0])

@@ -12,12 +12,15 @@ from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
 from bayes_sym.derive.algebra import factored, is_zero, simplest, size
 from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
-from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical
+from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical, is_in_an_exponent
 from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of
+from bayes_sym.expressions.building import add, divided, minus, mul, negated
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.supports import Circle, Range, Support
+from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.expressions.supports import Circle, Range, Support, is_infinite
 from bayes_sym.families import families
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Family, Law
@@ -35,22 +38,35 @@ class Match:
     needs: Conditions = ()
 
 
+@cache
+def _unknown(position: int) -> Dummy:
+    return Dummy(f"a{position}")
+
+
 class Template:
     """A family with unknown parameters."""
 
     def __init__(self, family: type[Family]) -> None:
-        self.unknowns = [Dummy(parameter.name) for parameter in family.parameters]
+        self.unknowns = [_unknown(position) for position in range(len(family.parameters))]
         self.law = family(*self.unknowns)
         self.supports = self.law.supports
+        self.values = PLACEHOLDERS[: len(self.supports)]
         ends = [end for support in self.supports if isinstance(support, Range) for end in (support.lo, support.hi)]
         on_ends = [] if isinstance(self.supports[0], Circle) else ends
-        self.freedom = sum(not any(end.has(unknown) for end in on_ends) for unknown in self.unknowns)
+        self.freedom = sum(not any(has(end, unknown) for end in on_ends) for unknown in self.unknowns)
+
+    @cached_property
+    def density(self) -> Expr:
+        return self.law.density(*self.values)
 
     @cached_property
     def form(self) -> Canonical:
-        values = PLACEHOLDERS[: len(self.supports)]
-        facts = Facts((*self.law.requirements(), *self.law.contains(*values)))
-        return canonical(term_of(self.law.density(*values), facts), values, self.supports[0].discrete, facts)
+        facts = Facts((*self.law.requirements(), *self.law.contains(*self.values)))
+        return canonical(term_of(self.density, facts), self.values, self.supports[0].discrete, facts)
+
+    def may_match(self, kernel: Canonical) -> bool:
+        """Quicker than finding the form: a continuous variable is in an exponent of both, or of neither."""
+        return self.supports[0].discrete or is_in_an_exponent(self.density) == kernel.has_exponent
 
 
 template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignore[assignment]
@@ -58,9 +74,9 @@ template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignor
 
 def _candidates(ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
     """The families whose support can be these ranges, or hold them. The variable's own is tried first."""
-    scalar = [family for family in families().values() if all(p.name != "dim" for p in family.parameters)]
-    if own in scalar and _fits(template_of(own), ranges, cut):
+    if own and issubclass(own, Family) and own.is_scalar() and _fits(template_of(own), ranges, cut):
         yield template_of(own)
+    scalar = [family for family in families().values() if family.is_scalar()]
     fitting = (
         template for family in scalar if family is not own and _fits(template := template_of(family), ranges, cut)
     )
@@ -78,9 +94,9 @@ def _fits(template: Template, ranges: Sequence[Range], cut: bool) -> bool:
     if list(map(type, template.supports)) != list(map(type, ranges)) or (cut and type(template.law).cdf is Law.cdf):
         return False
     for end, given in _ends(template.supports, ranges):
-        if given.is_infinite and not end.is_infinite:
+        if is_infinite(given) and not is_infinite(end):
             return False
-        if end.is_Number and end != given and not cut:
+        if end.is_Number and not cut and end is not given and end != given:
             return False
     return True
 
@@ -91,10 +107,10 @@ def _pairings(patterns: list[Statistic], found: list[Statistic]) -> Iterator[Equ
     if form in _GAMMAS and all(statistic.weight.is_Integer for statistic in (*patterns, *found)):
         # A gamma function above may cancel one below, in the family as well as in the kernel.
         signed = [(s.shape[0], s.weight) for s in patterns] + [(s.shape[0], -s.weight) for s in found]
-        above, under = ([start for start, count in signed for _ in range(sign * count)] for sign in (1, -1))
+        above, under = ([start for start, count in signed for _ in range(sign * int(count))] for sign in (1, -1))
         if len(above) == len(under) <= 4:
             for order in dict.fromkeys(permutations(under)):
-                yield [(a - b, S.Zero) for a, b in zip(above, order, strict=True)]
+                yield [(minus(a, b), S.Zero) for a, b in zip(above, order, strict=True)]
         return
     for order in permutations(patterns, len(found)):
         equations = [(p.weight, S(int(form is Form.RATIO))) for p in patterns if p not in order]
@@ -117,12 +133,12 @@ def _solutions(
     ends = [
         (end, given)
         for end, given in _ends(template.supports, ranges)
-        if end.free_symbols and not isinstance(end, Max | Min)
+        if free_symbols(end) and not isinstance(end, Max | Min)
     ]
     for equations in equations_between(template.form, kernel):
-        fixed = [(end, given) for end, given in ends if not (cut and any(p.has(end) for p, _ in equations))]
+        fixed = [(end, given) for end, given in ends if not (cut and any(has(p, end) for p, _ in equations))]
         if values := solve([*fixed, *equations], template.unknowns, facts):
-            yield template.law.xreplace(values)
+            yield replaced(template.law, values)
 
 
 def needs_of(law: Family, facts: Facts) -> Conditions | None:
@@ -140,7 +156,7 @@ def needs_of(law: Family, facts: Facts) -> Conditions | None:
 def _same(end: Expr, given: Expr, facts: Facts) -> bool:
     if isinstance(end, Max | Min):
         end = (facts.greatest if isinstance(end, Max) else facts.least)(end.args)
-    return end == given or (not end.is_infinite and not given.is_infinite and is_zero(end - given))
+    return end == given or (not is_infinite(end) and not is_infinite(given) and is_zero(end - given))
 
 
 def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:
@@ -151,7 +167,7 @@ def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:
     for end, given, inward in ((support.lo, wanted.lo, 1), (support.hi, wanted.hi, -1)):
         if _same(end, given, facts):
             levels.append(S(int(inward < 0)))
-        elif end.is_infinite or facts.nonnegative(inward * (given - end)):
+        elif is_infinite(end) or facts.nonnegative(inward * (given - end)):
             levels.append(law.cdf(given - 1 if wanted.discrete and inward > 0 else given))
         else:
             return None
@@ -161,12 +177,12 @@ def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:
 def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> Term:
     """The kernel's constant over the family's."""
     values, own = dict(zip(template.unknowns, law.values, strict=True)), template.form.constant
-    exponent = simplest(kernel.constant.exponent - substitute(own.exponent, values), facts)
-    mass = replace(kernel.constant, exponent=S.Zero) * exponential(exponent, facts) * Term(1 / own.coefficient)
+    exponent = simplest(minus(kernel.constant.exponent, substitute(own.exponent, values)), facts)
+    mass = replace(kernel.constant, exponent=S.Zero) * exponential(exponent, facts) * Term(divided(1, own.coefficient))
     for base, power in own.powers.items():
         plain = substitute(base, values)
         plain = factored(plain, facts) if base.is_Add else plain
-        mass *= power_term(plain, -substitute(power, values), facts)
+        mass *= power_term(plain, negated(substitute(power, values)), facts)
     return mass
 
 
@@ -177,7 +193,7 @@ def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple
         return None
     if cut:
         # On a finite range the integral exists without the family's conditions, so they would be false leads.
-        finite = not (ranges[0].lo.is_infinite or ranges[0].hi.is_infinite)
+        finite = not (is_infinite(ranges[0].lo) or is_infinite(ranges[0].hi))
         share = None if needs and finite else _share(law, ranges[0], facts.also(needs))
         return None if share is None else (needs, share)
     same = (_same(end, given, facts) for end, given in _ends(law.supports, ranges))
@@ -200,7 +216,7 @@ def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: 
 
 def _is_general(law: Family) -> bool:
     """Each parameter can vary alone, so no family with fewer holds this law."""
-    symbols = [value.free_symbols for value in law.values]
+    symbols = [free_symbols(value) for value in law.values]
     return all(own.difference(*(other for other in symbols if other is not own)) for own in symbols)
 
 
@@ -213,7 +229,8 @@ def match_family(
         rank = (template.freedom, len(template.unknowns))
         if best and rank >= best[0]:
             break
-        if found := _match(template, kernel, ranges, cut, facts):
+        is_worth_trying = type(template.law) is own or template.may_match(kernel)
+        if is_worth_trying and (found := _match(template, kernel, ranges, cut, facts)):
             best = rank, found
             if cut or (isinstance(found.law, Family) and _is_general(found.law)):
                 break
@@ -224,10 +241,10 @@ def _affine_maps(kernel: Canonical, span: Range) -> Iterable[tuple[Expr, Expr]]:
     """The shifts and scales that take a root of the kernel, or an end of its range, to 0, and another to 1."""
     starts = [s.shape[0] for s in kernel.statistics if s.form is Form.ABOVE]
     stops = [s.shape[0] for s in kernel.statistics if s.form is Form.BELOW]
-    starts += [] if span.lo.is_infinite else [span.lo]
+    starts += [] if is_infinite(span.lo) else [span.lo]
     # 1/Γ(v + c) is the factorial of v + c − 1.
     starts += [1 - s.shape[0] for s in kernel.statistics if s.form is Form.RISING and s.weight == -1]
-    stops += [] if span.hi.is_infinite else [span.hi]
+    stops += [] if is_infinite(span.hi) else [span.hi]
     maps = [] if span.discrete else [(start, stop - start) for start in starts for stop in stops]
     maps += [(start, S.One) for start in starts] + [(stop, S.NegativeOne) for stop in stops]
     return [found for found in dict.fromkeys(maps) if found != (0, 1)][:8]
@@ -240,12 +257,12 @@ def match_moved(term: Term, v: Expr, kernel: Canonical, span: Range, facts: Fact
     w = Dummy("w")
     for shift, scale in _affine_maps(kernel, span):
         ends = [
-            scale * end if end.is_infinite and abs(scale) == 1 else simplest((end - shift) / scale, facts)
+            scale * end if is_infinite(end) and abs(scale) == 1 else simplest(divided(minus(end, shift), scale), facts)
             for end in (span.lo, span.hi)
         ]
         moved = type(span)(*ends[:: -1 if scale == -1 else 1])
         known = facts.also(moved.contains(w))
-        form = canonical(term.at({v: shift + scale * w}, known), [w], span.discrete, known)
+        form = canonical(term.at({v: add(shift, mul(scale, w))}, known), [w], span.discrete, known)
         if found := match_family(form, [moved], known, cut=cut):
             jacobian = ONE if scale == -1 else term_of(scale, facts)
             return Match(Shifted(found.law, shift, scale), found.mass * jacobian, found.needs)
@@ -266,7 +283,7 @@ def best_spelling(law: Law, like: Law | None, facts: Facts) -> Law:
             spelled=name,
         )
     if type(like) is type(law) and isinstance(like, Family):
-        roots = [sum(not power.exp.is_Integer for power in form.atoms(Pow)) for form in (forms[like.spelled], law)]
+        roots = [sum(not power.exp.is_Integer for power in atoms(form, Pow)) for form in (forms[like.spelled], law)]
         if roots[0] <= roots[1]:
             return forms[like.spelled]
     return min(forms.values(), key=size)

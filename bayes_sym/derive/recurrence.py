@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Add, Expr, S
+from sympy import Expr, S
 
 from bayes_sym.derive.algebra import factors, is_zero, simplest, upright
 from bayes_sym.derive.convergence import convergence
@@ -20,25 +20,29 @@ from bayes_sym.derive.integrand import Integrand, Piece, Pieces
 from bayes_sym.derive.polynomials import polynomial
 from bayes_sym.derive.statistics import Form
 from bayes_sym.derive.terms import ZERO, Term, power_term, term_of
+from bayes_sym.expressions.building import add, divided, minus, mul
 from bayes_sym.expressions.conditions import Indicator, conjuncts
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.rearranging import derivative, replaced
+from bayes_sym.expressions.supports import is_infinite
 
 HIGHEST_DEGREE = 30
 
 
 def is_smooth(term: Term, v: Expr) -> bool:
     """Whether the variable stands outside every kink, sum and integral."""
-    rough = term.formula.atoms(sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.Integral, sp.Sum, sp.Product, Indicator)
-    return not any(part.has(v) for part in (*rough, *term.bounds))
+    rough = atoms(term.formula, sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.Integral, sp.Sum, sp.Product, Indicator)
+    return not any(has(part, v) for part in (*rough, *term.bounds))
 
 
 def score(term: Term, v: Expr) -> Expr:
     """The derivative of the term's logarithm."""
     parts = (
-        power * base.diff(v) / base + (power.diff(v) * sp.log(base) if power.has(v) else 0)
+        divided(mul(power, derivative(base, v)), base) + (derivative(power, v) * sp.log(base) if has(power, v) else 0)
         for base, power in term.powers.items()
     )
-    return Add(term.exponent.diff(v), *parts)
+    return add(derivative(term.exponent, v), *parts)
 
 
 def step_ratio(term: Term, v: Expr, facts: Facts) -> Expr:
@@ -51,15 +55,15 @@ def step_ratio(term: Term, v: Expr, facts: Facts) -> Expr:
 def over_and_under(ratio: Expr, v: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
     """The numerator and denominator of a ratio of polynomials in v. Factors free of v go above."""
     coefficient, parts = factors(ratio, facts)
-    under = sp.Mul(*(factor**-power for factor, power in parts if power < 0 and factor.has(v)))
-    over = sp.Mul(coefficient, *(factor**power for factor, power in parts if power > 0 or not factor.has(v)))
+    under = mul(*(factor**-power for factor, power in parts if power < 0 and has(factor, v)))
+    over = mul(coefficient, *(factor**power for factor, power in parts if power > 0 or not has(factor, v)))
     return (over, under) if polynomial(over, v, facts) and polynomial(under, v, facts) else None
 
 
 def _vanishes(expression: Expr) -> bool:
     """Zero, whichever value each minimum and maximum takes."""
-    for node in expression.atoms(sp.Max, sp.Min):
-        return all(_vanishes(expression.xreplace({node: part})) for part in node.args)
+    for node in atoms(expression, sp.Max, sp.Min):
+        return all(_vanishes(replaced(expression, {node: part})) for part in node.args)
     return is_zero(expression)
 
 
@@ -75,16 +79,18 @@ class _Identities:
     def left_side(self, k: Expr) -> Expr:
         v = self.job.v
         if self.job.span.discrete:
-            return self.over * (v + 1) ** k - self.under.xreplace({v: v - 1}) * v**k
-        return (v**k * self.under).diff(v) + v**k * self.over
+            return minus(mul(self.over, (v + 1) ** k), mul(replaced(self.under, {v: v - 1}), v**k))
+        return add(derivative(mul(v**k, self.under), v), mul(v**k, self.over))
 
     def ends(self) -> list[tuple[Expr, Term]]:
         v, span, facts = self.job.v, self.job.span, self.job.outer_facts
         if span.discrete:
-            ends = [(span.hi, span.hi + 1, self.over), (span.lo, span.lo, -self.under.xreplace({v: v - 1}))]
+            ends = [(span.hi, span.hi + 1, self.over), (span.lo, span.lo, -replaced(self.under, {v: v - 1}))]
         else:
             ends = [(span.hi, span.hi, self.under), (span.lo, span.lo, -self.under)]
-        weights = ((end, position, factor.xreplace({v: end})) for end, position, factor in ends if not end.is_infinite)
+        weights = (
+            (end, position, replaced(factor, {v: end})) for end, position, factor in ends if not is_infinite(end)
+        )
         return [
             (position, term_of(weight, facts) * self.kernel.at({v: end}, facts))
             for end, position, weight in weights
@@ -95,7 +101,7 @@ class _Identities:
 def _odd_part(job: Integrand, coefficients: list[Expr]) -> Iterator[Term]:
     """Under a normal or t kernel an odd top power cancels. Its size is that power of the scale."""
     degree = len(coefficients) - 1
-    if degree % 2 and job.span.lo.is_infinite and job.span.hi.is_infinite:
+    if degree % 2 and is_infinite(job.span.lo) and is_infinite(job.span.hi):
         for form, _, shape, weight in job.kernel.statistics:
             if form is Form.QUADRATIC or (form is Form.POWER and shape == (2,)):
                 square = shape[1] if form is Form.QUADRATIC else simplest(-1 / weight, job.facts)
@@ -124,8 +130,8 @@ def _lowered(coefficients: list[Expr], identities: _Identities, lowest: int) -> 
     for degree in reversed(range(lowest, len(coefficients))):
         if remainder[degree] != 0 and degree in sides:
             k, (*lower, leading) = sides[degree]
-            multiples[k] = upright(remainder[degree] / leading, facts)
-            rest = (simplest(c - multiples[k] * s, facts) for c, s in zip(remainder, lower, strict=False))
+            multiples[k] = upright(divided(remainder[degree], leading), facts)
+            rest = (simplest(c - mul(multiples[k], s), facts) for c, s in zip(remainder, lower, strict=False))
             remainder[: degree + 1] = [*rest, S.Zero]
             divisors.append(leading)
     return None if any(c != 0 for c in remainder[1:]) else _Lowered(remainder[0], multiples, divisors)
@@ -135,11 +141,11 @@ def by_parts(job: Integrand) -> Pieces:
     v, facts, span = job.v, job.facts, job.span
     bases = [b for b, power in job.term.powers.items() if power.is_Integer and power > 0 and polynomial(b, v, facts)]
     kernel = job.term.without(*bases)
-    coefficients = polynomial(sp.Mul(*(base ** job.term.powers[base] for base in bases)), v, facts)
+    coefficients = polynomial(mul(*(base ** job.term.powers[base] for base in bases)), v, facts)
     if coefficients is None or len(coefficients) > HIGHEST_DEGREE or not is_smooth(kernel, v):
         return None
     # Over an infinite range the kernel's own integral is always taken, since it shows that the tails vanish.
-    unbounded = bool(span.lo.is_infinite or span.hi.is_infinite)
+    unbounded = bool(is_infinite(span.lo) or is_infinite(span.hi))
     if unbounded and not bases:
         return None
     ratio = over_and_under(step_ratio(kernel, v, facts) if span.discrete else score(kernel, v), v, facts)
@@ -159,6 +165,6 @@ def by_parts(job: Integrand) -> Pieces:
         for factor in (term_of(lowered.constant, facts), *_odd_part(job, coefficients))
     ]
     for position, weight in identities.ends():
-        at_end = Add(*(multiple * position**k for k, multiple in lowered.multiples.items()))
+        at_end = add(*(multiple * position**k for k, multiple in lowered.multiples.items()))
         terms.append(weight * term_of(simplest(at_end, facts), facts))
     return [Piece(term, "lower the polynomial's degree by parts", needs=conjuncts(needs)) for term in terms or [ZERO]]

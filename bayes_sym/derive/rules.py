@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 import sympy as sp
-from sympy import Add, Dummy, Expr, S, Symbol, Tuple
+from sympy import Dummy, Expr, S, Symbol, Tuple
 
 from bayes_sym.derive.algebra import is_zero, simplest
 from bayes_sym.derive.budget import Budget
@@ -23,11 +23,14 @@ from bayes_sym.derive.terms import Term, power_term, product, term_of, terms_of
 from bayes_sym.derive.tilting import tilted
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import fresh
+from bayes_sym.expressions.building import add, minus, mul
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.special import RegularizedBeta, RegularizedGamma
-from bayes_sym.expressions.supports import INTEGERS
+from bayes_sym.expressions.supports import INTEGERS, is_infinite
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Law
 
@@ -43,7 +46,7 @@ def _recognised(job: Integrand, found: Match | None) -> Pieces:
     if found is None:
         return None
     law = best_spelling(found.law, job.variable.prior, job.facts.also(found.needs))
-    part = "part of " if law.has(Truncated) else ""
+    part = "part of " if has(law, Truncated) else ""
     return [Piece(found.mass, f"the kernel is {part}that of the {family_of(law).name} family", law, found.needs)]
 
 
@@ -60,8 +63,10 @@ def by_moved_family(job: Integrand, cut: bool = False) -> Pieces:
 
 def by_enumeration(job: Integrand, most: int = MOST_WRITTEN_OUT) -> Pieces:
     """A short sum is the sum of its terms."""
-    count = job.span.hi - job.span.lo + 1
-    if not (job.span.discrete and count.is_Integer and count <= most):
+    if not job.span.discrete or is_infinite(job.span.hi) or is_infinite(job.span.lo):
+        return None
+    count = add(minus(job.span.hi, job.span.lo), 1)
+    if not (count.is_Integer and count <= most):
         return None
     values = (job.term.at({job.v: job.span.lo + step}, job.outer_facts) for step in range(count))
     return [Piece(term, "write out the sum") for term in values]
@@ -69,12 +74,12 @@ def by_enumeration(job: Integrand, most: int = MOST_WRITTEN_OUT) -> Pieces:
 
 def new_index(term: Term, facts: Facts) -> Symbol:
     parts = (term.formula, *term.limits, *term.bounds, *facts.conditions)
-    return fresh("jlkh", (symbol for part in parts for symbol in part.atoms(Symbol)))
+    return fresh("jlkh", (symbol for part in parts for symbol in atoms(part, Symbol)))
 
 
 def by_index(job: Integrand) -> Pieces:
     """A finite sum is a closed form as it stands."""
-    if not job.span.discrete or job.span.lo.is_infinite or job.span.hi.is_infinite:
+    if not job.span.discrete or is_infinite(job.span.lo) or is_infinite(job.span.hi):
         return None
     j = new_index(job.term, job.facts)
     under = Term(limits=(Tuple(j, job.span.lo, job.span.hi),))
@@ -91,10 +96,10 @@ def _from_an_end(job: Integrand) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
     """The linear bases with whole powers, as (base, c, s, d): base = c + s·d, and none of the three is negative."""
     v, facts = job.v, job.facts
     for base, power in job.term.powers.items():
-        counts = not power.has(v) and facts.integer(power) and facts.nonnegative(power)
+        counts = not has(power, v) and facts.integer(power) and facts.nonnegative(power)
         if counts and (line := linear(base, v, facts)) and (sign := facts.sign(line[1])):
             end = job.span.lo if sign > 0 else job.span.hi
-            least = S.Zero if end.is_infinite else simplest(base.xreplace({v: end}), facts)
+            least = S.Zero if is_infinite(end) else simplest(replaced(base, {v: end}), facts)
             if not is_zero(least) and facts.nonnegative(least):
                 yield base, least, sign * line[1], sign * (v - end)
 
@@ -107,7 +112,7 @@ def by_binomial_theorem(job: Integrand) -> Pieces:
     if short:
         # Those that start from the same end make one polynomial.
         together = [part for part in short if part[3] == short[0][3]]
-        expanded = monomials(sp.Mul(*((c + s * d) ** powers[base] for base, c, s, _ in together)), [d], facts)
+        expanded = monomials(mul(*((c + s * d) ** powers[base] for base, c, s, _ in together)), [d], facts)
         rest = job.term.without(*(part[0] for part in together))
         terms = [rest * term_of(c, facts) * term_of(m, facts).at({d: short[0][3]}, facts) for m, c in expanded.items()]
     elif found:
@@ -126,7 +131,7 @@ def expansions(term: Term, v: Expr, facts: Facts) -> Iterator[list[Term]]:
     sums = [
         b
         for b, p in term.powers.items()
-        if (b.is_Add or isinstance(b, sp.Sum)) and b.has(v) and p.is_Integer and 0 < p < 20
+        if (b.is_Add or isinstance(b, sp.Sum)) and has(b, v) and p.is_Integer and 0 < p < 20
     ]
     for base in sorted(sums, key=lambda base: linear(base, v, facts) is not None):
         if term.powers[base] == 1:
@@ -149,14 +154,16 @@ def _as_polynomial(cdf: Expr) -> Expr:
     if not all(shape.is_Integer and shape < MOST_WRITTEN_OUT for shape in shapes):
         return cdf
     if isinstance(cdf, RegularizedGamma):
-        return 1 - Add(*(x**k * sp.exp(-x) / sp.factorial(k) for k in range(shapes[0])))
+        return 1 - add(*(x**k * sp.exp(-x) / sp.factorial(k) for k in range(shapes[0])))
     trials = sum(shapes) - 1
-    return Add(*(sp.binomial(trials, k) * x**k * (1 - x) ** (trials - k) for k in range(shapes[0], trials + 1)))
+    return add(*(sp.binomial(trials, k) * x**k * (1 - x) ** (trials - k) for k in range(shapes[0], trials + 1)))
 
 
 def by_whole_shapes(job: Integrand) -> Pieces:
     """With whole shapes, the incomplete gamma and beta functions are tails of a Poisson and of a binomial."""
-    cdfs = (cdf for base in job.term.powers for cdf in base.atoms(RegularizedGamma, RegularizedBeta) if cdf.has(job.v))
+    cdfs = (
+        cdf for base in job.term.powers for cdf in atoms(base, RegularizedGamma, RegularizedBeta) if has(cdf, job.v)
+    )
     forms = {cdf: form for cdf in cdfs if (form := _as_polynomial(cdf)) != cdf}
     return job.again([job.term.at(forms, job.facts)]) if forms else None
 
@@ -173,7 +180,7 @@ def by_logarithm(job: Integrand) -> Pieces:
         return None
     side = 1 if statistics[0].form is Form.ABOVE else -1
     near, far = (side * (end - statistics[0].shape[0]) for end in (span.lo, span.hi)[::side])
-    if statistics[0].weight != -1 or far.is_infinite or not job.facts.positive(near):
+    if statistics[0].weight != -1 or is_infinite(far) or not job.facts.positive(near):
         return None
     return [Piece(job.kernel.constant * Term(powers={sp.log(far / near): S.One}), "integrate a reciprocal")]
 
@@ -181,25 +188,25 @@ def by_logarithm(job: Integrand) -> Pieces:
 def by_euler(job: Integrand) -> Pieces:
     """Under Beta(a, b), E(1 − zw)⁻ᶜ = ₂F₁(c, a; a + b; z) and E exp(zw) = ₁F₁(a; a + b; z)."""
     v, (lo, hi), facts = job.v, (job.span.lo, job.span.hi), job.facts
-    if job.span.discrete or lo.is_infinite or hi.is_infinite:
+    if job.span.discrete or is_infinite(lo) or is_infinite(hi):
         return None
     lines = {base: linear(base, v, facts) for base in job.term.powers}
-    if not all(lines.values()) or any(power.has(v) for power in job.term.powers.values()):
+    if not all(lines.values()) or any(has(power, v) for power in job.term.powers.values()):
         return None
-    at_lo, at_hi = ([base for base in lines if is_zero(base.xreplace({v: end}))] for end in (lo, hi))
+    at_lo, at_hi = ([base for base in lines if is_zero(replaced(base, {v: end}))] for end in (lo, hi))
     extra = [base for base in lines if base not in at_lo + at_hi]
     slope = linear(job.term.exponent, v, facts)
     if len(extra) + (job.term.exponent != 0) != 1 or not (extra or slope):
         return None
-    a, b = (1 + Add(*(job.term.powers[base] for base in bases)) for bases in (at_lo, at_hi))
+    a, b = (1 + add(*(job.term.powers[base] for base in bases)) for bases in (at_lo, at_hi))
     mass = term_of(call(sp.beta, a, b) * (hi - lo), facts)
     for base in lines:
-        mass *= power_term(base.xreplace({v: hi if base in at_lo else lo}), job.term.powers[base], facts)
+        mass *= power_term(replaced(base, {v: hi if base in at_lo else lo}), job.term.powers[base], facts)
     if slope:
         mass *= Term(exponent=slope[0] + slope[1] * lo)
         series = sp.hyper([a], [a + b], slope[1] * (hi - lo))
     else:
-        start, stop = (extra[0].xreplace({v: end}) for end in (lo, hi))
+        start, stop = (replaced(extra[0], {v: end}) for end in (lo, hi))
         if not (facts.positive(start) and facts.positive(stop)):
             return None
         series = sp.hyper([-job.term.powers[extra[0]], a], [a + b], simplest(1 - stop / start, facts))
@@ -209,7 +216,7 @@ def by_euler(job: Integrand) -> Pieces:
 
 def _reaches_below(job: Integrand, line: Expr, sign: int) -> bool:
     end = job.span.lo if sign > 0 else job.span.hi
-    return bool(end.is_infinite) or job.outer_facts.positive(-line.xreplace({job.v: end}))
+    return bool(is_infinite(end)) or job.outer_facts.positive(-replaced(line, {job.v: end}))
 
 
 def _divergence(job: Integrand) -> Pieces:
@@ -256,7 +263,7 @@ def _few_values(term: Term, variable: Variable, facts: Facts) -> list[Expr] | No
     """Those of a count whose plain bounds leave only a few, where other bounds would have to be solved."""
     v = variable.value
     plain = [bound for bound in term.bounds if is_plain(bound, v)]
-    if not variable.support.discrete or not any(bound.has(v) and bound not in plain for bound in term.bounds):
+    if not variable.support.discrete or not any(has(bound, v) and bound not in plain for bound in term.bounds):
         return None
     span = (range_of(plain, v, variable.support, facts) or (INTEGERS,))[0]
     count = span.hi - span.lo + 1
@@ -270,7 +277,7 @@ def integrate(
     v = variable.value
     if term.vanishes:
         return []
-    if depth > DEEPEST or any(limit.has(v) for limit in term.limits):
+    if depth > DEEPEST or any(has(limit, v) for limit in term.limits):
         return None
     budget.spend()
     deeper = partial(integrate, rules=rules, budget=budget, depth=depth + 1)

@@ -27,6 +27,7 @@ class Scope:
         self.facts = Facts(known, network.shapes)
         self.assumed: Conditions = ()
         self.definitions: tuple[Definition, ...] = ()
+        self._names: dict[Expr, Expr] = {}
         self.shown: dict[Expr, Expr] = {}
         """Statistics that stay whole while we work, with the way to write them at the end."""
         self.updated: dict[Expr, Expr] = {}
@@ -80,10 +81,11 @@ class Scope:
 
     def define(self, stems: Iterable[str], value: Expr, *indices: Symbol, positive: bool = False) -> Expr:
         """A name for the value, which keeps what is known of its sign."""
-        if known := [name for name, old in self.definitions if old == value]:
-            return known[0]
+        if value in self._names:
+            return self._names[value]
         name = Element(self.name(stems), *indices)
         self.definitions += (Definition(name, value),)
+        self._names = {**self._names, value: name}
         if shape := shape_of(value, self.facts.shapes):
             self.facts = self.facts.with_array(name, shape, value)
         elif positive or self.facts.nonnegative(value):

@@ -8,14 +8,17 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Add, Dummy, Expr, S
+from sympy import Dummy, Expr, S
 
 from bayes_sym.derive.algebra import factored, is_zero, simplest
 from bayes_sym.derive.gammas import as_gammas
 from bayes_sym.derive.polynomials import linear, monomials, polynomial
 from bayes_sym.derive.terms import ONE, Term, logarithm, power_term
+from bayes_sym.expressions.building import add, divided, minus, mul, negated, raised
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.rearranging import replaced
 
 PLACEHOLDERS = tuple(Dummy(f"v{k}") for k in range(2))
 """What the variables are called inside a kind, so that kinds can be compared."""
@@ -56,6 +59,18 @@ class Canonical:
     statistics: tuple[Statistic, ...]
     constant: Term
 
+    @property
+    def has_exponent(self) -> bool:
+        """Whether a variable stands in an exponent of the kernel."""
+        logs = (Form.ABOVE, Form.BELOW, Form.QUADRATIC)
+        others = (statistic.of for statistic in self.statistics if statistic.form not in logs)
+        return any(not isinstance(of, sp.log) or is_in_an_exponent(of) for of in others)
+
+
+def is_in_an_exponent(formula: Expr) -> bool:
+    """Said of the placeholders."""
+    return any(has(node.args[-1], *PLACEHOLDERS) for node in atoms(formula, sp.exp, sp.Pow))
+
 
 def canonical(term: Term, variables: Sequence[Expr], discrete: bool, facts: Facts) -> Canonical:
     reader = _Reader(variables, discrete, facts)
@@ -72,14 +87,14 @@ class _Reader:
         self.weights: dict[tuple[Form, Expr, tuple[Expr, ...]], Expr] = {}
 
     def add(self, form: Form, of: Expr, shape: tuple[Expr, ...], weight: Expr) -> None:
-        key = (form, of.xreplace(self.placeholders), shape)
+        key = (form, replaced(of, self.placeholders), shape)
         same = (
             k
             for k in self.weights
-            if k[:2] == key[:2] and all(is_zero(a - b) for a, b in zip(k[2], shape, strict=True))
+            if k[:2] == key[:2] and all(is_zero(minus(a, b)) for a, b in zip(k[2], shape, strict=True))
         )
         key = next(same, key)
-        self.weights[key] = self.weights.get(key, S.Zero) + weight
+        self.weights[key] = add(self.weights.get(key, S.Zero), weight)
 
     def read(self, term: Term) -> None:
         free, rest = term.split(self.variables)
@@ -87,10 +102,10 @@ class _Reader:
         self._exponent(rest.exponent)
         for base, power in rest.powers.items():
             if base is S.Zero:
-                self.add(Form.OTHER, sp.Pow(base, power), (), S.One)
-            elif not base.has(*self.variables):
+                self.add(Form.OTHER, sp.Pow(base, power), (), 1)
+            elif not has(base, *self.variables):
                 self._growth(base, power)
-            elif power.has(*self.variables):
+            elif has(power, *self.variables):
                 self._exponent(power * sp.log(base))
             else:
                 self._power(base, power)
@@ -110,7 +125,7 @@ class _Reader:
             self._monomial(monomial, coefficient)
 
     def _sole(self, expression: Expr) -> Expr | None:
-        present = [variable for variable in self.variables if expression.has(variable)]
+        present = [variable for variable in self.variables if has(expression, variable)]
         return present[0] if len(present) == 1 else None
 
     def _monomial(self, monomial: Expr, weight: Expr) -> None:
@@ -122,10 +137,10 @@ class _Reader:
             self._power(monomial.args[0], weight)
         elif self.discrete and monomial == v:
             self.ratio *= Term(exponent=weight)
-        elif base == v and not power.has(v):
+        elif base == v and not has(power, v):
             self.add(Form.POWER, v, (power,), weight)
         elif isinstance(monomial, sp.Abs) and line and (sign := self.facts.sign(line[1])):
-            self.add(Form.DISTANCE, v, (-line[0] / line[1],), weight * sign * line[1])
+            self.add(Form.DISTANCE, v, (divided(negated(line[0]), line[1]),), mul(weight, sign, line[1]))
         elif isinstance(monomial, sp.cos | sp.sin) and line and abs(line[1]) == 1:
             start = line[0] - (sp.pi / 2 if isinstance(monomial, sp.sin) else 0)
             self.add(Form.COSINE, v, (-start / line[1],), weight)
@@ -146,7 +161,7 @@ class _Reader:
         elif base.is_Add and v is None:
             # Scale so that the variable which comes first has coefficient ±1.
             first = next(filter(None, (linear(base, variable, self.facts) for variable in self.variables)), (0, S.One))
-            scale = (self.facts.sign(first[1]) or 1) * first[1] if not first[1].has(*self.variables) else S.One
+            scale = (self.facts.sign(first[1]) or 1) * first[1] if not has(first[1], *self.variables) else S.One
             self.constant *= power_term(scale, power, self.facts)
             self.add(Form.OTHER, sp.log(sp.expand_mul(base / scale)), (), power)
         else:
@@ -157,18 +172,18 @@ class _Reader:
         self.constant *= free
         self._exponent(rest.exponent)
         for factor, own in rest.powers.items():
-            if own.has(*self.variables):
+            if has(own, *self.variables):
                 self._exponent(own * sp.log(factor))
             else:
                 self._power(factor, own, irreducible=True)
 
-    def _gammas(self, gammas: list[tuple[Expr, int]], power: Expr, v: Expr) -> bool:
-        lines = [linear(argument, v, self.facts) if argument.has(v) else (argument, 0) for argument, _ in gammas]
+    def _gammas(self, gammas: Sequence[tuple[Expr, int]], power: Expr, v: Expr) -> bool:
+        lines = [linear(argument, v, self.facts) if has(argument, v) else (argument, 0) for argument, _ in gammas]
         if not all(line and line[1] in (1, 0, -1) for line in lines):
             return False
         for (start, slope), (_, sign) in zip(filter(None, lines), gammas, strict=True):
             if slope:
-                self.add(Form.RISING if slope == 1 else Form.FALLING, v, (start,), sign * power)
+                self.add(Form.RISING if slope == 1 else Form.FALLING, v, (start,), mul(sign, power))
             else:
                 self.constant *= power_term(call(sp.gamma, start), sign * power, self.facts)
         return True
@@ -176,11 +191,11 @@ class _Reader:
     def _line(self, intercept: Expr, slope: Expr, power: Expr, v: Expr) -> bool:
         if not intercept.is_Atom or not slope.is_Atom:
             slope = simplest(slope, self.facts)
-        root = simplest(-intercept / slope, self.facts)
-        side = (self.facts.sign(v - root) if power.is_Integer else None) or self.facts.sign(slope)
+        root = simplest(divided(negated(intercept), slope), self.facts)
+        side = (self.facts.sign(minus(v, root)) if power.is_Integer else None) or self.facts.sign(slope)
         if not side:
             return False
-        self.constant *= power_term(side * slope, power, self.facts)
+        self.constant *= power_term(mul(side, slope), power, self.facts)
         if self.discrete and power.is_Integer and self.facts.positive(side * (v - root)):
             # z = Γ(z + 1)/Γ(z)
             for step, sign in ((1, 1), (0, -1)):
@@ -190,8 +205,8 @@ class _Reader:
         return True
 
     def _quadratic(self, c: Expr, b: Expr, a: Expr, power: Expr, v: Expr) -> bool:
-        centre = simplest(-b / (2 * a), self.facts)
-        offset = simplest(c / a - centre**2, self.facts)
+        centre = simplest(divided(negated(b), mul(2, a)), self.facts)
+        offset = simplest(minus(divided(c, a), raised(centre, 2)), self.facts)
         if offset is S.Zero or not self.facts.positive(a) or not self.facts.nonnegative(offset):
             return False
         self.constant *= power_term(simplest(a, self.facts), power, self.facts)
@@ -203,7 +218,7 @@ class _Reader:
         waves = [statistic for statistic in found if statistic.form is Form.COSINE]
         if len(waves) > 1 and len(self.variables) == 1:
             found = [statistic for statistic in found if statistic not in waves] + [_one_wave(waves)]
-        if (ratio := simplest(self.ratio.formula, self.facts)) is not S.One:
+        if self.discrete and (ratio := simplest(self.ratio.formula, self.facts)) is not S.One:
             found.append(Statistic(Form.RATIO, PLACEHOLDERS[0], (), ratio))
         return tuple(found)
 
@@ -214,9 +229,9 @@ def _parts(base: Expr, power: Expr, facts: Facts) -> Term:
 
 def _one_wave(waves: Sequence[Statistic]) -> Statistic:
     """Σ aⱼ cos(v − φⱼ) = R cos(v − φ), where R cos φ = Σ aⱼ cos φⱼ and R sin φ = Σ aⱼ sin φⱼ."""
-    across, up = (Add(*(wave.weight * part(wave.shape[0]) for wave in waves)) for part in (sp.cos, sp.sin))
+    across, up = (add(*(wave.weight * part(wave.shape[0]) for wave in waves)) for part in (sp.cos, sp.sin))
     square = across**2 + up**2
-    if len(waves) == 2 and not square.has(sp.Sum):
+    if len(waves) == 2 and not has(square, sp.Sum):
         (a, first), (b, second) = ((wave.weight, wave.shape[0]) for wave in waves)
         square = a**2 + b**2 + 2 * a * b * sp.cos(first - second)
     return Statistic(Form.COSINE, waves[0].of, (sp.atan2(up, across),), sp.sqrt(square))

@@ -15,49 +15,51 @@ from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.ranges import poles, range_of
 from bayes_sym.derive.terms import Term, power_term, product, term_of
 from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.supports import REALS, Interval, Range
+from bayes_sym.expressions.rearranging import derivative, replaced
+from bayes_sym.expressions.supports import REALS, Interval, Range, is_infinite
 
 MOST_TURNS = 2
 
 
 def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> Expr | None:
     """The limit of a monotone function at an end of its range."""
-    value = None if end.is_infinite else function.xreplace({v: end})
+    value = None if is_infinite(end) else replaced(function, {v: end})
     if value is not None and not undefined(value):
-        zeros = [power for power in value.atoms(sp.Pow) if power.base is S.Zero]
+        zeros = [power for power in atoms(value, sp.Pow) if power.base is S.Zero]
         if all(facts.positive(power.exp) for power in zeros):
-            return value.xreplace(dict.fromkeys(zeros, S.Zero))
+            return replaced(value, dict.fromkeys(zeros, S.Zero))
     if function.is_Pow and (direction := facts.sign(function.exp)) and (line := linear(function.base, v, facts)):
-        grows = bool(end.is_infinite) == (direction > 0)
-        if facts.sign(line[1]) == inward * (-1 if end.is_infinite else 1):
+        grows = bool(is_infinite(end)) == (direction > 0)
+        if facts.sign(line[1]) == inward * (-1 if is_infinite(end) else 1):
             return S.Infinity if grows else S.Zero
     if (
         function.is_Add
         and (parts := function.as_independent(v))[0] != 0
         and (inner := _value_at(parts[1], v, end, inward, facts)) is not None
     ):
-        return inner if inner.is_infinite else parts[0] + inner
-    if isinstance(function, sp.exp) and end.is_infinite and (line := linear(function.args[0], v, facts)):
+        return inner if is_infinite(inner) else parts[0] + inner
+    if isinstance(function, sp.exp) and is_infinite(end) and (line := linear(function.args[0], v, facts)):
         return {1: S.Infinity, -1: S.Zero}.get(-inward * (facts.sign(line[1]) or 0))
     signs = {
         s: Dummy(real=True, positive=facts.positive(s) or None, negative=facts.positive(-s) or None)
-        for s in function.free_symbols - {v}
+        for s in free_symbols(function) - {v}
     }
     x = Dummy(real=True)
-    near = function.xreplace({v: x}).xreplace(signs)
+    near = replaced(replaced(function, {v: x}), signs)
     try:
-        value = sp.limit(near, x, end.xreplace(signs), "+" if inward > 0 else "-")
+        value = sp.limit(near, x, replaced(end, signs), "+" if inward > 0 else "-")
     except (NotImplementedError, sp.PoleError):
         return None
-    if value.has(sp.Limit) or undefined(value) or (value.has(S.Infinity, S.NegativeInfinity) and not value.is_Number):
+    if has(value, sp.Limit) or undefined(value) or (has(value, S.Infinity, S.NegativeInfinity) and not value.is_Number):
         return None
-    return value.xreplace({mask: symbol for symbol, mask in signs.items()})
+    return replaced(value, {mask: symbol for symbol, mask in signs.items()})
 
 
 def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: Facts) -> Term | None:
     inside = facts.also(span.contains(v))
-    direction = inside.sign(factored(function.diff(v), inside))
+    direction = inside.sign(factored(derivative(function, v), inside))
     if not direction:
         return None
     ends = [_value_at(function, v, end, inward, facts) for end, inward in ((span.lo, 1), (span.hi, -1))]
@@ -68,8 +70,8 @@ def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: 
     inverse = invert(function, u, v, inside.also(image))
     if inverse is None:
         return None
-    moved = term.at({v: inverse}, known) * term_of(factored(direction * inverse.diff(u), known), known)
-    sums = [base for base in moved.powers if base.is_Add and base.has(u)]
+    moved = term.at({v: inverse}, known) * term_of(factored(direction * derivative(inverse, u), known), known)
+    sums = [base for base in moved.powers if base.is_Add and has(base, u)]
     parts = (power_term(factored(base, known), moved.powers[base], known) for base in sums)
     return product(parts, moved.without(*sums)).within(image)
 
@@ -92,15 +94,15 @@ def _stretches(term: Term, variable: Variable, function: Expr, u: Expr, facts: F
     if S.false in rest:
         return []
     inside = facts.also(term.bounds)
-    turns = [node.args[0] for node in function.atoms(sp.Abs) if node.has(v)] or poles(function, v, inside)
+    turns = [node.args[0] for node in atoms(function, sp.Abs) if has(node, v)] or poles(function, v, inside)
     if not turns and (moved := _monotone(replace(term, bounds=rest), v, span, function, u, facts.also(rest))):
         return [moved]
-    turns = turns or [f for f, power in factors(function.diff(v), inside)[1] if power % 2 and not inside.sign(f)]
+    turns = turns or [f for f, power in factors(derivative(function, v), inside)[1] if power % 2 and not inside.sign(f)]
     if not (turns and depth):
         return None
     terms = []
     for sign in (1, -1):
-        side = function.xreplace({sp.Abs(turns[0]): sign * turns[0]})
+        side = replaced(function, {sp.Abs(turns[0]): sign * turns[0]})
         half = _stretches(term.within([below(0, sign * turns[0])]), variable, side, u, facts, depth - 1)
         if half is None:
             return None
@@ -112,8 +114,8 @@ def _new_variables(job: Integrand) -> Iterator[Expr]:
     """The powers, logarithms and exponentials of the variable that stand inside the integrand's sums."""
     v = job.v
     inner = [job.term.exponent, *(base for base in job.term.powers if base.is_Add or isinstance(base, sp.log))]
-    for node in (node for part in inner for node in sp.preorder_traversal(part) if node.has(v)):
-        if node.is_Pow and not node.exp.has(v) and linear(node.base, v, job.facts):
+    for node in (node for part in inner for node in sp.preorder_traversal(part) if has(node, v)):
+        if node.is_Pow and not has(node.exp, v) and linear(node.base, v, job.facts):
             if job.facts.sign(node.base) and node.exp != 1:
                 yield node
         elif isinstance(node, sp.log) and linear(node.args[0], v, job.facts):

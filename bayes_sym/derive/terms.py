@@ -11,14 +11,20 @@ import sympy as sp
 from sympy import Add, Expr, Mul, Rational, S, Tuple
 from sympy.logic.boolalg import Boolean
 
+from bayes_sym.expressions.building import add, build, looks_negative, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.expressions.exact import Held, call, substitute, too_large
 from bayes_sym.expressions.facts import Facts, margin
-from bayes_sym.expressions.supports import Integers
+from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.expressions.standard import as_written
+from bayes_sym.expressions.supports import Integers, is_infinite
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Term:
+    """It is never changed in place."""
+
     coefficient: Rational = S.One
     powers: Mapping[Expr, Expr] = field(default_factory=dict)
     exponent: Expr = S.Zero
@@ -30,15 +36,21 @@ class Term:
     """It adds nothing, as it cancelled by symmetry. But the integral converges absolutely only if its own does."""
 
     def __mul__(self, other: Term) -> Term:
-        powers = dict(self.powers)
-        for base, power in other.powers.items():
-            powers[base] = powers[base] + power if base in powers else power
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        powers = {**self.powers, **other.powers}
+        if len(powers) < len(self.powers) + len(other.powers):
+            powers.update(
+                (base, add(self.powers[base], own)) for base, own in other.powers.items() if base in self.powers
+            )
+        if any(power is S.Zero for power in powers.values()):
+            powers = {base: power for base, power in powers.items() if power is not S.Zero}
         return Term(
-            self.coefficient * other.coefficient,
-            {base: power for base, power in powers.items() if power is not S.Zero},
-            self.exponent + other.exponent,
-            tuple(dict.fromkeys((*self.bounds, *other.bounds))),
-            (*self.limits, *other.limits),
+            self.coefficient if other.coefficient is S.One else mul(self.coefficient, other.coefficient),
+            powers,
+            self.exponent if other.exponent is S.Zero else add(self.exponent, other.exponent),
+            tuple(dict.fromkeys(self.bounds + other.bounds)) if other.bounds else self.bounds,
+            self.limits + other.limits,
             self.cancelled or other.cancelled,
         )
 
@@ -70,29 +82,28 @@ class Term:
         """All that is known where the term is not zero."""
         return (*self.bounds, *self.ranges)
 
-    def has(self, *variables: Expr) -> bool:
-        parts = (*self.powers, *self.powers.values(), self.exponent, *self.bounds, *self.limits)
-        return any(part.has(*variables) for part in parts)
-
     def within(self, bounds: Iterable[Boolean]) -> Term:
         return self * Term(bounds=conjuncts(part for bound in bounds for part in plain_bounds(bound)))
 
     def without(self, *bases: Expr) -> Term:
-        return replace(self, powers={base: power for base, power in self.powers.items() if base not in bases})
+        if not bases:
+            return self
+        dropped = set(bases)
+        return replace(self, powers={base: power for base, power in self.powers.items() if base not in dropped})
 
     def split(self, variables: Sequence[Expr], whole_powers: bool = False) -> tuple[Term, Term]:
         """The factor that is free of the variables, with the limits, and the rest. (1 − p)ⁿ⁻ˣ may be kept whole."""
         free: dict[Expr, Expr] = {}
         rest: dict[Expr, Expr] = {}
         for base, power in self.powers.items():
-            if base.has(*variables) or ((whole_powers or base is S.Zero) and power.has(*variables)):
+            if has(base, *variables) or ((whole_powers or base is S.Zero) and has(power, *variables)):
                 rest[base] = power
             else:
                 for side, part in zip((free, rest), partition(power, variables), strict=True):
                     if part is not S.Zero:
                         side[base] = part
         outer, inner = partition(self.exponent, variables)
-        bounds = tuple(bound for bound in self.bounds if bound.has(*variables))
+        bounds = tuple(bound for bound in self.bounds if has(bound, *variables))
         others = tuple(bound for bound in self.bounds if bound not in bounds)
         return Term(self.coefficient, free, outer, others, self.limits, self.cancelled), Term(
             S.One, rest, inner, bounds
@@ -102,7 +113,7 @@ class Term:
     def formula(self) -> Expr:
         """The product, without bounds or limits."""
         powers = (call(sp.Pow, base, power) for base, power in self.powers.items())
-        return Mul(self.coefficient, *powers, sp.exp(self.exponent, evaluate=self.exponent.is_Number))
+        return mul(self.coefficient, *powers, call(sp.exp, self.exponent))
 
     def at(self, values: Mapping[Expr, Expr], facts: Facts) -> Term:
         """The term with values put in."""
@@ -127,17 +138,19 @@ def product(terms: Iterable[Term], start: Term = ONE) -> Term:
 
 def partition(total: Expr, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
     """A sum as the part that is free of the variables, and the rest."""
-    if not total.has(*variables):
+    if not has(total, *variables):
         return total, S.Zero
-    rest = [term for term in Add.make_args(total) if term.has(*variables)]
-    return Add(*(term for term in Add.make_args(total) if term not in rest)), Add(*rest)
+    if not total.is_Add:
+        return S.Zero, total
+    rest = [term for term in total.args if has(term, *variables)]
+    return add(*(term for term in Add.make_args(total) if term not in rest)), add(*rest)
 
 
 def times(first: Expr, second: Expr) -> Expr:
     """The product, multiplied out one level."""
     if first.is_Number or second.is_Number:
-        return first * second
-    return Add(*(a * b for a in Add.make_args(first) for b in Add.make_args(second)))
+        return mul(first, second)
+    return add(*(mul(a, b) for a in Add.make_args(first) for b in Add.make_args(second)))
 
 
 def plain_bounds(bound: Boolean) -> Iterator[Boolean]:
@@ -154,27 +167,29 @@ def plain_bounds(bound: Boolean) -> Iterator[Boolean]:
 
 def _number_power(number: Rational, power: Expr) -> Term:
     if number is S.One or (power.is_Integer and not too_large(sp.Pow, [number, power])):
-        return Term(number**power if number is not S.One else S.One)
-    if number.is_zero and power.is_Number and power > 0:
+        return Term(raised(number, power) if number is not S.One else S.One)
+    if number is S.Zero and power.is_Number and power > 0:
         return ZERO
-    return Term(powers={base: sign * power for base, sign in ((S(number.p), 1), (S(number.q), -1)) if base != 1})
+    return Term(powers={base: mul(sign, power) for base, sign in ((S(number.p), 1), (S(number.q), -1)) if base != 1})
 
 
 def exponential(exponent: Expr, facts: Facts) -> Term:
     """exp(exponent), with exp(c log u) as a power of u."""
+    if not has(exponent, sp.log):
+        return ONE if exponent is S.Zero else Term(exponent=exponent)
     term, rest = ONE, []
     for part in Add.make_args(exponent):
         logs = [factor for factor in Mul.make_args(part) if isinstance(factor, sp.log)]
-        if len(logs) == 1 and not (part / logs[0]).has(sp.log):
+        if len(logs) == 1 and not has(part / logs[0], sp.log):
             term *= power_term(logs[0].args[0], part / logs[0], facts)
         else:
             rest.append(part)
-    return term * Term(exponent=Add(*rest))
+    return term * Term(exponent=add(*rest))
 
 
 def term_of(expression: Expr, facts: Facts) -> Term:
     """One term. A sum stays whole, as a base."""
-    if expression.is_Mul and expression.has(Indicator):
+    if expression.is_Mul and has(expression, Indicator):
         facts = facts.also(factor.args[0] for factor in expression.args if isinstance(factor, Indicator))
     return power_term(expression, S.One, facts)
 
@@ -184,10 +199,12 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
         return ONE
     if base.is_Rational:
         return _number_power(base, power)
+    if base.is_Symbol or base.is_Add:
+        return Term(powers={base: power})
     if isinstance(base, Held):
         return power_term(base.args[0], power, facts)
-    if isinstance(base, sp.exp) or base is S.Exp1:
-        return exponential(times(base.as_base_exp()[1], power), facts)
+    if type(base) is sp.exp or base is S.Exp1:
+        return exponential(times(base.args[0] if base.args else S.One, power), facts)
     if isinstance(base, Indicator) and facts.positive(power):
         return ONE.within(base.args)
     if base.is_Pow:
@@ -205,7 +222,7 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
     if base.is_Mul:
         return _power_of_product(base, power, facts)
     if isinstance(base, sp.beta) and S.One in base.args:
-        return power_term(Mul(*base.args), -power, facts)
+        return power_term(mul(*base.args), -power, facts)
     if isinstance(base, sp.Abs) and power.is_Integer and power.is_even:
         return power_term(base.args[0], power, facts)
     if isinstance(base, sp.Abs) and (plain := absolute(base.args[0], facts)) != base:
@@ -227,7 +244,7 @@ def _power_of_product(base: Mul, power: Expr, facts: Facts) -> Term:
             doubtful.append(S.NegativeOne)
         else:
             doubtful.append(factor)
-    rest = Mul(*doubtful)
+    rest = mul(*doubtful)
     if rest.is_Pow and rest.exp.is_Integer and rest.exp.is_odd:
         last = Term(powers={rest.base: rest.exp * power})
     else:
@@ -239,31 +256,31 @@ def absolute(expression: Expr, facts: Facts) -> Expr:
     if (sign := facts.sign(expression)) is not None:
         return sign * expression
     if expression.is_Mul:
-        return Mul(*(absolute(factor, facts) for factor in expression.args))
+        return mul(*(absolute(factor, facts) for factor in expression.args))
     if expression.is_Pow and expression.exp.is_Integer:
         return absolute(expression.base, facts) ** expression.exp
-    return sp.Abs(-expression if expression.could_extract_minus_sign() else expression, evaluate=False)
+    return as_written(sp.Abs, negated(expression) if looks_negative(expression) else expression)
 
 
 def logarithm(expression: Expr, facts: Facts) -> Expr:
     """The logarithm of a positive expression, as a sum."""
     marker = sp.Dummy()  # Unlike 1, it is no whole number, so only positive factors are taken apart.
     term = power_term(expression, marker, facts)
-    logs = (power * _log_of_base(base, facts) for base, power in term.powers.items())
-    return Add(term.exponent, *logs).xreplace({marker: S.One})
+    logs = (mul(power, _log_of_base(base, facts)) for base, power in term.powers.items())
+    return replaced(add(term.exponent, *logs), {marker: S.One})
 
 
 def _log_of_base(base: Expr, facts: Facts) -> Expr:
     if isinstance(base, sp.Product):
         return sp.Sum(logarithm(base.function, facts), *base.limits)
-    return sp.log(base)
+    return build(sp.log, base)
 
 
 def terms_of(expression: Expr, facts: Facts) -> list[Term]:
     """One term for each summand. A finite sum becomes a term with limits."""
     terms = []
     for summand in Add.make_args(expression):
-        if isinstance(summand, sp.Sum) and not any(end.is_infinite for limit in summand.limits for end in limit[1:]):
+        if isinstance(summand, sp.Sum) and not any(is_infinite(end) for limit in summand.limits for end in limit[1:]):
             under = Term(limits=tuple(summand.limits))
             terms += [term * under for term in terms_of(summand.function, facts.also(under.region))]
         else:
@@ -273,15 +290,15 @@ def terms_of(expression: Expr, facts: Facts) -> list[Term]:
 
 def whole(term: Term, formula: Expr | None = None) -> Expr:
     """The term as an expression, with its indicators and sums."""
-    body = (term.formula if formula is None else formula) * indicator(term.bounds)
+    body = mul(term.formula if formula is None else formula, indicator(term.bounds))
     if not term.limits:
         return body
     indices = term.indices
-    outside = [factor for factor in Mul.make_args(body) if factor.free_symbols.isdisjoint(indices)]
-    inside = Mul(*(factor for factor in Mul.make_args(body) if factor not in outside))
-    if inside is S.One and not any(end.has(*indices) for limit in term.limits for end in limit[1:]):
+    outside = [factor for factor in Mul.make_args(body) if free_symbols(factor).isdisjoint(indices)]
+    inside = mul(*(factor for factor in Mul.make_args(body) if factor not in outside))
+    if inside is S.One and not any(has(end, *indices) for limit in term.limits for end in limit[1:]):
         return body * prod(hi - lo + 1 for _, lo, hi in term.limits)
-    return Mul(*outside, sp.Sum(inside, *term.limits))
+    return mul(*outside, sp.Sum(inside, *term.limits))
 
 
 def shared_bounds(
@@ -289,6 +306,6 @@ def shared_bounds(
 ) -> tuple[Conditions, list[Term]]:
     """The chosen bounds that every term has, and the terms without them."""
     indices = [index for term in terms for index in term.indices]
-    candidates = (bound for term in terms[:1] for bound in term.bounds if chosen(bound) and not bound.has(*indices))
+    candidates = (bound for term in terms[:1] for bound in term.bounds if chosen(bound) and not has(bound, *indices))
     shared = tuple(bound for bound in candidates if all(bound in term.bounds for term in terms))
     return shared, [replace(term, bounds=tuple(b for b in term.bounds if b not in shared)) for term in terms]

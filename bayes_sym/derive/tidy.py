@@ -6,15 +6,18 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import sympy as sp
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, S
 
 from bayes_sym.derive.algebra import factored, generators, simplest, size, upright
 from bayes_sym.derive.gammas import as_gammas, cancel_gammas
 from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.terms import ONE, Term, power_term, product, term_of, whole
+from bayes_sym.expressions.building import add, minus, mul, negated, raised
+from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.special import NormalCdf, RegularizedGamma
+from bayes_sym.expressions.standard import as_written
 
 
 def _upper_tail(base: Expr) -> Expr:
@@ -28,14 +31,14 @@ def _elementary(base: Expr) -> Expr:
     if not (isinstance(base, sp.besselk) and base.order.is_Rational and base.order.q == 2 and abs(base.order) < 10):
         return base
     m, z = int(abs(base.order)), base.argument
-    series = Add(*(sp.rf(m - j + 1, 2 * j) / (sp.factorial(j) * (2 * z) ** j) for j in range(m + 1)))
+    series = add(*(sp.rf(m - j + 1, 2 * j) / (sp.factorial(j) * (2 * z) ** j) for j in range(m + 1)))
     return sp.sqrt(sp.pi / 2) * series * sp.exp(-z) / sp.sqrt(z)
 
 
 def tidy(term: Term, facts: Facts) -> Term:
     """The same term, with what cancels cancelled."""
     facts = facts.also(term.region) if term.limits else facts
-    rooted = [base for base in term.powers if base.has(NormalCdf, sp.besselk, sp.besseli, RegularizedGamma)]
+    rooted = [base for base in term.powers if has(base, NormalCdf, sp.besselk, sp.besseli, RegularizedGamma)]
     plain = (
         power_term(_elementary(_upper_tail(plain_roots(base, facts))), term.powers[base], facts) for base in rooted
     )
@@ -43,7 +46,7 @@ def tidy(term: Term, facts: Facts) -> Term:
     powers = {base: simplest(power, facts) for base, power in term.powers.items()}
     term = replace(term, powers={b: p for b, p in powers.items() if p != 0}, exponent=simplest(term.exponent, facts))
     forms, sums = [term], [base for base in term.powers if base.is_Add]
-    if len(sums) > 1 or (sums and (not term.powers[sums[0]].is_Integer or sums[0].has(sp.gamma, sp.beta))):
+    if len(sums) > 1 or (sums and (not term.powers[sums[0]].is_Integer or has(sums[0], sp.gamma, sp.beta))):
         # 2a + 2b and a + b cancel only in lowest terms.
         parts = (power_term(factored(base, facts, size(base)), term.powers[base], facts) for base in sums)
         forms.append(product(parts, term.without(*sums)))
@@ -53,6 +56,8 @@ def tidy(term: Term, facts: Facts) -> Term:
 
 def plain_roots(expression: Expr, facts: Facts) -> Expr:
     """√(σ²) is σ, where σ > 0."""
+    if all(power.exp.is_Integer for power in atoms(expression, sp.Pow)):
+        return expression
     return expression.replace(
         lambda node: node.is_Pow and not node.exp.is_Integer and (node.base.is_Pow or node.base.is_Mul),
         lambda node: power_term(node, S.One, facts).formula,
@@ -62,16 +67,24 @@ def plain_roots(expression: Expr, facts: Facts) -> Expr:
 def formula(term: Term, facts: Facts, simplified: bool = True) -> Expr:
     """The term's product, with like powers of constants joined, (2π)^(−n/2), and its rational part simplified."""
     two, pi = (term.powers.get(base, S.Zero) for base in (S(2), sp.pi))
-    if not pi.is_Number and (two - pi).is_Integer:
+    if not pi.is_Number and minus(two, pi).is_Integer:
         term = term * Term(powers={S(2): pi - two}) * Term(S(2) ** (two - pi))
-    rational = [base for base, power in term.powers.items() if simplified and power.is_Integer and abs(power) < 20]
+    rational = [base for base, power in term.powers.items() if simplified and power.is_Integer and abs(power.p) < 20]
     joined: dict[Expr, list[Expr]] = {}
     for base, power in term.powers.items():
-        if base.is_number and not power.is_Number:
+        if not power.is_Number and base.is_number:
             joined.setdefault(power, []).append(base)
-    powers = (call(sp.Pow, Mul(*bases), power) for power, bases in joined.items())
+    powers = (call(sp.Pow, mul(*bases), power) for power, bases in joined.items())
     rest = replace(term.without(*rational, *(b for bases in joined.values() for b in bases)), coefficient=S.One)
-    return Mul(simplest(Mul(term.coefficient, *(b ** term.powers[b] for b in rational)), facts), *powers, rest.formula)
+    return mul(
+        simplest(mul(term.coefficient, *(raised(b, term.powers[b]) for b in rational)), facts), *powers, rest.formula
+    )
+
+
+def _fractional(total: Expr) -> Expr:
+    """With its constant term brought into [0, 1)."""
+    constant = total.as_coeff_Add(rational=True)[0]
+    return add(total, -(constant.p // constant.q))
 
 
 def likeness(term: Term) -> Hashable:
@@ -80,10 +93,10 @@ def likeness(term: Term) -> Hashable:
     for base, power in term.powers.items():
         if (gammas := as_gammas(base)) and power.is_Integer:
             for argument, sign in gammas:
-                key = sp.gamma(argument - sp.floor(argument.as_coeff_Add()[0]), evaluate=False)
+                key = as_written(sp.gamma, _fractional(argument))
                 classes[key] = classes.get(key, 0) + sign * power
         else:
-            classes[base] = power - sp.floor(power.as_coeff_Add()[0])
+            classes[base] = _fractional(power)
     return (
         frozenset(item for item in classes.items() if item[1] != 0),
         term.exponent,
@@ -94,11 +107,10 @@ def likeness(term: Term) -> Hashable:
 
 def merged(terms: Iterable[Term], facts: Facts) -> list[Term]:
     """Tidy terms with the same sum, where no two have a rational ratio."""
+    neat = [tidy(term, facts) for term in terms if not term.vanishes]
     groups: dict[Hashable, list[Term]] = {}
-    for term in terms:
-        if not term.vanishes:
-            neat = tidy(term, facts)
-            groups.setdefault(likeness(neat), []).append(neat)
+    for term in neat:
+        groups.setdefault(likeness(term) if len(neat) > 1 else None, []).append(term)
     totals = [group[0] if len(group) == 1 else _sum_of_likes(group, facts) for group in groups.values()]
     return [term for term in totals if not term.vanishes]
 
@@ -114,7 +126,7 @@ def common_factor(terms: Sequence[Term]) -> Term:
     free = [term.split(term.indices, whole_powers=True)[0] for term in terms]
     powers = {b: p for b, p in free[0].powers.items() if all(term.powers.get(b) == p for term in free)}
     parts = [part for part in Add.make_args(free[0].exponent) if all(part in Add.make_args(t.exponent) for t in free)]
-    return Term(S.One, powers, Add(*parts))
+    return Term(S.One, powers, add(*parts))
 
 
 def without_constant(terms: Sequence[Term], variables: Sequence[Expr], discrete: bool, facts: Facts) -> list[Term]:
@@ -123,7 +135,7 @@ def without_constant(terms: Sequence[Term], variables: Sequence[Expr], discrete:
         constant = common_factor(terms).split(variables)[0] if terms else ONE
         return [term / constant for term in terms]
     kernel = terms[0].split(variables, whole_powers=discrete)[1]
-    hidden = Add(
+    hidden = add(
         *(
             monomials(part, variables, facts).get(S.One, 0)
             for part in Add.make_args(kernel.exponent)
@@ -138,7 +150,7 @@ def without_constant(terms: Sequence[Term], variables: Sequence[Expr], discrete:
 def _sum_of_likes(group: Sequence[Term], facts: Facts) -> Term:
     common = transcendental(group[0])
     ratios = (cancel_gammas(replace(term, limits=()) / common, facts).formula for term in group)
-    return common * term_of(_by_function(Add(*ratios), facts), facts)
+    return common * term_of(_by_function(add(*ratios), facts), facts)
 
 
 def _by_function(total: Expr, facts: Facts) -> Expr:
@@ -147,7 +159,7 @@ def _by_function(total: Expr, facts: Facts) -> Expr:
     best = simplest(total, facts)
     if functions and len(functions) < 12:
         parts = monomials(total, functions, facts).items()
-        gathered = Add(*(simplest(coefficient, facts) * part for part, coefficient in parts))
+        gathered = add(*(mul(simplest(coefficient, facts), part) for part, coefficient in parts))
         best = gathered if size(gathered) < size(best) + 6 else best
     return best
 
@@ -155,7 +167,7 @@ def _by_function(total: Expr, facts: Facts) -> Expr:
 def total(terms: Iterable[Term], facts: Facts) -> Expr:
     """The sum of the terms, for a reader."""
     parts = [whole(term, formula(term, facts)) for term in merged(terms, facts)]
-    return simplest(Add(*parts), facts) if 1 < len(parts) < 5 else Add(*parts)
+    return simplest(add(*parts), facts) if 1 < len(parts) < 5 else add(*parts)
 
 
 def gathered(terms: Iterable[Term], variables: Sequence[Expr], facts: Facts) -> list[Term]:
@@ -177,14 +189,14 @@ def tidied(expression: Expr, facts: Facts) -> Expr:
 
 
 def _is_square(part: Expr, variables: Sequence[Expr]) -> bool:
-    return any(power.base.is_Add and power.base.has(*variables) for power in part.atoms(sp.Pow))
+    return any(power.base.is_Add and has(power.base, *variables) for power in atoms(part, sp.Pow))
 
 
 def _gathered_exponent(exponent: Expr, variables: Sequence[Expr], facts: Facts) -> Expr:
     """Gathered by variable, unless that would open a square."""
-    squares = Add(*(part for part in Add.make_args(exponent) if _is_square(part, variables)))
-    parts = monomials(exponent - squares, variables, facts).items()
-    return Add(squares, *(Mul(-1, -c, m) if c.is_Add and facts.sign(c) == -1 else c * m for m, c in parts))
+    squares = add(*(part for part in Add.make_args(exponent) if _is_square(part, variables)))
+    parts = monomials(minus(exponent, squares), variables, facts).items()
+    return add(squares, *(mul(-1, negated(c), m) if c.is_Add and facts.sign(c) == -1 else mul(c, m) for m, c in parts))
 
 
 def kernel_formula(term: Term, variables: Sequence[Expr], facts: Facts) -> Expr:

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sympy import And, Expr, Function, Le, Lt, Mul, S, sympify
+from sympy import And, Expr, Function, Le, Lt, S, sympify
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import Binder
+from bayes_sym.expressions.building import mul
+from bayes_sym.expressions.contents import free_symbols, remembered
+from bayes_sym.expressions.operands import expression_of
+from bayes_sym.expressions.standard import as_written
 
 Conditions = tuple[Boolean, ...]
+_TRUE = S.true
 
 
 class Property(Boolean):
@@ -57,30 +62,37 @@ class Indicator(Function):
         return S.Zero
 
 
+@remembered
 def below(small: Expr | int, large: Expr | int, strict: bool = True) -> Boolean:
     """small < large, or ≤. Only numbers are compared here: SymPy's own attempt on symbols is slow and futile."""
-    small, large = sympify(small, strict=True), sympify(large, strict=True)
+    small, large = expression_of(small), expression_of(large)
     if small is S.NegativeInfinity or large is S.Infinity:
         return S.true
-    return (Lt if strict else Le)(small, large, evaluate=small.is_Number and large.is_Number)
+    kind = Lt if strict else Le
+    if small.is_Rational and large.is_Rational:
+        return S.true if small.p * large.q + strict <= large.p * small.q else S.false
+    return kind(small, large) if small.is_Number and large.is_Number else as_written(kind, small, large)
 
 
 def conjuncts(conditions: Iterable[Boolean]) -> Conditions:
     """The conditions one by one, in order, without repeats and without those that are plainly true."""
-    parts = (
-        part for condition in conditions for part in (condition.args if isinstance(condition, And) else (condition,))
-    )
-    return tuple(dict.fromkeys(part for part in parts if part is not S.true))
+    found: dict[Boolean, None] = {}
+    for condition in conditions:
+        if type(condition) is And:
+            found.update(dict.fromkeys(condition.args))
+        elif condition is not _TRUE:
+            found[condition] = None
+    return tuple(found)
 
 
 def for_all(condition: Boolean, plates: Iterable[tuple[Expr, Expr, Expr]]) -> Boolean:
     """The condition over each of the plates whose index it uses. Plates come outermost first."""
     for limits in reversed(list(plates)):
-        if limits[0] in condition.free_symbols:
+        if limits[0] in free_symbols(condition):
             condition = ForAll(condition, limits)
     return condition
 
 
 def indicator(conditions: Iterable[Boolean]) -> Expr:
     """The product of the conditions' indicators."""
-    return Mul(*map(Indicator, conjuncts(conditions)))
+    return mul(*[S.Zero if part is S.false else as_written(Indicator, part) for part in conjuncts(conditions)])

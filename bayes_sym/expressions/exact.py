@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from operator import is_
 from typing import TypeAlias
 
 from sympy import (
@@ -11,6 +12,7 @@ from sympy import (
     Dummy,
     Expr,
     Function,
+    Mul,
     Pow,
     Rational,
     Rel,
@@ -32,6 +34,8 @@ from sympy import (
 )
 
 from bayes_sym.expressions.arrays import Vector, bound_in
+from bayes_sym.expressions.building import build
+from bayes_sym.expressions.contents import contents, free_symbols, has
 
 LARGEST_FACTORIAL = 400
 LARGEST_BITS = 20_000
@@ -43,14 +47,20 @@ Point = Mapping[Expr, Value]
 """Exact values by symbol. A vector is a tuple, and a matrix a tuple of rows."""
 
 
+def _is_large(part: Basic) -> bool:
+    return part.is_Rational and abs(part.p) > LARGEST_FACTORIAL * part.q
+
+
 def too_large(function: type, arguments: list[Basic]) -> bool:
     """Whether SymPy would work out an enormous number on being handed these arguments."""
     if function is Pow:
-        base, exponent = arguments[0].as_coeff_Mul()[0], arguments[1]
-        if not (base.is_Rational and exponent.is_Rational) or (abs(base) in (0, 1) and arguments[0].is_Rational):
+        if not (exponent := arguments[1]).is_Rational:
             return False
-        return abs(exponent) * max(base.p.bit_length(), base.q.bit_length()) > LARGEST_BITS
-    return function in _FACTORIALS and any(part.is_Rational and abs(part) > LARGEST_FACTORIAL for part in arguments)
+        base = arguments[0].as_coeff_Mul()[0]
+        if not base.is_Rational or (abs(base.p) <= base.q == 1 and arguments[0].is_Rational):
+            return False
+        return abs(exponent.p) * max(base.p.bit_length(), base.q.bit_length()) > LARGEST_BITS * exponent.q
+    return function in _FACTORIALS and any(map(_is_large, arguments))
 
 
 class Held(Function):
@@ -62,11 +72,13 @@ class Held(Function):
 
 def _is_intricate(argument: Basic) -> bool:
     """A number such as sin 1 + cos 2, about which SymPy would think for a long time."""
-    return argument.has(sin, cos) and argument.has(Add) and not argument.free_symbols
+    return has(argument, sin, cos) and has(argument, Add) and not free_symbols(argument)
 
 
 def call(function: type, *arguments: Basic) -> Basic:
     """``function(*arguments)``, left unevaluated where its exact value would be enormous."""
+    if function is Add or function is Mul:
+        return build(function, *arguments)
     if issubclass(function, _EVALUATING) and any(map(_is_intricate, arguments)):
         return function(*arguments, evaluate=False)
     if not too_large(function, list(arguments)):
@@ -74,32 +86,34 @@ def call(function: type, *arguments: Basic) -> Basic:
             a, b = sorted(arguments, key=lambda part: (not part.is_Integer, part))
             if a.is_Integer:
                 return factorial(a - 1) / RisingFactorial(b, a)
-        return function(*arguments)
+        return build(function, *arguments)
     return Held(Pow(*arguments, evaluate=False)) if function is Pow else function(*arguments, evaluate=False)
 
 
 def guarded(formula: Callable[..., Expr | None], *arguments: Basic) -> Expr | None:
     """``formula(*arguments)``, with large numbers kept out of SymPy's sight until the formula is built."""
-    numbers = {part for argument in arguments for part in (argument, *argument.args) if part.is_Rational}
-    masks = {number: Dummy() for number in numbers if abs(number) > LARGEST_FACTORIAL}
+    masks = {part: Dummy() for argument in arguments for part in (argument, *argument.args) if _is_large(part)}
+    if not masks:
+        return formula(*arguments)
     built = formula(*(argument.xreplace(masks) for argument in arguments))
-    return built if built is None or not masks else substitute(built, {mask: n for n, mask in masks.items()})
+    return None if built is None else substitute(built, {mask: n for n, mask in masks.items()})
 
 
 def substitute(expression: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace subexpressions, all at once. The variable of a sum, integral or kernel is left alone inside it."""
+    olds = frozenset(values)
+    if olds.isdisjoint(contents(expression)):
+        return expression
     done = dict(values)
 
     def visit(node: Basic) -> Basic:
-        if node not in done and (hidden := values.keys() & bound_in(node)):
-            inside = {old: new for old, new in values.items() if old not in hidden}
-            done[node] = substitute(node, inside)
+        if olds.isdisjoint(contents(node)):
+            return node
+        if node not in done and (hidden := olds & bound_in(node)):
+            done[node] = substitute(node, {old: new for old, new in values.items() if old not in hidden})
         if node not in done:
             arguments = [visit(argument) for argument in node.args]
-            if all(new is old for new, old in zip(arguments, node.args, strict=True)):
-                done[node] = node
-            else:
-                done[node] = call(node.func, *arguments)
+            done[node] = node if all(map(is_, arguments, node.args)) else call(node.func, *arguments)
         return done[node]
 
     return visit(expression)

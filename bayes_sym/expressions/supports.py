@@ -20,6 +20,10 @@ from bayes_sym.expressions.conditions import (
 Shape = tuple[Expr, ...]
 
 
+def is_infinite(end: Expr) -> bool:
+    return end is S.Infinity or end is S.NegativeInfinity
+
+
 class Support:
     """A set of numbers, vectors or matrices."""
 

@@ -1,7 +1,6 @@
 from typing import Any
 
-from sympy import Expr
-
+from bayes_sym.expressions.operands import Operand
 from bayes_sym.expressions.supports import PROBABILITY, Integers, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -15,8 +14,8 @@ class Bernoulli(Family):
     def support(self) -> Support:
         return Integers(0, 1)
 
-    def density(self, x: Expr) -> Expr:
-        (p,) = self.values
+    def density(self, x: Operand) -> Operand:
+        (p,) = self.operands
         return p**x * (1 - p) ** (1 - x)
 
     def scipy(self, stats: Any, p: float) -> Any:

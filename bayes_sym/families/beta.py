@@ -1,7 +1,6 @@
 from typing import Any
 
-from sympy import Expr, beta
-
+from bayes_sym.expressions.operands import Operand, beta
 from bayes_sym.expressions.special import RegularizedBeta
 from bayes_sym.expressions.supports import POSITIVE, UNIT, Support
 from bayes_sym.families.law import Family, Parameter
@@ -19,12 +18,12 @@ class Beta(Family):
     def support(self) -> Support:
         return UNIT
 
-    def density(self, x: Expr) -> Expr:
-        a, b = self.values
+    def density(self, x: Operand) -> Operand:
+        a, b = self.operands
         return x ** (a - 1) * (1 - x) ** (b - 1) / beta(a, b)
 
-    def cdf(self, x: Expr) -> Expr:
-        a, b = self.values
+    def cdf(self, x: Operand) -> Operand:
+        a, b = self.operands
         return RegularizedBeta(a, b, x)
 
     def scipy(self, stats: Any, a: float, b: float) -> Any:

@@ -1,7 +1,6 @@
 from typing import Any
 
-from sympy import Expr, binomial
-
+from bayes_sym.expressions.operands import Operand, binomial
 from bayes_sym.expressions.supports import NATURALS, PROBABILITY, Integers, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -19,8 +18,8 @@ class Binomial(Family):
         n, _ = self.values
         return Integers(0, n)
 
-    def density(self, x: Expr) -> Expr:
-        n, p = self.values
+    def density(self, x: Operand) -> Operand:
+        n, p = self.operands
         return binomial(n, x) * p**x * (1 - p) ** (n - x)
 
     def scipy(self, stats: Any, n: float, p: float) -> Any:

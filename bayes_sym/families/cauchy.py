@@ -1,7 +1,8 @@
 from typing import Any
 
-from sympy import Expr, S, atan, pi
+from sympy import S, atan
 
+from bayes_sym.expressions.operands import Operand, pi
 from bayes_sym.expressions.supports import POSITIVE, REALS, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -18,12 +19,12 @@ class Cauchy(Family):
     def support(self) -> Support:
         return REALS
 
-    def density(self, x: Expr) -> Expr:
-        loc, s = self.values
+    def density(self, x: Operand) -> Operand:
+        loc, s = self.operands
         return s / (pi * (s**2 + (x - loc) ** 2))
 
-    def cdf(self, x: Expr) -> Expr:
-        loc, s = self.values
+    def cdf(self, x: Operand) -> Operand:
+        loc, s = self.operands
         return S.Half + atan((x - loc) / s) / pi
 
     def scipy(self, stats: Any, loc: float, s: float) -> Any:

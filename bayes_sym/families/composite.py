@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from sympy import Add, Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, cacheit, pi
+from sympy import Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, cacheit, pi
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import fresh
+from bayes_sym.expressions.building import add, build, divided, minus, mul
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts, for_all
-from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
+from bayes_sym.expressions.contents import free_symbols
+from bayes_sym.expressions.standard import as_written
+from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support, is_infinite
 from bayes_sym.families.law import Law
 
 
 def over(body: Expr, variable: Expr, support: Range) -> Expr:
     """The sum or integral over a support, left unevaluated."""
-    return (Sum if support.discrete else Integral)(body, (variable, support.lo, support.hi))
+    kind, limits = Sum if support.discrete else Integral, Tuple(variable, support.lo, support.hi)
+    return kind(body, limits) if isinstance(body, kind) or not variable.is_Symbol else as_written(kind, body, limits)
 
 
 def _is_not_empty(support: Range) -> Boolean:
@@ -53,8 +57,8 @@ class Component(Basic):
 
 def extreme(kind: type[Min | Max], ends: set[Expr]) -> Expr:
     """Of many, only the numbers are compared: SymPy would try every pair. It refuses some, such as det([[2]])."""
-    if len(ends) <= 2 and all(end.is_comparable or not end.is_number for end in ends):
-        return kind(*ends)
+    if len(ends) <= 2 and all(free_symbols(end) or end.is_comparable or not end.is_number for end in ends):
+        return build(kind, *ends)
     numbers = {end for end in ends if end.is_comparable}
     if numbers == ends or kind.zero in numbers:
         return kind(*numbers)
@@ -85,7 +89,7 @@ class Mixture(Law):
         return self.args
 
     def average(self, of: Callable[[Law], Expr]) -> Expr:
-        return Add(*(part.summed(part.weight * of(part.law)) for part in self.components))
+        return add(*(part.summed(mul(part.weight, of(part.law))) for part in self.components))
 
     def support(self) -> Support | tuple[Support, ...]:
         indices = {limit[0] for part in self.components for limit in part.limits}
@@ -186,7 +190,7 @@ class Truncated(Law):
         return over(self.law.density(u), u, self.support())
 
     def density(self, *values: Expr) -> Expr:
-        return self.law.density(*values) / self.mass()
+        return divided(self.law.density(*values), self.mass())
 
     def keeps_some(self) -> Boolean:
         return _is_not_empty(self.support())
@@ -205,7 +209,7 @@ class Shifted(Law):
         return self.args[0]
 
     def _standard(self, x: Expr) -> Expr:
-        return (x - self.args[1]) / self.args[2]
+        return divided(minus(x, self.args[1]), self.args[2])
 
     @property
     def reflected(self) -> bool:
@@ -216,7 +220,7 @@ class Shifted(Law):
         inner, (shift, scale) = self.law.support(), self.args[1:]
         assert isinstance(inner, Range)
         sign = -1 if self.reflected else 1
-        ends = [sign * end if end.is_infinite else shift + scale * end for end in (inner.lo, inner.hi)]
+        ends = [sign * end if is_infinite(end) else add(shift, mul(scale, end)) for end in (inner.lo, inner.hi)]
         return (Integers if inner.discrete else Interval)(*ends[::sign])
 
     def density(self, *values: Expr) -> Expr:

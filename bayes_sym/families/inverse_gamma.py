@@ -1,7 +1,8 @@
 from typing import Any
 
-from sympy import Expr, exp, gamma
+from sympy import Expr
 
+from bayes_sym.expressions.operands import Operand, exp, gamma
 from bayes_sym.expressions.special import RegularizedGamma
 from bayes_sym.expressions.supports import POSITIVE, Support
 from bayes_sym.families.law import Family, Parameter
@@ -20,12 +21,12 @@ class InverseGamma(Family):
     def support(self) -> Support:
         return POSITIVE
 
-    def density(self, x: Expr) -> Expr:
-        a, b = self.values
+    def density(self, x: Operand) -> Operand:
+        a, b = self.operands
         return b**a * x ** (-a - 1) * exp(-b / x) / gamma(a)
 
-    def cdf(self, x: Expr) -> Expr:
-        a, b = self.values
+    def cdf(self, x: Operand) -> Expr:
+        a, b = self.operands
         return 1 - RegularizedGamma(a, b / x)
 
     def scipy(self, stats: Any, a: float, b: float) -> Any:

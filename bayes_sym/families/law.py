@@ -8,12 +8,15 @@ from functools import partial, partialmethod
 from importlib import import_module
 from typing import Any, ClassVar
 
-from sympy import Basic, Dummy, Expr, Float, Rational, Symbol, Tuple, sqrt, sympify
+from sympy import Basic, Dummy, Expr, Float, Rational, S, Symbol, Tuple, sympify
 from sympy.core.symbol import Str
 
 from bayes_sym.expressions.arrays import Inverted, fresh_index
+from bayes_sym.expressions.building import mul, raised
 from bayes_sym.expressions.conditions import Conditions, conjuncts, indicator
+from bayes_sym.expressions.contents import remembered
 from bayes_sym.expressions.exact import guarded, substitute
+from bayes_sym.expressions.operands import Operand, expression_of
 from bayes_sym.expressions.supports import Support
 
 Summary = tuple[Expr, Conditions]
@@ -54,17 +57,19 @@ class Law(Basic):
         return None
 
     @property
+    @remembered
     def supports(self) -> tuple[Support, ...]:
         support = self.support()
         return support if isinstance(support, tuple) else (support,)
 
+    @remembered
     def contains(self, *values: Expr) -> Conditions:
         pairs = zip(self.supports, values, strict=True)
         return conjuncts(condition for support, value in pairs for condition in support.contains(value))
 
     def total_density(self, *values: Expr) -> Expr:
         """The density anywhere: zero outside the support."""
-        return self.density(*values) * indicator(self.contains(*values))
+        return mul(self.density(*values), indicator(self.contains(*values)))
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,12 @@ class Spelling:
     from_canonical: Callable[[Expr], Expr]
 
 
-RECIPROCAL = Spelling(lambda value: 1 / value, lambda value: 1 / value)
-ROOT = Spelling(lambda value: value**2, sqrt)
+def _to_the(exponent: Expr) -> Callable[[Expr], Expr]:
+    return lambda value: raised(value, exponent)
+
+
+RECIPROCAL = Spelling(_to_the(S(-1)), _to_the(S(-1)))
+ROOT = Spelling(_to_the(S(2)), _to_the(S.Half))
 MATRIX_INVERSE = Spelling(Inverted, Inverted)
 
 
@@ -102,8 +111,13 @@ class Parameter:
         return self.keyword or bool(self.spellings)
 
 
+@remembered
 def _guarded_method(law: Law, method: Callable[..., Expr | None], *values: Expr) -> Expr | None:
-    return guarded(method, law, *(sympify(value, strict=True) for value in values))
+    return guarded(method, law, *map(expression_of, values))
+
+
+def _on_operands(method: Callable[..., Operand | Expr], law: Law, *values: Expr) -> Expr:
+    return expression_of(method(law, *map(Operand, values)))
 
 
 def _exactly(method: Callable[..., Any], law: Law, *values: Expr) -> Expr | None:
@@ -126,6 +140,7 @@ def _fraction(number: Float) -> Expr:
     return fraction if abs(fraction - number) <= 1e-15 * abs(number) else number
 
 
+_AS_DECLARED = Str("")
 DECLARED: dict[str, type[Family]] = {}
 RESERVED = (
     *("Kernel", "DiscreteKernel", "Truncated", "Shifted", "Mixture", "Phi", "KL"),
@@ -166,6 +181,8 @@ class Family(Law):
         is_ours = cls.__module__.startswith(f"{__package__}.")
         for name in {"density", "cdf"} & cls.__dict__.keys():
             method = cls.__dict__[name] if is_ours else partial(_exactly, cls.__dict__[name])
+            if is_ours and cls.is_scalar():
+                method = partial(_on_operands, method)
             setattr(cls, name, partialmethod(_guarded_method, method))
         if not is_ours:
             # Ours are checked by the tests, and this module would slow every start.
@@ -174,13 +191,17 @@ class Family(Law):
             check_declaration(cls)
         DECLARED[cls.name] = cls
 
+    @classmethod
+    def is_scalar(cls) -> bool:
+        return cls.parameters[-1].name != "dim"
+
     def __new__(cls, *values: Basic | int, spelled: str = "") -> Family:
         if values and isinstance(values[0], Str):
             return super().__new__(cls, *values)
         if len(values) != len(cls.parameters):
             raise TypeError(f"{cls.name} takes {len(cls.parameters)} parameters")
-        other = any(spelled in parameter.spellings for parameter in cls.parameters)
-        return super().__new__(cls, Str(spelled if other else ""), *(sympify(v, strict=True) for v in values))
+        is_other = spelled and any(spelled in parameter.spellings for parameter in cls.parameters)
+        return super().__new__(cls, Str(spelled) if is_other else _AS_DECLARED, *map(expression_of, values))
 
     def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., Family], tuple[object, ...]]:
         return _revived, (type(self).__module__, self.name, self.args)
@@ -202,10 +223,17 @@ class Family(Law):
     @property
     def values(self) -> tuple[Expr, ...]:
         """The parameters as declared."""
+        if not self.spelled:
+            return self.args[1:]
         return tuple(
             p.spellings[self.spelled].to_canonical(value) if self.spelled in p.spellings else value
             for p, value in zip(self.parameters, self.args[1:], strict=True)
         )
+
+    @property
+    def operands(self) -> tuple[Operand, ...]:
+        """The same, for a formula that is to be built quickly."""
+        return tuple(map(Operand, self.values))
 
     def respelled(self, spelled: str) -> Family:
         values = (
@@ -225,6 +253,7 @@ class Family(Law):
         """What the parameters must satisfy together, beyond their own domains."""
         return ()
 
+    @remembered
     def requirements(self) -> Conditions:
         own = (condition for value, domain in self.domains() for condition in domain.contains(value))
         return conjuncts((*own, *self.constraints()))

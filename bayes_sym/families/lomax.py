@@ -1,7 +1,6 @@
 from typing import Any
 
-from sympy import Expr
-
+from bayes_sym.expressions.operands import Operand
 from bayes_sym.expressions.supports import NONNEGATIVE, POSITIVE, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -17,12 +16,12 @@ class Lomax(Family):
     def support(self) -> Support:
         return NONNEGATIVE
 
-    def density(self, x: Expr) -> Expr:
-        a, s = self.values
+    def density(self, x: Operand) -> Operand:
+        a, s = self.operands
         return a * s**a * (s + x) ** (-a - 1)
 
-    def cdf(self, x: Expr) -> Expr:
-        a, s = self.values
+    def cdf(self, x: Operand) -> Operand:
+        a, s = self.operands
         return 1 - (s / (s + x)) ** a
 
     def scipy(self, stats: Any, a: float, s: float) -> Any:

@@ -1,5 +1,4 @@
-from sympy import Expr
-
+from bayes_sym.expressions.operands import Operand
 from bayes_sym.expressions.supports import POSITIVE, REALS, Support
 from bayes_sym.families.gamma import Gamma
 from bayes_sym.families.law import Family, Parameter
@@ -21,6 +20,6 @@ class NormalGamma(Family):
     def support(self) -> tuple[Support, ...]:
         return (REALS, POSITIVE)
 
-    def density(self, mu: Expr, tau: Expr) -> Expr:
-        m, kappa, a, b = self.values
-        return Normal(m, 1 / (kappa * tau)).density(mu) * Gamma(a, b).density(tau)
+    def density(self, mu: Operand, tau: Operand) -> Operand:
+        m, kappa, a, b = self.operands
+        return Operand(Normal(m, 1 / (kappa * tau)).density(mu)) * Gamma(a, b).density(tau)

@@ -1,7 +1,8 @@
 from typing import Any
 
-from sympy import Expr, exp, factorial
+from sympy import Expr
 
+from bayes_sym.expressions.operands import Operand, exp, factorial
 from bayes_sym.expressions.special import RegularizedGamma
 from bayes_sym.expressions.supports import NATURALS, POSITIVE, Support
 from bayes_sym.families.law import Family, Parameter
@@ -16,12 +17,12 @@ class Poisson(Family):
     def support(self) -> Support:
         return NATURALS
 
-    def density(self, x: Expr) -> Expr:
-        (rate,) = self.values
+    def density(self, x: Operand) -> Operand:
+        (rate,) = self.operands
         return rate**x * exp(-rate) / factorial(x)
 
-    def cdf(self, x: Expr) -> Expr:
-        (rate,) = self.values
+    def cdf(self, x: Operand) -> Expr:
+        (rate,) = self.operands
         return 1 - RegularizedGamma(x + 1, rate)
 
     def scipy(self, stats: Any, rate: float) -> Any:

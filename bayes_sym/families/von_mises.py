@@ -1,7 +1,9 @@
 from typing import Any
 
-from sympy import Expr, besseli, cos, exp, pi
+from sympy import besseli, cos, pi
 
+from bayes_sym.expressions.building import add, minus
+from bayes_sym.expressions.operands import Operand, exp
 from bayes_sym.expressions.supports import POSITIVE, REALS, Circle, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -17,10 +19,10 @@ class VonMises(Family):
 
     def support(self) -> Support:
         loc, _ = self.values
-        return Circle(loc - pi, loc + pi)
+        return Circle(minus(loc, pi), add(loc, pi))
 
-    def density(self, x: Expr) -> Expr:
-        loc, concentration = self.values
+    def density(self, x: Operand) -> Operand:
+        loc, concentration = self.operands
         return exp(concentration * cos(x - loc)) / (2 * pi * besseli(0, concentration))
 
     def scipy(self, stats: Any, loc: float, concentration: float) -> Any:

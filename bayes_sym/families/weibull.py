@@ -1,7 +1,6 @@
 from typing import Any
 
-from sympy import Expr, exp
-
+from bayes_sym.expressions.operands import Operand, exp
 from bayes_sym.expressions.supports import POSITIVE, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -18,12 +17,12 @@ class Weibull(Family):
     def support(self) -> Support:
         return POSITIVE
 
-    def density(self, x: Expr) -> Expr:
-        k, s = self.values
+    def density(self, x: Operand) -> Operand:
+        k, s = self.operands
         return k * x ** (k - 1) / s**k * exp(-((x / s) ** k))
 
-    def cdf(self, x: Expr) -> Expr:
-        k, s = self.values
+    def cdf(self, x: Operand) -> Operand:
+        k, s = self.operands
         return 1 - exp(-((x / s) ** k))
 
     def scipy(self, stats: Any, k: float, s: float) -> Any:

@@ -25,6 +25,8 @@ from bayes_sym.expressions.arrays import (
     Vector,
     bound_in,
 )
+from bayes_sym.expressions.building import build
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.model.limits import (
     BITS_PER_DIGIT,
@@ -58,7 +60,7 @@ def exact_number(text: str) -> Rational:
 
 def _ball(value: Basic) -> arb | None:
     """The value of a plain number, at the precision in force. One that has no value is refused."""
-    if not (isinstance(value, Expr) and value.is_number) or value.has(*_NOT_PLAIN):
+    if not (isinstance(value, Expr) and value.is_number) or has(value, *_NOT_PLAIN):
         return None
     try:
         ball = arb(Evaluator()(value, {}))
@@ -97,10 +99,10 @@ def _spread(scale: Expr, vector: Expr) -> Expr:
 
 def _scaled_list(product: Expr) -> Expr:
     lists = [factor for factor in sp.Mul.make_args(product) if isinstance(factor, Vector | Each)]
-    if not product.is_Mul or len(lists) != 1 or lists[0].args[0].has(Vector, Each):
+    if not product.is_Mul or len(lists) != 1 or has(lists[0].args[0], Vector, Each):
         return product
     scale = product / lists[0]
-    return product if scale.has(Dot) or scale.free_symbols & bound_in(lists[0]) else _spread(scale, lists[0])
+    return product if has(scale, Dot) or free_symbols(scale) & bound_in(lists[0]) else _spread(scale, lists[0])
 
 
 def _check_subscript(array: Expr, *indices: Expr) -> None:
@@ -127,7 +129,7 @@ class Arithmetic:
             _check_subscript(*arguments)
         is_function = isinstance(function, sp.FunctionClass)
         try:
-            built = call(function, *arguments) if is_function else function(*arguments)
+            built = call(function, *arguments) if is_function else build(function, *arguments)
         except (TypeError, ValueError, ZeroDivisionError, NotImplementedError):
             # SymPy refuses things like polygamma(1/2, 0) in its own words.
             raise InputError(_UNDEFINED) from None
@@ -135,12 +137,12 @@ class Arithmetic:
 
     def checked(self, built: Basic) -> Basic:
         self._gauge.check(built)
-        if built.has(S.ComplexInfinity, S.NaN, S.ImaginaryUnit, sp.AccumBounds):
+        if has(built, S.ComplexInfinity, S.NaN, S.ImaginaryUnit, sp.AccumBounds):
             raise InputError(_UNDEFINED)
         if built.is_Pow and built.base.is_Number and built.base < 0 and built.exp.is_integer is False:
             raise InputError(_UNDEFINED)
         is_loop = isinstance(built, sp.Sum | sp.Product | Least | Greatest)
-        if is_loop and not built.free_symbols and turns(built) > MOST_TERMS:
+        if is_loop and not free_symbols(built) and turns(built) > MOST_TERMS:
             raise InputError(f"This runs over too many numbers: the limit is {MOST_TERMS:,}.")
         if _exceeds(built, LONGEST_UNEVALUATED):
             raise InputError(f"This number is too large: the limit is {LONGEST_UNEVALUATED:,} digits.")

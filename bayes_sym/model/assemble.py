@@ -13,12 +13,14 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.errors import InputError, Place
 from bayes_sym.expressions.arrays import Each, Element, fresh, fresh_index
 from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.supports import POSITIVE, SIZES, Shape, Simplex, Vectors
 from bayes_sym.families.composite import Kernel
 from bayes_sym.families.law import Family
 from bayes_sym.model.arithmetic import Arithmetic
 from bayes_sym.model.domains import Domains, Unsatisfiable
 from bayes_sym.model.limits import LARGEST_MODEL, Gauge
+from bayes_sym.model.names import by_name
 from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.model.requirements import Demands, Requirement
 from bayes_sym.model.shapes import Inference, entry_of, with_sizes
@@ -45,7 +47,7 @@ def assemble(
 def _parents_first(inputs: Mapping[Symbol, Iterable[Symbol]], places: Places) -> Iterator[Symbol]:
     """And otherwise as written."""
     position = {symbol: k for k, symbol in enumerate(inputs)}
-    sorter = TopologicalSorter({s: sorted((u for u in used if u in inputs), key=str) for s, used in inputs.items()})
+    sorter = TopologicalSorter({s: sorted((u for u in used if u in inputs), key=by_name) for s, used in inputs.items()})
     try:
         sorter.prepare()
     except CycleError as error:
@@ -96,7 +98,7 @@ class _Assembly:
         assumptions: Iterable[Boolean],
         shapes: Mapping[Symbol, Shape],
     ) -> None:
-        for name in _parents_first({name: value.free_symbols for name, value in definitions.items()}, self.places):
+        for name in _parents_first({name: free_symbols(value) for name, value in definitions.items()}, self.places):
             with self.at(name):
                 self.definitions[name] = self._expanded(definitions[name])
         draw_of = {symbol: draw for draw in map(self._expanded_draw, draws) for symbol in draw.symbols}
@@ -138,13 +140,13 @@ class _Assembly:
         """K for the length of a probability vector, and d for any other that the model does not name."""
         whole = Tuple(*(draw.law for draw in self.draws), *self.definitions.values())
         unknown = [size for shape in inference.shapes.values() for size in shape]
-        unknown += sorted(whole.atoms(Dummy), key=lambda size: size.dummy_index)
+        unknown += sorted(atoms(whole, Dummy), key=lambda size: size.dummy_index)
         unknown = [size for size in dict.fromkeys(map(inference.size, unknown)) if isinstance(size, Dummy)]
         if not unknown:
             return {}
-        sets = (s for law in whole.atoms(Family) for s in (*law.supports, *(domain for _, domain in law.domains())))
+        sets = (s for law in atoms(whole, Family) for s in (*law.supports, *(domain for _, domain in law.domains())))
         simplices = {inference.size(simplex.size) for simplex in sets if isinstance(simplex, Simplex)}
-        taken = whole.atoms(Symbol).union(inference.shapes, self.definitions)
+        taken = atoms(whole, Symbol).union(inference.shapes, self.definitions)
         taken |= {plate.symbol for draw in self.draws for plate in draw.plates}
         named = {}
         for size in unknown:
@@ -155,8 +157,8 @@ class _Assembly:
     def _sized(self, draw: Draw, sizes: Mapping[Expr, Expr]) -> Draw:
         """With its sizes, and with a multiple of a vector written entry by entry wherever its entries are used."""
         law = with_sizes(draw.law, sizes)
-        multiples = {e: entry_of(e.array, e.indices, self.shapes) for e in law.atoms(Element) if e.array.is_Mul}
-        for value, domain in (pair for family in law.atoms(Family) for pair in family.domains()):
+        multiples = {e: entry_of(e.array, e.indices, self.shapes) for e in atoms(law, Element) if e.array.is_Mul}
+        for value, domain in (pair for family in atoms(law, Family) for pair in family.domains()):
             if isinstance(domain, Vectors) and domain.entries == POSITIVE and (value.is_Mul or value.is_Add):
                 index = fresh_index(law, *(plate.symbol for plate in draw.plates))
                 multiples[value] = Each(entry_of(value, (index,), self.shapes), (index, 1, domain.size))
@@ -185,7 +187,7 @@ class _Assembly:
 
 
 def _assume(assumption: Boolean, domains: Domains) -> None:
-    if variables := sorted(assumption.free_symbols & domains.draw_of.keys(), key=str):
+    if variables := sorted(free_symbols(assumption) & domains.draw_of.keys(), key=str):
         raise Misuse(
             f"'assume' is for constants, and {variables[0]} is random. "
             "Put the event after '|' in the query, or use Truncated(...).",
@@ -201,7 +203,7 @@ def _assume(assumption: Boolean, domains: Domains) -> None:
 def _of_size(array: Symbol, size: Expr, plates: tuple[Plate, ...], domains: Domains) -> Iterator[Requirement]:
     if domains.is_random(size):
         raise InputError(f"The size of {array} cannot be random, and {quoted(size)} is. Make it a constant.")
-    if size.has(S.Infinity, S.NegativeInfinity):
+    if has(size, S.Infinity, S.NegativeInfinity):
         raise InputError(f"The size of {array} must be finite.")
     for condition in SIZES.contains(size):
         yield Requirement(condition, plates, f"The size of {array} must be a whole number from 1", size)

@@ -13,8 +13,11 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Vector, fresh_index
 from bayes_sym.expressions.conditions import Conditions, ForAll, below, conjuncts, for_all
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import Shape
+from bayes_sym.model.names import by_name
 from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
 from bayes_sym.model.sufficiency import Sufficiency, at_least_zero, is_long
@@ -36,14 +39,14 @@ def interior(condition: Boolean, draw: Draw) -> Boolean:
     """A continuous variable is almost surely off the ends of its support."""
     if any(support.discrete for support in draw.law.supports):
         return condition
-    return condition.replace(lambda node: isinstance(node, sp.Le), lambda node: below(node.lhs, node.rhs))
+    return replaced(condition, {closed: below(closed.lhs, closed.rhs) for closed in atoms(condition, sp.Le)})
 
 
 def _at_worst_index(condition: Boolean, loops: Sequence[sp.Tuple]) -> Boolean:
     """i + 1 ≤ d holds for every i up to n if it holds at n."""
     for index, lo, hi in reversed(loops):
         found = margin(condition)
-        if found and not any(entry.has(index) for entry in condition.atoms(Element)):
+        if found and not any(has(entry, index) for entry in atoms(condition, Element)):
             slope = found[0].diff(index)
             if slope.is_Number and slope != 0 and not (end := lo if slope > 0 else hi).is_infinite:
                 condition = at_least_zero(found[0].xreplace({index: end}), found[1])
@@ -62,16 +65,16 @@ class Domains:
             self._about[symbol] = dict.fromkeys(interior(condition, draw) for condition in draw.membership())
 
     def is_random(self, node: Basic) -> bool:
-        return any(symbol in self.draw_of for symbol in node.free_symbols)
+        return any(symbol in self.draw_of for symbol in free_symbols(node))
 
     def linked(self, about: Basic) -> Iterator[Boolean]:
         """What is known of these symbols, then of the symbols in that, and so on."""
-        queue = sorted(about.free_symbols, key=str)
+        queue = sorted(free_symbols(about), key=by_name)
         seen: set[Boolean] = set()
         for symbol in queue:
             for condition in (c for c in self._about.get(symbol, ()) if c not in seen):
                 seen.add(condition)
-                queue += sorted(condition.free_symbols.difference(queue), key=str)
+                queue += sorted(free_symbols(condition).difference(queue), key=by_name)
                 yield condition
 
     def holds(self, condition: Boolean, by_the_others: bool = False) -> bool | None:
@@ -80,7 +83,7 @@ class Domains:
         return self.facts(condition, condition if by_the_others else None).holds(condition)
 
     def facts(self, about: Basic, without: Boolean | None = None) -> Facts:
-        own = (c for s in sorted(about.free_symbols, key=str) for c in islice(self._about.get(s, ()), NEAREST))
+        own = (c for s in sorted(free_symbols(about), key=by_name) for c in islice(self._about.get(s, ()), NEAREST))
         return Facts((c for c in (*own, *islice(self.linked(about), NEAREST)) if c is not without), self.shapes)
 
     def conditions(self) -> Conditions:
@@ -88,7 +91,7 @@ class Domains:
         for condition in reversed(list(self._found)):
             if self.holds(condition, by_the_others=True):
                 del self._found[condition]
-                for symbol in condition.free_symbols:
+                for symbol in free_symbols(condition):
                     del self._about[symbol][condition]
         return tuple(self._found)
 
@@ -98,7 +101,7 @@ class Domains:
             raise Unsatisfiable
         if truth is None:
             self._found[condition] = None
-            for symbol in condition.free_symbols:
+            for symbol in free_symbols(condition):
                 self._about[symbol][condition] = None
 
     def require(self, requirement: Boolean) -> bool:
@@ -109,7 +112,7 @@ class Domains:
         conditions = conjuncts(self._sufficient(requirement, ()))
         if S.false in conditions:
             raise Unsatisfiable
-        doubts = [c for c in conditions if self.is_random(c) or not c.free_symbols]
+        doubts = [c for c in conditions if self.is_random(c) or not free_symbols(c)]
         for condition in conditions:
             if condition not in doubts:
                 self.assume(condition)
@@ -127,9 +130,9 @@ class Domains:
 
     def _for_any_label(self, requirement: Boolean) -> ForAll | None:
         """v[z[i]] > 0 holds if v[k] > 0 for every k."""
-        for entry in sorted(requirement.atoms(Element), key=str):
+        for entry in sorted(atoms(requirement, Element), key=str):
             for index, size in zip(entry.indices, shape_of(entry.array, self.shapes), strict=False):
-                if (index.has(Element) or self.is_random(index)) and not self.is_random(entry.array):
+                if (has(index, Element) or self.is_random(index)) and not self.is_random(entry.array):
                     label = fresh_index(requirement, size)
                     general = Element(entry.array, *(label if other == index else other for other in entry.indices))
                     return ForAll(requirement.xreplace({entry: general}), (label, 1, size))
@@ -139,7 +142,7 @@ class Domains:
 def _unrolled(requirement: ForAll) -> Iterator[tuple[Boolean, tuple[sp.Tuple, ...]]]:
     """The body with its loop; or, over a list that is written out, the body at each entry."""
     index, lo, hi = requirement.limits
-    listed = [e for e in requirement.body.atoms(Element) if isinstance(e.array, Vector) and e.indices[0] == index]
+    listed = [e for e in atoms(requirement.body, Element) if isinstance(e.array, Vector) and e.indices[0] == index]
     if not (listed and lo.is_Integer and hi.is_Integer and hi <= len(listed[0].array.args)):
         yield requirement.body, (requirement.limits,)
         return

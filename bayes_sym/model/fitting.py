@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from sympy import Basic, Dummy, Eq, Symbol
+from sympy import Basic, Dummy, Eq
 
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Vector
+from bayes_sym.expressions.contents import atoms, free_symbols
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.families.law import Family
 from bayes_sym.model.arithmetic import Arithmetic
@@ -22,22 +23,22 @@ def fitted(built: Basic, network: Network) -> Basic:
         inference.introduce(draw)
     expanded = Arithmetic().put(_without_data(built, network), network.definitions)
     inference.any_shape(expanded)
-    for entry in expanded.atoms(Element):
+    for entry in atoms(expanded, Element):
         _check_indices(entry, network)
-    for query in expanded.atoms(Query) if network.partial else ():
+    for query in atoms(expanded, Query) if network.partial else ():
         _check_observed(query, network)
     built = with_sizes(built, inference.resolved({}))
-    if any(size.name == "size" for size in built.atoms(Dummy)):
+    if any(size.name == "size" for size in atoms(built, Dummy)):
         raise InputError("The model has no such vector. Give the range, as in sum(t[i] for i in 1..n).")
     return built
 
 
 def _without_data(built: Basic, network: Network) -> Basic:
     """In ``theta | x = [1, 0, 2]`` the list is data, of any length."""
-    observations = (item for query in built.atoms(Query) for part in query.args[-2:] for item in part.args)
+    observations = (item for query in atoms(built, Query) for part in query.args[-2:] for item in part.args)
     lists = (item for item in observations if isinstance(item, Eq) and isinstance(item.rhs, Vector))
     return built.xreplace(
-        {item: item.lhs for item in lists if item.lhs in network.shapes and not item.rhs.free_symbols}
+        {item: item.lhs for item in lists if item.lhs in network.shapes and not free_symbols(item.rhs)}
     )
 
 
@@ -54,14 +55,14 @@ def _check_indices(entry: Element, network: Network) -> None:
 
 
 def _constraints(draw: Draw) -> set[Basic]:
-    return {constraint for family in draw.law.atoms(Family) for constraint in family.constraints()}
+    return {constraint for family in atoms(draw.law, Family) for constraint in family.constraints()}
 
 
 def _check_observed(query: Query, network: Network) -> None:
     """A variable whose support can be empty has no law of its own until an observation rules that out."""
-    seen: set[Symbol] = query.given.free_symbols | (query.subject.free_symbols if isinstance(query, Density) else set())
+    seen = free_symbols(query.given) | (free_symbols(query.subject) if isinstance(query, Density) else set())
     enforced = set().union(*map(_constraints, network.ancestry(seen)))
-    for draw in network.ancestry(query.free_symbols):
+    for draw in network.ancestry(free_symbols(query)):
         if network.partial.intersection(draw.symbols) and (broken := _constraints(draw) - enforced):
             raise Misuse(
                 f"The law of {draw.symbols[0]} needs {min(map(quoted, broken))}, which its priors do not ensure. "

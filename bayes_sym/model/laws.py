@@ -9,6 +9,7 @@ from sympy import Dummy, Expr, Mul, Pow, S
 
 from bayes_sym.errors import did_you_mean
 from bayes_sym.expressions.arrays import Element, Vector
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.expressions.supports import Circle, Range
 from bayes_sym.families import families
 from bayes_sym.families.composite import Component, DiscreteKernel, Kernel, Mixture, Shifted, Truncated
@@ -165,7 +166,7 @@ class Laws:
         inner = self.of_any_variables(items[0]) if len(items) == 3 else None
         if inner is None or isinstance(inner, Kernel) or not isinstance(inner.support(), Range):
             raise self.error(f"Write {name}(distribution, {', '.join(keywords)}), for a family of one number.", node)
-        if inner.has(wrapper) and not isinstance(inner, Mixture):
+        if has(inner, wrapper) and not isinstance(inner, Mixture):
             raise self.error(f"Write {name} only once, with the two combined.", items[0])
         first, second = self._in_order(items[1:], keywords)
         if wrapper is Shifted and inner.supports[0].discrete and second not in (1, -1):
@@ -182,7 +183,7 @@ class Laws:
         bound = dict(zip(self.values, variables, strict=True))
         limits = [(v, *(end.xreplace(bound) for end in ends)) for v, ends in zip(variables, ranges, strict=True)]
         for position, (_, lo, hi) in enumerate(limits):
-            if (lo.free_symbols | hi.free_symbols).intersection(variables[position:]):
+            if (free_symbols(lo) | free_symbols(hi)).intersection(variables[position:]):
                 raise self.error("A variable's bounds may use only the variables before it.", node)
         formula = formula.xreplace(bound)
         if formula is S.Zero:

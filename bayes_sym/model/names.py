@@ -5,18 +5,24 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from operator import attrgetter
 
 from sympy import S, Symbol
 
 from bayes_sym.errors import did_you_mean
+from bayes_sym.expressions.contents import remembered
 
 CONSTANTS = {"pi": S.Pi, "π": S.Pi, "oo": S.Infinity, "∞": S.Infinity}
 LONGEST_LISTING = 12
+by_name = attrgetter("name")
 _SUBSCRIPT = "₀-₉ₐ-ₜᵢⱼ"
 
 
+@remembered
 def symbol_named(name: str) -> Symbol:
     """μ₀ is μ_0, and the micro sign is μ."""
+    if name.isascii():
+        return Symbol(name)
     return Symbol(unicodedata.normalize("NFKC", re.sub(rf"(?<![_{_SUBSCRIPT}])[{_SUBSCRIPT}]+", r"_\g<0>", name)))
 
 

@@ -11,6 +11,7 @@ from sympy import Basic, Eq, Expr, Integral, Product, Sum, Symbol
 
 from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Conditions, conjuncts, for_all, indicator
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.expressions.supports import Shape, Support
 from bayes_sym.families.composite import Kernel
@@ -36,13 +37,14 @@ class Draw:
     @property
     def values(self) -> tuple[Expr, ...]:
         """What stands left of the ``~``: x, or x[i] in a plate."""
-        return tuple(Element(symbol, *(plate.symbol for plate in self.plates)) for symbol in self.symbols)
+        indices = [plate.symbol for plate in self.plates]
+        return tuple(Element(symbol, *indices) for symbol in self.symbols) if indices else self.symbols
 
     @cached_property
     def inputs(self) -> frozenset[Symbol]:
         """The variables and constants on which the law depends."""
-        sizes = (plate.size.free_symbols for plate in self.plates)
-        return frozenset(self.law.free_symbols.union(*sizes) - {plate.symbol for plate in self.plates})
+        sizes = (free_symbols(plate.size) for plate in self.plates)
+        return frozenset(free_symbols(self.law).union(*sizes) - {plate.symbol for plate in self.plates})
 
     def support(self, symbol: Symbol) -> Support:
         return self.law.supports[self.symbols.index(symbol)]
@@ -83,7 +85,7 @@ class Network:
     @cached_property
     def constants(self) -> frozenset[Symbol]:
         parts = (*self.definitions.values(), *self.conditions, *(size for s in self.shapes.values() for size in s))
-        used = frozenset().union(*(draw.inputs for draw in self.draws), *(part.free_symbols for part in parts))
+        used = frozenset().union(*(draw.inputs for draw in self.draws), *(free_symbols(part) for part in parts))
         return used - self.variables - self.indices
 
     @cached_property
@@ -101,7 +103,7 @@ class Network:
 
     def ancestry(self, symbols: Iterable[Symbol]) -> tuple[Draw, ...]:
         """The draws of these symbols and of their ancestors. Every other draw integrates to 1."""
-        needed = set().union(*(self.expand(symbol).free_symbols for symbol in symbols))
+        needed = set().union(*(free_symbols(self.expand(symbol)) for symbol in symbols))
         kept = []
         for draw in reversed(self.draws):
             if needed.intersection(draw.symbols):
@@ -124,8 +126,8 @@ class Network:
 
     def free(self, expression: Basic) -> frozenset[Symbol]:
         """The symbols that need a value before the expression has one, those that its queries depend on included."""
-        if isinstance(expression, Under) or not expression.has(Query):
-            return frozenset(expression.free_symbols)
+        if isinstance(expression, Under) or not has(expression, Query):
+            return frozenset(free_symbols(expression))
         if isinstance(expression, Sum | Product | Integral):
             return self._free_outside(expression.function, expression.limits)
         if isinstance(expression, Binder):
@@ -134,15 +136,15 @@ class Network:
         if not isinstance(expression, Query):
             return inner
         items = (*expression.given, *(expression.subject if isinstance(expression, Density) else ()))
-        read = set().union(*(item.free_symbols for item in items if isinstance(item, Expr)))
+        read = set().union(*(free_symbols(item) for item in items if isinstance(item, Expr)))
         if isinstance(expression, Density):
             # In p(θ = φ), φ is a value even where the model has a variable of that name.
-            read = read.union(*(item.rhs.free_symbols for item in expression.subject if isinstance(item, Eq)))
-        used = set().union(*(self.expand(symbol).free_symbols for symbol in inner))
+            read = read.union(*(free_symbols(item.rhs) for item in expression.subject if isinstance(item, Eq)))
+        used = set().union(*(free_symbols(self.expand(symbol)) for symbol in inner))
         used = used.union(*(draw.inputs for draw in self.ancestry(used)))
         # The j of a ragged shape (J, n[j]) is bound by its plate.
         used = used.union(
-            *(size.free_symbols - self.indices for symbol in used for size in self.shapes.get(symbol, ()))
+            *(free_symbols(size) - self.indices for symbol in used for size in self.shapes.get(symbol, ()))
         )
         return frozenset((used - self.variables) | read)
 
@@ -157,4 +159,4 @@ class Network:
         """What the model demands of these symbols: of constants, and of variables as far as they alone can tell."""
         known = set(symbols)
         memberships = (condition for draw in self.draws if known & set(draw.symbols) for condition in draw.membership())
-        return conjuncts(c for c in (*self.conditions, *memberships) if c.free_symbols <= known)
+        return conjuncts(c for c in (*self.conditions, *memberships) if free_symbols(c) <= known)

@@ -12,6 +12,7 @@ from bayes_sym.errors import InputError, did_you_mean
 from bayes_sym.expressions import queries
 from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Divergence, Law, Pdf
 from bayes_sym.model.fitting import fitted
@@ -68,7 +69,7 @@ class Questions(Formulas):
         items, given = parts(conditional)
         if len(nodes := ungrouped(items)) == 1:
             built = self.any(nodes[0])
-            if isinstance(built, Expr) and built.has(Query, Divergence, Pdf):
+            if isinstance(built, Expr) and has(built, Query, Divergence, Pdf):
                 if given is not None:
                     raise self.error("Put what is given inside the brackets, as in E[theta | x].", given)
                 return built
@@ -90,11 +91,11 @@ class Questions(Formulas):
         return targets
 
     def _is_random(self, built: Basic) -> bool:
-        return any(self.network.expand(name).free_symbols & self.network.variables for name in built.free_symbols)
+        return any(free_symbols(self.network.expand(name)) & self.network.variables for name in free_symbols(built))
 
     def _needs_a_variable(self, built: Basic, node: Node) -> None:
         if not self._is_random(built):
-            name = min(map(quoted, built.free_symbols), default=quoted(built))
+            name = min(map(quoted, free_symbols(built)), default=quoted(built))
             hint = suggestion(name, (*self.network.draw_of, *filter(self._is_random, self.network.definitions)))
             raise self.error(f"{name} is no random variable of the model.{hint}", node)
 

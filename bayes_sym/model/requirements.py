@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Binder, Element, written_out
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsSimplex, below, for_all
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.expressions.supports import Integers, Range
 from bayes_sym.families.composite import Component, Kernel, Mixture, Shifted, Truncated
 from bayes_sym.families.law import Family, Law
@@ -82,10 +83,12 @@ class Demands:
             yield from self._formula(value, loops)
             rule = f"The parameter {name} of {law.name} must be {domain.in_words()}"
             yield from (Requirement(condition, loops, rule, value, law.name) for condition in domain.contains(value))
+        if not law.constraints():
+            return
         general = type(law)(*(Symbol(parameter.name) for parameter in law.parameters))
         bounds = sp.Tuple(*(end for s in general.supports if isinstance(s, Range) for end in (s.lo, s.hi)))
         for condition, named in zip(law.constraints(), general.constraints(), strict=True):
-            rule, on_bounds = f"{law.name} needs {quoted(named)}", named.free_symbols <= bounds.free_symbols
+            rule, on_bounds = f"{law.name} needs {quoted(named)}", free_symbols(named) <= free_symbols(bounds)
             yield Requirement(condition, loops, rule, word=law.name, empties_support=on_bounds)
 
     def _bounds(self, law: Law, bounds: Iterable[Expr], loops: Loops) -> Iterator[Requirement]:
@@ -136,7 +139,7 @@ class Demands:
             return None
         (index, lo, hi), weights = part.limits[0], Element(*part.weight.args[:-1])
         is_whole = lo == 1 and shape_of(weights, self.domains.shapes) == (hi,)
-        return weights if is_whole and part.weight.args[-1] == index and not weights.has(index) else None
+        return weights if is_whole and part.weight.args[-1] == index and not has(weights, index) else None
 
     def _formula(self, node: Basic, loops: Loops) -> Iterator[Requirement]:
         """What logarithms, roots and indices ask. Beside an indicator, the rest need not be defined."""
@@ -152,17 +155,17 @@ class Demands:
         for part in node.args:
             yield from self._formula(part, loops)
         for condition, rule, subject in self._operation(node, loops):
-            yield Requirement(condition, loops, rule, subject, min(subject.free_symbols, key=str, default=""))
+            yield Requirement(condition, loops, rule, subject, min(free_symbols(subject), key=str, default=""))
 
     def _operation(self, node: Basic, loops: Loops) -> Iterator[tuple[Boolean, str, Expr]]:
-        if isinstance(node, sp.log | sp.gamma | sp.loggamma | sp.beta) and node.free_symbols:
+        if isinstance(node, sp.log | sp.gamma | sp.loggamma | sp.beta) and free_symbols(node):
             yield from ((below(0, part), f"The argument of {node.func} must be above 0", part) for part in node.args)
         elif isinstance(node, Element):
             for index, size in zip(node.indices, shape_of(node.array, self.domains.shapes), strict=False):
-                if (index, 1, size) not in map(tuple, loops) and not size.has(Element):
+                if (index, 1, size) not in map(tuple, loops) and not has(size, Element):
                     rule = f"An index of {quoted(node.array)} must be a whole number from 1 to {quoted(size)}"
                     yield from ((condition, rule, index) for condition in Integers(1, size).contains(index))
-        elif node.is_Pow and node.base.free_symbols:
+        elif node.is_Pow and free_symbols(node.base):
             base, exponent = node.args
             if not self.domains.facts(exponent).integer(exponent):
                 may_vanish = exponent.is_Number or self.domains.is_random(base)
@@ -172,10 +175,10 @@ class Demands:
 
 
 def _refuse_infinity(value: Basic, what: str, law: Law) -> None:
-    if value.has(*_INFINITIES) and not value.has(sp.Sum, sp.Product, sp.Integral, sp.Limit):
+    if has(value, *_INFINITIES) and not has(value, sp.Sum, sp.Product, sp.Integral, sp.Limit):
         raise Misuse(f"{what} must be finite. A flat prior is Kernel(1, -oo, oo).", law.name)
 
 
 def _sum_of_a_constant(total: sp.Sum) -> Expr:
     (index, lo, hi), *others = total.limits
-    return total if others or total.function.has(index) or hi is S.Infinity else (hi - lo + 1) * total.function
+    return total if others or has(total.function, index) or hi is S.Infinity else (hi - lo + 1) * total.function

@@ -8,7 +8,9 @@ from sympy import Basic, Dummy, Expr, Integral, Mul, Product, S, Sum, Symbol, Tu
 
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Binder, Det, Dot, Each, Element, Identity, Inverted, Trace, Transposed, Vector
+from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import IsPositiveDefinite, IsSimplex
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.queries import Density, Entropy, Expectation, Mode, Query, Under, Variance
 from bayes_sym.expressions.supports import Range, Shape
 from bayes_sym.families.composite import Component, Kernel
@@ -63,7 +65,7 @@ def entry_of(array: Expr, indices: tuple[Expr, ...], shapes: Mapping[Symbol, Sha
     if array.is_Add:
         return array.func(*(entry_of(term, indices, shapes) for term in array.args))
     if array.is_Mul:
-        return Mul(*(entry_of(part, indices, shapes) if shape_of(part, shapes) else part for part in array.args))
+        return mul(*(entry_of(part, indices, shapes) if shape_of(part, shapes) else part for part in array.args))
     return Element(array, *indices)
 
 
@@ -85,7 +87,7 @@ def _is_ragged_pair(one: Expr, other: Expr) -> bool:
 def with_sizes(node: Basic, sizes: Mapping[Expr, Expr]) -> Basic:
     """``zeros(d)`` has told its size by now, and the other parts know a vector of zeros as 0."""
     node = node.xreplace(sizes)
-    return node.xreplace({vector: S.Zero for vector in node.atoms(Each) if vector.body is S.Zero})
+    return node.xreplace({vector: S.Zero for vector in atoms(node, Each) if vector.body is S.Zero})
 
 
 class Inference:
@@ -207,9 +209,9 @@ class Inference:
             one, other = map(self.size, pair)
             if one == other or _is_ragged_pair(one, other):
                 continue
-            if isinstance(other, Dummy) and not one.has(other):
+            if isinstance(other, Dummy) and not has(one, other):
                 self._sizes[other] = one
-            elif isinstance(one, Dummy) and not other.has(one):
+            elif isinstance(one, Dummy) and not has(other, one):
                 self._sizes[one] = other
             else:
                 raise fault(f"has size {quoted(one)} in one place and {quoted(other)} in another.")
@@ -273,7 +275,7 @@ class Inference:
             known = shape_of(factor, self.shapes)
             columns = last if position == len(node.args) else _padded(known)[1] if known else Dummy("size")
             starts_with_a_column = position == 1 and not shape and len(known) == 1
-            lacks_a_row = rows == 1 and columns != 1 and len(known) < 2 and not factor.has(Transposed)
+            lacks_a_row = rows == 1 and columns != 1 and len(known) < 2 and not has(factor, Transposed)
             if starts_with_a_column or lacks_a_row:
                 raise InputError(
                     f"In {quoted(node)}, the shapes do not fit. A vector is a column, and so is a row X[i] of a "
@@ -285,7 +287,7 @@ class Inference:
     def _array_factor(self, node: Mul, shape: Shape) -> Expr:
         """The one factor of a product that is no number. Among unknown names, that with a capital."""
         names = (factor for factor in node.args if isinstance(factor, Symbol | Element))
-        unknown = [name for name in names if not name.free_symbols <= self.shapes.keys()]
+        unknown = [name for name in names if not free_symbols(name) <= self.shapes.keys()]
         capitals = [name for name in unknown if quoted(name)[0].isupper()]
         arrays = [f for f in node.args if shape_of(f, self.shapes) or isinstance(f, Dot | Inverted | Transposed)]
         if len(arrays) > 1 or (arrays and capitals and len(shape) == 1 and not shape_of(arrays[0], self.shapes)[1:]):

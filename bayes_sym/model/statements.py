@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.errors import Place
 from bayes_sym.expressions.arrays import Binder, Each, Element
 from bayes_sym.expressions.conditions import conjuncts, for_all
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.families.composite import Component, Kernel
 from bayes_sym.model.assemble import assemble
@@ -20,7 +21,7 @@ from bayes_sym.model.formulas import Formulas
 from bayes_sym.model.functions import FUNCTIONS
 from bayes_sym.model.laws import Laws, names_a_law
 from bayes_sym.model.limits import MOST_STATEMENTS
-from bayes_sym.model.names import spelled_out
+from bayes_sym.model.names import by_name, spelled_out
 from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.model.syntax import Node, Source, called, equation, is_tree, parse, parts, ungrouped
 from bayes_sym.model.wording import Misuse, placed
@@ -30,15 +31,15 @@ _RANKS = {"vector": 1, "matrix": 2}
 
 
 def _loop_indices(formula: Basic) -> set[Symbol]:
-    nested = formula.atoms(sp.Sum, sp.Product, Component)
-    limits = [limits for node in nested for limits in node.limits] + [node.limits for node in formula.atoms(Binder)]
+    nested = atoms(formula, sp.Sum, sp.Product, Component)
+    limits = [limits for node in nested for limits in node.limits] + [node.limits for node in atoms(formula, Binder)]
     return {index for index, _, _ in limits}
 
 
 def _ignores_its_variable(kernel: Kernel) -> bool:
     """A formula in other names alone is a slip of the pen, unless it is a constant c or the likes of 1/(hi − lo)."""
     formula = kernel.formula
-    return bool(formula.args and formula.free_symbols) and not formula.has(*sp.Tuple(*kernel.limits).free_symbols)
+    return bool(formula.args and free_symbols(formula)) and not has(formula, *free_symbols(sp.Tuple(*kernel.limits)))
 
 
 class Statements(Formulas):
@@ -76,7 +77,7 @@ class Statements(Formulas):
 
     def _over_its_plates(self, assumption: Boolean) -> Boolean:
         """``assume t[i] > 0`` is meant for every i of the model's plate."""
-        indices = {index for entry in assumption.atoms(Element) for index in entry.indices} & assumption.free_symbols
+        indices = {index for entry in atoms(assumption, Element) for index in entry.indices} & free_symbols(assumption)
         ranges = {draw.plates for draw in self.draws if indices == {plate.symbol for plate in draw.plates}}
         whole = for_all(assumption, *ranges) if len(ranges) == 1 else assumption
         self.places[whole] = self.places[assumption]
@@ -85,8 +86,8 @@ class Statements(Formulas):
     def _formulas(self) -> Mapping[Basic, tuple[Basic, Set[Symbol]]]:
         """For each statement, its formula and the names that it uses."""
         formulas = {draw.symbols[0]: (draw.law, draw.inputs | set(draw.symbols)) for draw in self.draws}
-        formulas |= {name: (value, value.free_symbols | {name}) for name, value in self.definitions.items()}
-        formulas |= {assumption: (assumption, assumption.free_symbols) for assumption in self.assumptions}
+        formulas |= {name: (value, free_symbols(value) | {name}) for name, value in self.definitions.items()}
+        formulas |= {assumption: (assumption, free_symbols(assumption)) for assumption in self.assumptions}
         return formulas
 
     def _check_names(self) -> None:
@@ -96,9 +97,9 @@ class Statements(Formulas):
         indices = indices.union(*(_loop_indices(formula) for formula, _ in formulas.values()))
         spellings: dict[str, Symbol] = {}
         for statement, (formula, free) in formulas.items():
-            subscripts = {index for entry in formula.atoms(Element) for index in entry.indices}
+            subscripts = {index for entry in atoms(formula, Element) for index in entry.indices}
             with placed(self.places[statement]):
-                for name in sorted(free, key=str):
+                for name in sorted(free, key=by_name):
                     if name in indices and name in self.places:
                         raise Misuse(f"{name} is both an index and a name of its own. Rename one.", name)
                     if name in indices or (name in subscripts and name not in self.places):
@@ -115,7 +116,7 @@ class Statements(Formulas):
         if len(order) == len(plates) and all(plate.symbol in order for plate in plates):
             plates.sort(key=lambda plate: order.index(plate.symbol))
         for position, plate in enumerate(plates):
-            if later := [other.symbol for other in plates[position + 1 :] if plate.size.has(other.symbol)]:
+            if later := [other.symbol for other in plates[position + 1 :] if has(plate.size, other.symbol)]:
                 cause = f"The range of {plate.symbol} depends on {later[0]}, so put {later[0]} first"
                 raise self.error(f"{cause}: y[{later[0]}, {plate.symbol}].", subject)
         return tuple(plates)
@@ -132,7 +133,7 @@ class Statements(Formulas):
                 node,
             )
         symbol, indices = self.name(stem), [plate.symbol for plate in plates]
-        if self.value(node) != Element(symbol, *indices):
+        if self.value(node) != (Element(symbol, *indices) if plates else symbol):
             name = re.sub(r"_[i-k]+$", "", symbol.name)
             if plates:
                 raise self.error(f"Index the name by its plates: {name}[{', '.join(map(str, indices))}].", node)

@@ -17,7 +17,9 @@ from sympy import Add, Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import Element, Identity, Inverted, Vector
+from bayes_sym.expressions.building import add, minus, negated
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsPositiveDefinite, IsSimplex, below
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Bound, Facts, margin
 from bayes_sym.expressions.special import NormalCdf
 from bayes_sym.expressions.supports import Range, Shape, Support
@@ -44,13 +46,13 @@ class Knowledge(Protocol):
 
 def at_least_zero(excess: Expr, strict: bool) -> Boolean:
     """excess > 0 or ≥ 0, with the negative terms moved across."""
-    negative = Add(*(-term for term in Add.make_args(excess) if term.as_coeff_Mul()[0] < 0))
-    return below(negative, excess + negative, strict)
+    negative = add(*(negated(term) for term in Add.make_args(excess) if term.as_coeff_Mul()[0] < 0))
+    return below(negative, add(excess, negative), strict)
 
 
 def is_long(formula: Basic) -> bool:
     """Such a one is taken as it stands, since reasoning about it would take the square of its length."""
-    return next(islice(sp.preorder_traversal(formula), LONGEST_REASONED, None), None) is not None
+    return bool(formula.args) and next(islice(sp.preorder_traversal(formula), LONGEST_REASONED, None), None) is not None
 
 
 def _symbol(value: Expr) -> Symbol:
@@ -80,7 +82,7 @@ class Sufficiency:
         elif isinstance(requirement, IsSimplex) and isinstance(requirement.subject, Vector):
             entries = requirement.subject.args
             yield from (condition for entry in entries for condition in self._positive(entry, True))
-            yield self._equal(Add(*entries), S.One)
+            yield self._equal(add(*entries), S.One)
         elif isinstance(requirement, sp.Eq):
             yield self._equal(*requirement.args)
         elif not isinstance(requirement, sp.Ne) or any(map(self._is_count, self._variables(requirement))):
@@ -90,8 +92,8 @@ class Sufficiency:
     def _variables(self, expression: Basic) -> list[Expr]:
         """Those in the expression, children before parents, since a child's bounds may hold its parents."""
         draw_of, shapes = self.known.draw_of, self.known.shapes
-        entries = [entry for entry in expression.atoms(Element) if entry.array in draw_of]
-        found = entries + [s for s in expression.free_symbols if s in draw_of and s not in shapes]
+        entries = [entry for entry in atoms(expression, Element) if entry.array in draw_of]
+        found = entries + [s for s in free_symbols(expression) if s in draw_of and s not in shapes]
         if len(found) < 2:
             return found
         order = {symbol: position for position, symbol in enumerate(draw_of)}
@@ -110,14 +112,14 @@ class Sufficiency:
         return self._support(variable).discrete
 
     def _equal(self, left: Expr, right: Expr) -> Boolean:
-        left = sp.cancel(left) if _terms(left) <= MOST_MULTIPLIED_OUT and not left.has(sp.Sum, sp.Integral) else left
+        left = sp.cancel(left) if _terms(left) <= MOST_MULTIPLIED_OUT and not has(left, sp.Sum, sp.Integral) else left
         return S.true if left == right else sp.Eq(left, right, evaluate=left.is_Number and right.is_Number)
 
     def _whole(self, value: Expr) -> Iterator[Boolean]:
         if self.known.facts(value).integer(value):
             return
-        has_fractions = any(not number.is_Integer for number in value.atoms(sp.Number))
-        divides = any(not (power.exp.is_Integer and power.exp > 0) for power in value.atoms(sp.Pow))
+        has_fractions = any(not number.is_Integer for number in atoms(value, sp.Number))
+        divides = any(not (power.exp.is_Integer and power.exp > 0) for power in atoms(value, sp.Pow))
         if value in self._variables(value):
             yield sp.sympify(self._is_count(value))
         elif (value.is_Add or value.is_Mul or value.is_Pow) and not (has_fractions or divides):
@@ -167,9 +169,9 @@ class Sufficiency:
             yield at_least_zero(excess, strict)
         elif (truth := facts.holds(below(0, excess, strict))) is not None:
             yield sp.sympify(truth)
-        elif excess.is_Add and isinstance(1 - excess, NormalCdf):
+        elif excess.is_Add and isinstance(minus(1, excess), NormalCdf):
             yield S.true
-        elif excess.has(Indicator):
+        elif has(excess, Indicator):
             yield from self._positive_in_each_case(excess, strict)
         elif isinstance(excess, sp.Min):
             yield from (condition for part in excess.args for condition in self._positive(part, strict))
@@ -184,7 +186,7 @@ class Sufficiency:
 
     def _positive_in_each_case(self, excess: Expr, strict: bool) -> Iterator[Boolean]:
         """a·1{i ≤ k} + b·1{i > k} is a or b. A case that fails may never arise, so that is only a doubt."""
-        first, *others = sorted(excess.atoms(Indicator), key=str)
+        first, *others = sorted(atoms(excess, Indicator), key=str)
         conditions = [S.false]
         if len(others) < MOST_VARIABLES and (event := first.args[0]).is_Relational:
             cases = (excess.xreplace({first: S(k), Indicator(event.negated): S(1 - k)}) for k in (1, 0))
@@ -217,9 +219,9 @@ class Sufficiency:
     def _positive_as_it_stands(self, excess: Expr, strict: bool) -> Iterator[Boolean]:
         """Whatever value the first of its variables takes, if it has any."""
         variables = self._variables(excess)
-        is_tractable = 0 < len(variables) <= MOST_VARIABLES and not excess.has(*_NOT_SMOOTH)
+        is_tractable = 0 < len(variables) <= MOST_VARIABLES and not has(excess, *_NOT_SMOOTH)
         if is_tractable and isinstance(support := self._support(variable := variables[0]), Range):
-            if not (slope := excess.diff(variable)).has(variable, sp.Derivative, sp.Subs):
+            if not has(slope := excess.diff(variable), variable, sp.Derivative, sp.Subs):
                 yield from self._positive_on_a_line(excess, slope, variable, support, strict)
                 return
             yield from self._term_by_term(excess, strict)
@@ -240,8 +242,8 @@ class Sufficiency:
                 yield S.false
                 continue
             least = excess.xreplace({variable: end})
-            may_vanish = not support.discrete and (is_sloping or not least.free_symbols)
-            if least.has(S.NaN, S.ComplexInfinity):
+            may_vanish = not support.discrete and (is_sloping or not free_symbols(least))
+            if has(least, S.NaN, S.ComplexInfinity):
                 yield at_least_zero(excess, strict)
             else:
                 yield from self._positive(least, strict and not may_vanish)
@@ -249,7 +251,7 @@ class Sufficiency:
     def _term_by_term(self, total: Expr, strict: bool) -> Iterator[Boolean]:
         """a + b·x² is taken to have a > 0 and b ≥ 0."""
         facts = self.known.facts(total)
-        variables = [symbol for symbol in total.free_symbols if self.is_random(symbol)]
+        variables = [symbol for symbol in free_symbols(total) if self.is_random(symbol)]
         terms = [term.as_independent(*variables, as_Add=False) for term in Add.make_args(total)]
         if all(scale.as_coeff_Mul()[0] > 0 and facts.nonnegative(rest) for scale, rest in terms):
             for position, (scale, _) in enumerate(terms):

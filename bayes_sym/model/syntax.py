@@ -126,9 +126,9 @@ def _check_depth(source: Source, tree: Tree) -> None:
     """Signs and powers nest without brackets. A pair of brackets takes three levels of the tree."""
     level = [tree]
     for _ in range(3 * DEEPEST_NESTING):
-        level = [child for node in level for child in node.children if isinstance(child, Tree)]
-    if level:
-        raise source.error(f"This formula is nested too deeply: the limit is {DEEPEST_NESTING} levels.", level[0])
+        if not (level := [child for node in level for child in node.children if isinstance(child, Tree)]):
+            return
+    raise source.error(f"This formula is nested too deeply: the limit is {DEEPEST_NESTING} levels.", level[0])
 
 
 def _explain(source: Source, text: str, error: UnexpectedInput) -> InputError:

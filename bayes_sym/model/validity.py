@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.errors import Place
 from bayes_sym.expressions.arrays import Element, fresh_index
 from bayes_sym.expressions.conditions import ForAll, below
+from bayes_sym.expressions.contents import free_symbols, has
 from bayes_sym.model.domains import Domains, Unsatisfiable
 from bayes_sym.model.network import Draw
 from bayes_sym.model.requirements import Requirement
@@ -41,7 +42,7 @@ class Validity:
     def _is_identity(self, requirement: Requirement) -> bool:
         """Such as that binomial weights sum to 1, which is then no condition on their parameters."""
         body = requirement.body
-        is_of_a_sum = body.is_Equality and body.has(Sum) and bool(body.free_symbols) and not body.has(Element)
+        is_of_a_sum = body.is_Equality and has(body, Sum) and bool(free_symbols(body)) and not has(body, Element)
         return is_of_a_sum and witness(requirement.condition, self.domains) is None
 
     def _keep_support(self, requirement: Requirement, draw: Draw) -> None:
@@ -73,7 +74,7 @@ class Validity:
 
     def _positives(self, condition: Boolean) -> list[Boolean]:
         """That each constant in the condition is positive, where its sign is open."""
-        constants = sorted(condition.free_symbols - self.domains.draw_of.keys(), key=str)
+        constants = sorted(free_symbols(condition) - self.domains.draw_of.keys(), key=str)
         positives = (self._positive(constant) for constant in constants)
         return [positive for positive in positives if self.domains.holds(positive) is None]
 
@@ -93,7 +94,7 @@ class Validity:
             fault = f"but that fails{named} at {where}. {requirement.remedy}"
         elif subject is None:
             fault = "but that fails here."
-        elif subject.free_symbols:
+        elif free_symbols(subject):
             fault = f"but that fails for {quoted(subject)}, given the other conditions on the constants."
         else:
             fault = f"not {quoted(subject)}."

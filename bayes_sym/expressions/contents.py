@@ -1,0 +1,55 @@
+"""What an expression holds. SymPy walks the whole tree for each question; here each node is visited once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar, cast
+
+from sympy import Basic, Expr, Integral, Product, Sum, Symbol
+from sympy.core.cache import CACHE
+
+MOST_REMEMBERED = 8192
+Pure = TypeVar("Pure", bound=Callable)
+_UNIVERSAL = frozenset(Expr.__mro__)
+
+
+def remembered(function: Pure) -> Pure:
+    """Like SymPy's ``cacheit``, and emptied by its ``clear_cache``, but with no call in between."""
+    wrapper = lru_cache(MOST_REMEMBERED, typed=True)(function)
+    CACHE.append(wrapper)
+    return cast(Pure, wrapper)
+
+
+@remembered
+def _classes(kind: type) -> frozenset[type]:
+    return frozenset(kind.__mro__) - _UNIVERSAL
+
+
+@remembered
+def contents(node: Basic) -> frozenset[Basic | type]:
+    """Every subexpression, and every class of one."""
+    return _classes(type(node)).union((node,), *map(contents, node._args))
+
+
+def has(node: Basic, *parts: Basic | type) -> bool:
+    """Whether one of these is a subexpression, or the class of one. Unlike in SymPy, x + y is no part of x + y + z."""
+    return not contents(node).isdisjoint(parts)
+
+
+def atoms(node: Basic, *kinds: type) -> set[Basic]:
+    """The subexpressions of these classes."""
+    found = contents(node)
+    return set() if found.isdisjoint(kinds) else {part for part in found if issubclass(type(part), kinds)}
+
+
+@remembered
+def free_symbols(node: Basic) -> frozenset[Symbol]:
+    if type(node).free_symbols is Basic.free_symbols:
+        return frozenset().union(*map(free_symbols, node._args))
+    if isinstance(node, Sum | Product | Integral) and all(len(ends) == 3 and ends[0].is_Symbol for ends in node.limits):
+        free = free_symbols(node.function)
+        for variable, lo, hi in node.limits:
+            free = (free - {variable}).union(free_symbols(lo), free_symbols(hi))
+        return free
+    return frozenset(node.free_symbols)

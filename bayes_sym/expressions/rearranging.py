@@ -1,0 +1,61 @@
+"""Replacing, differentiating and clearing denominators, on the constructors of ``building``."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import sympy as sp
+from flint import fmpq
+from sympy import Basic, Expr, Mul, S
+
+from bayes_sym.expressions.building import add, build, divided, mul, raised
+from bayes_sym.expressions.contents import contents, remembered
+from bayes_sym.expressions.standard import as_power, scaled
+
+
+def replaced(node: Basic, values: Mapping[Basic, Basic]) -> Basic:
+    """``node.xreplace(values)``."""
+    olds = frozenset(values)
+
+    def visit(part: Basic) -> Basic:
+        if olds.isdisjoint(contents(part)):
+            return part
+        return values[part] if part in olds else build(part.func, *map(visit, part.args))
+
+    return visit(node)
+
+
+def derivative(node: Expr, variable: Expr) -> Expr:
+    """``node.diff(variable)``, up to the taking out of common factors."""
+    if variable not in contents(node) and variable.is_Symbol:
+        return S.Zero
+    parts = node.args
+    if node.is_Add:
+        return add(*[derivative(term, variable) for term in parts])
+    if node.is_Mul:
+        return add(*[mul(*parts[:k], derivative(part, variable), *parts[k + 1 :]) for k, part in enumerate(parts)])
+    if node.is_Pow and variable not in contents(node.exp):
+        return mul(node, divided(mul(derivative(node.base, variable), node.exp), node.base))
+    if type(node) in (sp.exp, sp.log, sp.gamma, sp.beta):
+        slopes = [derivative(part, variable) for part in parts]
+        return add(*[mul(node.fdiff(k), slope) for k, slope in enumerate(slopes, 1) if slope is not S.Zero])
+    return S.One if node == variable else node.diff(variable)
+
+
+@remembered
+def over_one_denominator(node: Expr) -> tuple[Expr, Expr]:
+    """The numerator and the denominator, with nothing cancelled or multiplied out. Fractions of numbers stay above."""
+    if node.is_Add or node.is_Mul:
+        tops, bottoms = zip(*map(over_one_denominator, node.args), strict=True)
+        if node.is_Mul:
+            return mul(*tops), mul(*bottoms)
+        highest: dict[tuple[Expr, Expr], fmpq] = {}
+        for key, power in (as_power(factor) for bottom in bottoms for factor in Mul.make_args(bottom)):
+            highest[key] = max(power, highest.get(key, power), key=abs)
+        common = mul(*[raised(base, scaled(power, exponent)) for (base, exponent), power in highest.items()])
+        return add(*[mul(top, divided(common, bottom)) for top, bottom in zip(tops, bottoms, strict=True)]), common
+    (base, exponent), power = as_power(node)
+    if node.is_Pow and node.exp.is_Integer:
+        top, bottom = [raised(part, abs(node.exp.p)) for part in over_one_denominator(base)]
+        return (top, bottom) if power > 0 else (bottom, top)
+    return (S.One, raised(base, scaled(-power, exponent))) if power < 0 else (node, S.One)
