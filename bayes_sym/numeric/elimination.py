@@ -14,13 +14,14 @@ from flint import fmpq
 from bayes_sym.numeric.balls import ONE, ZERO, as_whole, is_exactly, is_finite, nearest_whole
 from bayes_sym.numeric.calculus import derivative
 from bayes_sym.numeric.effort import Divergent, Effort, Method, Undecided
-from bayes_sym.numeric.functions import ABS, IS_ZERO, is_below
+from bayes_sym.numeric.functions import ABS, IS_NONZERO, IS_ZERO, is_below
 from bayes_sym.numeric.integral import Integral, value_at
+from bayes_sym.numeric.pieces import by_greatest, movers, pieces
 from bayes_sym.numeric.program import Program
-from bayes_sym.numeric.rewriting import factors, separate, substitute
+from bayes_sym.numeric.rewriting import collect, factors, separate, substitute
 from bayes_sym.numeric.roots import zeros
 from bayes_sym.numeric.shortcuts import shortcut
-from bayes_sym.numeric.solving import Root, solve
+from bayes_sym.numeric.solving import Root, breaks, solve
 from bayes_sym.numeric.terms import (
     Call,
     Linear,
@@ -122,6 +123,8 @@ def _connected(body: Scalar, variables: frozenset[Variable], effort: Effort) -> 
     if (settled := _without_equation(body, variables)) is not None:
         return integrate(*settled, effort)
     depth, variable = _plan(body, variables)
+    if depth > 2 and (cases := by_greatest(body, variables)):
+        return add([integrate(case, variables, effort) for case in cases])
     if effort.shortcuts and depth > 2 and (sheared := _along_guard(body, variables)):
         return integrate(*sheared, effort)
     if effort.shortcuts and len(variables_of(body)) > 1:
@@ -136,8 +139,16 @@ def _connected(body: Scalar, variables: frozenset[Variable], effort: Effort) -> 
         if best:
             effort.methods |= best[2]
             return integrate(best[0], best[1], effort)
+    if len(variables) == 2 and _is_scanned(body, variable):
+        variable = next((other for other in variables if not (other.discrete or _is_scanned(body, other))), variable)
     free, bound = separate(body, variable)
     return integrate(free * _over(bound, variable, effort), variables - {variable}, effort)
+
+
+def _is_scanned(body: Scalar, variable: Variable) -> bool:
+    """Whether, as the inner variable, it would leave an edge to be searched for at each value of the outer one."""
+    margins = (margin for margin in breaks(body, variable) if len(margin.variables) > 1)
+    return not variable.discrete and any(solve(margin, variable) is None for margin in margins)
 
 
 def _without_equation(body: Scalar, variables: frozenset[Variable]) -> tuple[Scalar, frozenset[Variable]] | None:
@@ -229,14 +240,29 @@ def integrate_on(body: Scalar, variables: Collection[Variable], equations: Seque
     if not equations:
         return integrate(body, variables, effort)
     equation, *others = equations
-    continuous = [v for v in in_order(variables_of(equation) & set(variables)) if not v.discrete]
-    if not continuous:
+    found = list(pieces(equation, variables))
+    # Where a value has a probability of its own, the density beside it counts for nothing.
+    found = [pair for pair in found if is_exactly(pair[1], 0)] or found
+    return add([_on_smooth(guard * body, variables, piece, others, effort) for guard, piece in found])
+
+
+def _on_smooth(
+    body: Scalar, variables: Collection[Variable], equation: Scalar, others: Sequence[Scalar], effort: Effort
+) -> Scalar:
+    if not (continuous := movers(equation, variables)):
         return integrate_on(body * IS_ZERO(equation), variables, others, effort)
+    continuous.sort(key=lambda variable: _switch(equation, variable) is None)
     solved = ((variable, solve(equation, variable)) for variable in reversed(continuous))
     variable, roots = next(((v, found) for v, found in solved if found is not None), (continuous[0], None))
     if roots is None:
         roots = _searched(equation, variable, effort)
     terms = []
+    if (switch := _switch(equation, variable)) is not None:
+        flat = collect(equation, variable)[0]
+        terms.append(integrate_on(body * IS_ZERO(switch), variables, [flat, *others], effort))
+        if is_exactly(flat, 0):
+            return terms[0]
+        body *= IS_NONZERO(switch)
     for at, weight in roots:
         if not (isinstance(at, Term) or is_finite(at)) or is_exactly(weight, 0):
             continue
@@ -244,6 +270,12 @@ def integrate_on(body: Scalar, variables: Collection[Variable], equations: Seque
             there, *rest = (substitute(term, {variable: at}) for term in (body, *others))
             terms.append(integrate_on(inside * weight * there, set(variables) - {variable}, rest, effort))
     return add(terms)
+
+
+def _switch(equation: Scalar, variable: Variable) -> Term | None:
+    """A factor of the variable that is zero with some probability, as a count k is in x + k·y."""
+    slope, *others = collect(equation, variable)[1].values()
+    return slope if not others and any(part.discrete for part in variables_of(slope)) else None
 
 
 def _searched(equation: Scalar, variable: Variable, effort: Effort) -> list[Root]:

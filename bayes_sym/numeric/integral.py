@@ -28,7 +28,7 @@ from bayes_sym.numeric.line import integrate_line
 from bayes_sym.numeric.peak import find_peak
 from bayes_sym.numeric.program import Program
 from bayes_sym.numeric.rewriting import with_gamma_ratios
-from bayes_sym.numeric.roots import zeros
+from bayes_sym.numeric.roots import scanned, zeros
 from bayes_sym.numeric.series import SHORT, sum_run
 from bayes_sym.numeric.solving import breaks, solve
 from bayes_sym.numeric.terms import (
@@ -117,6 +117,8 @@ class Integral:
         calls = [term for term in subterms(body) if isinstance(term, Call) and variable in term.variables]
         self.is_smooth = not (self.unsolved or any(_has_pattern(call) for call in calls))
         depths = [call.function.depth for call in calls if call.function.depth is not None]
+        self.may_hide_breaks = any(call.function.hides_breaks for call in calls)
+        self._scans = any(len(margin.variables) > 1 for margin, found in roots.items() if found is None)
         self.nested, self.depth = bool(depths), max(depths, default=0) + (not variable.discrete)
 
     def value(self) -> Scalar:
@@ -124,7 +126,10 @@ class Integral:
             raise OutOfReach(f"it is an integral in more than {DEEPEST} dimensions")
         self.effort.methods.add(Method.SUMMATION if self.variable.discrete else Method.QUADRATURE)
         if any(isinstance(argument, Term) for argument in self.arguments):
-            function = Function(self._inner, True, lambda *_: self.nonnegative, self._crossings, depth=self.depth)
+            hides = self._scans or self.may_hide_breaks
+            function = Function(
+                self._inner, True, lambda *_: self.nonnegative, self._crossings, depth=self.depth, hides_breaks=hides
+            )
             return function(*self.arguments)
         if self.depth < DEEPEST or self.effort.bits <= DEEPEST_BITS:
             return self.compute(*self.arguments)
@@ -190,6 +195,8 @@ class Integral:
                 total += sum_run(integrand, first, last, self.is_smooth)
             elif not _vanishes(at, Chart(lo, hi)):
                 total += sum(integrate_line(integrand, *ends) for ends in _parts(lo, hi, marks, at))
+            elif self.may_hide_breaks and not all(at(x).is_zero() for x in scanned(lo, hi)):
+                raise Undecided("the edge of the region of integration could not be found")
         return total
 
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from flint import arb, ctx
 
-from bayes_sym.numeric.balls import NAN, Number, widened
+from bayes_sym.numeric.balls import NAN, Number, is_nan, widened
 from bayes_sym.numeric.chart import START, Chart, WideChart
 from bayes_sym.numeric.effort import Undecided
-from bayes_sym.numeric.integrand import Cut, Integrand, Piece
+from bayes_sym.numeric.integrand import FEWEST_BITS, Cut, Integrand, Piece
 from bayes_sym.numeric.peak import NOTHING, find_peak
 from bayes_sym.numeric.trapezoid import HeavyTail, OtherPeak, Trapezoid
 
@@ -30,6 +30,9 @@ def _integral(piece: Piece) -> arb:
             if not found.peak.height > peak.height + (1 if found.is_only else piece.effort.bits + 30):
                 raise piece.cut((peak.centre + found.peak.centre) / 2) from None
             peak = found.peak
+    # A search that found nothing but a far, faint tail has shown nothing of a middle where there is no value.
+    if any(is_nan(piece.sample(u, FEWEST_BITS, lambda factor, _: not is_nan(factor))[0]) for u in (START, -7 * START)):
+        raise Undecided("the integrand is undefined or cannot be evaluated")
     return arb(0, arb(NOTHING).exp().upper())
 
 

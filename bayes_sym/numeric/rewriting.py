@@ -48,7 +48,8 @@ def factors(value: Scalar) -> list[Scalar]:
     return [coefficient, *bases, *exponentials]
 
 
-def substitute(value: Scalar, values: Mapping[Variable, Scalar]) -> Scalar:
+def substitute(value: Scalar, values: Mapping[Any, Scalar]) -> Scalar:
+    """Put values for variables, and for any other terms that hold one of those."""
     done: dict[Any, Scalar] = dict(values)
 
     def visit(term: Scalar) -> Scalar:

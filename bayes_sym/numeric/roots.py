@@ -59,11 +59,14 @@ def _dip(function: Callable[[arb], arb], a: arb, b: arb, sign: arb) -> list[tupl
     return []
 
 
+def scanned(lo: Number, hi: Number) -> list[arb]:
+    chart = Chart(lo, hi)
+    return [chart.point(u if chart.logarithmic else u.sinh()).mid() for u in SCAN]
+
+
 def zeros(function: Callable[[arb], arb], lo: Number, hi: Number, bits: int) -> list[arb]:
     """The changes of sign that a scan of the interval finds, and the close pairs where it sees the function turn."""
-    chart = Chart(lo, hi)
-    places = [chart.point(u if chart.logarithmic else u.sinh()).mid() for u in SCAN]
-    signed = [(x, value) for x in places if not may_be_zero(value := function(x))]
+    signed = [(x, value) for x in scanned(lo, hi) if not may_be_zero(value := function(x))]
     turns = zip(signed, signed[1:], signed[2:], strict=False)
     dips = [(a, c, fb.sgn()) for (a, fa), (_, fb), (c, fc) in turns if fa / fb > 1 and fc / fb > 1]
     signed += [found for dip in dips[:MOST_DIPS] for found in _dip(function, *dip)]

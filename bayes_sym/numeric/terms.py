@@ -113,6 +113,8 @@ class Function:
     """In operations, such as one product."""
     depth: int | None = None
     """Of an integral or sum, how many integrals it nests, itself included."""
+    hides_breaks: bool = False
+    """Whether it may have more than ``breaks`` lists, as an integral over a region that was found by a scan may."""
 
     def __call__(self, *arguments: Scalar) -> Scalar:
         if any(isinstance(argument, Term) for argument in arguments):
