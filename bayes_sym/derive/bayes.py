@@ -18,7 +18,7 @@ from bayes_sym.derive.nodes import Node, needed
 from bayes_sym.derive.problem import Problem
 from bayes_sym.derive.rules import RULES, SUMS_FIRST
 from bayes_sym.derive.scope import Scope
-from bayes_sym.derive.substitution import transformed
+from bayes_sym.derive.substitution import in_terms_of
 from bayes_sym.derive.terms import ONE, Term, shared_bounds, whole
 from bayes_sym.derive.tidy import kernel_formula, without_constant
 from bayes_sym.derive.weights import blend
@@ -66,14 +66,12 @@ def _given_functions(terms: list[Term], problem: Problem, scope: Scope) -> tuple
     """An observed function of the variables takes the place of one of them."""
     for function, value in problem.evidence.functions:
         u, seen = Dummy("u"), substitute(function, problem.evidence.values)
-        spare = (v for v in problem.variables if v.value not in problem.wanted and not v.support.discrete)
-        for variable in (variable for variable in spare if has(seen, variable.value)):
-            if (moved := transformed(terms, variable, seen, u, scope.facts)) is not None:
-                terms = [term.at({u: value}, scope.facts) for term in moved]
-                problem = replace(problem, variables=tuple(v for v in problem.variables if v != variable))
-                break
-        else:
+        spare = [v for v in problem.variables if v.value not in problem.wanted and not v.support.discrete]
+        if not (change := in_terms_of(u, seen, terms, spare, scope)):
             raise Declined(f"the observed quantity {function} cannot be solved for a latent variable")
+        terms = [term.at({u: value}, scope.facts) for term in change.terms]
+        kept = [v for v in problem.variables if v not in spare or v in change.left]
+        problem = replace(problem, variables=(*(v for v in change.left if v not in kept), *kept))
     return terms, problem
 
 

@@ -21,11 +21,12 @@ from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term
 from bayes_sym.derive.tidy import merged, total
-from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.conditions import Conditions, IsInteger, indicator
 from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import margin
+from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.queries import Density
+from bayes_sym.expressions.rearranging import derivative
 from bayes_sym.expressions.supports import Range
 from bayes_sym.families.composite import Mixture
 from bayes_sym.families.law import Law
@@ -43,6 +44,8 @@ class Distribution:
     law: Law | None = None
     span: Range | None = None
     """Of a single number, its range."""
+    has_gaps: bool = False
+    """Whether it is discrete, with values other than a run of whole numbers, as 2x and x/2 are."""
 
 
 def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribution:
@@ -62,7 +65,7 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
     terms = _rejoined([unevaluated(term, stage.left, scope.facts) for term in stage.terms], free, scope)
     found = _of_terms(terms, targets, free, scope)
     named = None
-    if len(free) == len(targets) and not stage.left:
+    if len(free) == len(targets) and not stage.left and not found.has_gaps:
         named = recognised_law(terms, free, found.formula, found.span, scope)
     if named is None and kept == targets and (law := known_law(posterior, targets, scope, narrowest=False)):
         named = law, targets
@@ -110,6 +113,12 @@ def _of_law(law: Law, targets: Sequence[Expr], scope: Scope) -> Distribution:
     return Distribution(tuple(targets), formula, span.contains(targets[0]), law, span)
 
 
+def _has_gaps(whole: Expr, counts: Sequence[Expr], facts: Facts) -> bool:
+    """Whether that this is a whole number says anything else than that the counts are."""
+    in_steps = all(derivative(whole, count) in (-1, 0, 1) for count in counts)
+    return not (in_steps and facts.also(map(IsInteger, counts)).integer(whole))
+
+
 def _of_terms(terms: Sequence[Term], targets: Sequence[Expr], free: Sequence[Variable], scope: Scope) -> Distribution:
     """The support is the bounds that hold for every term, less those that the others imply."""
     facts, indices = scope.facts, [index for term in terms for index in term.indices]
@@ -119,7 +128,10 @@ def _of_terms(terms: Sequence[Term], targets: Sequence[Expr], free: Sequence[Var
     support = tuple(bound for k, bound in enumerate(shared) if not facts.also(shared[k + 1 :]).holds(bound))
     known = facts.also(support)
     formula = total((replace(t, bounds=tuple(b for b in t.bounds if not known.holds(b))) for t in terms), known)
+    wholes = [bound.subject for bound in bounds if isinstance(bound, IsInteger)]
+    counts = [variable.value for variable in free if variable.support.discrete and variable.value.is_Symbol]
+    has_gaps = any(_has_gaps(whole, counts, facts) for whole in wholes if has(whole, *counts))
     found = None
-    if len(targets) == len(free) == 1 and isinstance(free[0].support, Range):
+    if len(targets) == len(free) == 1 and isinstance(free[0].support, Range) and not has_gaps:
         found = range_of(support, free[0].value, free[0].support, facts)
-    return Distribution(tuple(targets), formula, support, None, found[0] if found else None)
+    return Distribution(tuple(targets), formula, support, None, found[0] if found else None, has_gaps)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
@@ -12,6 +13,7 @@ from bayes_sym.derive.arrays.entries import with_known_totals
 from bayes_sym.derive.arrays.matching import neat
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.budget import Declined
+from bayes_sym.derive.defined import require_defined
 from bayes_sym.derive.densities import Distribution, distribution
 from bayes_sym.derive.evidence import Evidence, assume_thresholds_inside
 from bayes_sym.derive.integrals import closed
@@ -21,6 +23,7 @@ from bayes_sym.derive.nodes import symbol_of
 from bayes_sym.derive.posterior import Posterior, condition_on
 from bayes_sym.derive.presentation import presented
 from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.summaries import summarised
 from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import InputError
 from bayes_sym.expressions import queries
@@ -44,6 +47,22 @@ _SUMMARIES = {Expectation: "mean", queries.Variance: "covariance", queries.Mode:
 
 def derive(network: Network, query: Expr, known: Conditions = ()) -> Derivation:
     """Raises DoesNotExist where the quantity provably has no value, and Declined where it cannot be written down."""
+    try:
+        return _derive(network, query, known)
+    except Declined:
+        if (summary := summarised(network, query)) is None:
+            raise
+    found, named = _derive(summary.network, summary.query, known), {summary.name: summary.statistic}
+    claim = found.claim
+    if summary.name not in network.definitions:
+        # The steps call the statistic by a name, and the claim asks what was asked.
+        claim = replace(claim, query=substitute(claim.query, named))
+    return Derivation(
+        replace(network, definitions={**named, **network.definitions}), claim, (summary.step, *found.steps)
+    )
+
+
+def _derive(network: Network, query: Expr, known: Conditions) -> Derivation:
     targets = set(map(symbol_of, query.targets)) if isinstance(query, Density) else set()
     free = network.free(query)
     standing = conjuncts((*network.conditions_on(free - targets), *index_ranges(query, network), *known))
@@ -73,6 +92,7 @@ def index_ranges(query: Expr, network: Network) -> Conditions:
 def _posterior(query: Query, subjects: list[Basic], scope: Scope) -> Posterior:
     evidence = Evidence.read(query.given, scope.network)
     subjects = [scope.network.expand(subject) for subject in subjects]
+    require_defined([*subjects, *evidence.mentioned], evidence.mentioned, scope)
     asked = (node.args[0] for subject in subjects for node in atoms(subject, Indicator))
     assume_thresholds_inside([*evidence.events, *asked], scope)
     return condition_on(evidence, subjects, scope)
@@ -162,15 +182,21 @@ def _function(subject: Basic, scope: Scope) -> Basic:
     for power in sp.ordered(atoms(function, sp.Pow)):
         if not (power.exp.is_Integer or power.base.is_number):
             scope.assume(_where_defined(power, network))
+            base, (offset, even) = power.base, power.exp.as_coeff_Add()
+            if offset.is_Integer and scope.facts.integer(even / 2) and not scope.facts.nonnegative(base):
+                function = replaced(function, {power: base**offset * sp.Abs(base, evaluate=False) ** even})
     return function
 
 
 def _where_defined(power: sp.Pow, network: Network) -> Conditions:
-    """xᵏ needs x ≥ 0, or else a whole k."""
+    """xᵏ needs x ≥ 0, or else a whole k; and so does x²ᵏ⁺¹."""
     try:
         return infer_conditions([below(0, power.base, strict=False)], network.draws)
     except InputError:
-        return NATURALS.contains(power.exp) if power.exp.is_Symbol and power.exp not in network.variables else ()
+        offset, multiple = power.exp.as_coeff_Add()
+        factor, k = multiple.as_coeff_Mul()
+        is_whole = offset.is_Integer and factor.is_Integer and k.is_Symbol and k not in network.variables
+        return NATURALS.contains(k) if is_whole else ()
 
 
 def _mean(query: Query, subject: Basic, scope: Scope) -> Expr:

@@ -6,12 +6,14 @@ import sympy as sp
 from sympy import Dummy, Expr, S, Symbol
 
 from bayes_sym.derive.algebra import simplest
+from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.densities import Distribution
 from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import term_of
 from bayes_sym.derive.tidy import plain_roots
+from bayes_sym.expressions.arrays import bound_in
 from bayes_sym.expressions.conditions import Indicator, IsInteger, indicator
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts
@@ -27,6 +29,8 @@ def numerically(query: Query, found: Distribution, scope: Scope) -> Expr:
     (target,), span = found.targets, found.span
     v = target if isinstance(target, Symbol) else scope.name([f"{target.array}_{target.indices[0]}"])
     law = found.law
+    if found.has_gaps:
+        raise Declined(f"the values of {target} are neither a range nor a run of whole numbers")
     if law is None:
         constant, kernel = (part.formula for part in term_of(found.formula, scope.facts).split([target]))
         kernel = kernel if scope.facts.positive(constant) else found.formula
@@ -63,7 +67,8 @@ def centre_of(found: Distribution, span: Range, facts: Facts) -> Expr | None:
         centres = [-line[0] / line[1] for line in lines if line]
     else:
         centres = [] if is_infinite(span.lo) or is_infinite(span.hi) else [(span.lo + span.hi) / 2]
-    for centre in centres:
+    bound = set().union(*map(bound_in, atoms(found.formula, sp.Sum, sp.Integral)))
+    for centre in (centre for centre in centres if not has(centre, *bound)):
         right, left = (replaced(found.formula, {v: centre + sign * w}) for sign in (1, -1))
         if right == left and not has(right, Indicator):
             return centre

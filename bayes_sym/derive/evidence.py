@@ -9,15 +9,23 @@ import sympy as sp
 from sympy import Basic, Expr
 from sympy.logic.boolalg import Boolean
 
+from bayes_sym.derive.algebra import factored, is_zero
+from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.nodes import symbol_of
 from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.ranges import poles
 from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.conditions import conjuncts
+from bayes_sym.expressions.conditions import Indicator, conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.supports import Interval, Range
 from bayes_sym.model.network import Network
+
+_ROUGH = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.floor, sp.ceiling, Indicator)
 
 
 @dataclass
@@ -45,6 +53,9 @@ class Evidence:
                 evidence.values.update({plain: value} if value != plain else {})
             elif all(network.draw_of[s].support(s).discrete for s in free_symbols(plain) & network.variables):
                 evidence.events.append(sp.Eq(plain, value, evaluate=False))
+            elif found := _undone(plain, value, network):
+                evidence.observed += found
+                evidence.values.update(found)
             else:
                 evidence.functions.append((plain, value))
         return evidence
@@ -62,6 +73,25 @@ class Evidence:
 
     def covers(self, value: Expr) -> bool:
         return value in self.observed or symbol_of(value) in self.observed
+
+
+def _undone(function: Expr, value: Expr, network: Network) -> dict[Expr, Expr] | None:
+    """To see a one-to-one function of one parameter, such as the odds, is to see that parameter."""
+    variable, *others = free_symbols(function) & network.variables
+    is_parent = any(variable in draw.inputs for draw in network.draws)
+    if others or not is_parent or variable in network.shapes or has(function, *_ROUGH):
+        return None
+    facts = Facts((*network.conditions, *network.draw_of[variable].membership()))
+    slope = factored(derivative(function, variable), facts)
+    if not (facts.positive(slope) or facts.positive(-slope)) or poles(function, variable, facts):
+        return None
+    root = invert(function, value, variable, facts)
+    if root is None:
+        return None
+    # A value that the function never takes must not give a root, as −1 would for √x.
+    back = replaced(function, {variable: root})
+    back = replaced(back, {node: logarithm(node.args[0], facts) for node in atoms(back, sp.log)})
+    return {variable: root} if is_zero(back - value) else None
 
 
 def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:

@@ -9,7 +9,7 @@ from sympy import Expr, S
 
 from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
 from bayes_sym.derive.polynomials import linear
-from bayes_sym.derive.terms import power_term
+from bayes_sym.derive.terms import power_term, whole
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.expressions.building import add, divided, minus, mul
 from bayes_sym.expressions.contents import has
@@ -38,7 +38,7 @@ def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr |
         elif expression.is_Pow:
             if value is S.Zero and not facts.positive(expression.exp):
                 return None
-            value = power_term(value, 1 / expression.exp, facts).formula
+            value = whole(power_term(value, 1 / expression.exp, facts))
             value = -value if expression.exp.is_even and facts.sign(expression.base) == -1 else value
         elif inverse := {sp.exp: sp.log, sp.log: sp.exp, sp.atan: sp.tan}.get(expression.func):
             value = inverse(value)

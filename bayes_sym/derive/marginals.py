@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Expr, S, Sum
+from sympy import Eq, Expr, S, Sum, ceiling, floor
 
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.budget import Declined
@@ -16,12 +16,13 @@ from bayes_sym.derive.narration import by_name, closing_reason, integration_rows
 from bayes_sym.derive.nodes import sample_size, symbol_of, wholes_of
 from bayes_sym.derive.posterior import Posterior
 from bayes_sym.derive.scope import Scope
-from bayes_sym.derive.substitution import transformed
+from bayes_sym.derive.substitution import in_terms_of
 from bayes_sym.derive.terms import Term, term_of, terms_of
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below
 from bayes_sym.expressions.contents import has
-from bayes_sym.expressions.supports import INTEGERS, REALS, Range
+from bayes_sym.expressions.supports import INTEGERS, REALS, Integers
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,25 @@ class Marginal:
 
     def in_terms_of(self, name: Expr, function: Expr, scope: Scope) -> Marginal:
         """With a defined quantity, which stays, in place of one of the variables that it is made of."""
-        present = [variable for variable in self.variables if has(function, variable.value)]
-        discrete = all(variable.support.discrete for variable in present)
-        for variable in (v for v in present if v.support.discrete == discrete and isinstance(v.support, Range)):
-            if (moved := transformed(self.terms, variable, function, name, scope.facts)) is not None:
-                others = tuple(other for other in self.variables if other != variable)
-                free = (*self.free, Variable(name, INTEGERS if discrete else REALS))
-                return replace(self, terms=tuple(moved), variables=others, free=free, named=())
-        raise Declined(f"{name} cannot be solved for one of the variables that it is made of")
+        if (cell := _cell(function, name)) is not None:
+            terms = tuple(term.within([IsInteger(name), *cell]) for term in self.terms)
+            return replace(self, terms=terms, free=(*self.free, Variable(name, INTEGERS)), named=())
+        if not (change := in_terms_of(name, function, self.terms, self.variables, scope)):
+            raise Declined(f"{name} cannot be solved for one of the variables that it is made of")
+        free = (*self.free, Variable(name, INTEGERS if change.discrete else REALS))
+        return replace(self, terms=tuple(change.terms), variables=tuple(change.left), free=free, named=())
+
+
+def _cell(function: Expr, value: Expr) -> Conditions | None:
+    """Where a function that moves only in whole steps has the value."""
+    match function:
+        case floor():
+            return below(value, function.args[0], strict=False), below(function.args[0], value + 1)
+        case ceiling():
+            return below(value - 1, function.args[0]), below(function.args[0], value, strict=False)
+        case Indicator():
+            return Eq(value, function, evaluate=False), *Integers(0, 1).contains(value)
+    return None
 
 
 def marginal(

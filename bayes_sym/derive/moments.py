@@ -8,6 +8,7 @@ from itertools import combinations
 import sympy as sp
 from sympy import Expr, Ne, Sum, Tuple
 
+from bayes_sym.derive.algebra import size
 from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.integrals import sum_of
 from bayes_sym.derive.marginals import marginal
@@ -19,9 +20,10 @@ from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.conditions import for_all
-from bayes_sym.expressions.contents import atoms, has
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.results import Relation
 
 LINKED = "the quantity links several entries of a plate"
 
@@ -46,6 +48,17 @@ def expectation(
     stage = integral.integrate(scope, "expectation")
     result = sum_of(stage)
     integral.narrate(query, opening, stage, result, scope)
+    return _without_normaliser(result, scope)
+
+
+def _without_normaliser(result: Expr, scope: Scope) -> Expr:
+    """The normaliser's value in place of its name, where so much then cancels that the result is shorter."""
+    for name, value in scope.definitions:
+        if value.is_Mul and not has(value, sp.Integral) and 1 / name in sp.Mul.make_args(result):
+            plain = tidied(replaced(result, {name: value}), scope.facts)
+            if size(plain) <= size(result):
+                scope.step(result, Relation.EQUAL, plain, f"put in `{name}`, and cancel")
+                return plain
     return result
 
 
@@ -54,8 +67,19 @@ def _different(first: Element, second: Element) -> sp.Basic:
     return sp.Or(*(Ne(a, b) for a, b in zip(first.indices, second.indices, strict=False)))
 
 
+def _unnested(function: Expr, random: Sequence[Expr], scope: Scope) -> Expr:
+    """With a sum that stands inside another taken out of it: Σ(xᵢ − x̄)² = Σxᵢ² − 2x̄Σxᵢ + nx̄²."""
+    for outer in sp.ordered(atoms(function, Sum)):
+        inner = [node for node in atoms(outer.function, Sum) if has(node, *random)]
+        if inner and not any(free_symbols(node) & set(outer.variables) for node in inner):
+            parts = monomials(outer.function, inner, scope.facts).items()
+            function = replaced(function, {outer: add(*(m * whole(Term(limits=outer.limits), c) for m, c in parts))})
+    return function
+
+
 def _summands(function: Expr, random: Sequence[Expr], scope: Scope) -> Iterator[tuple[Expr, tuple[Tuple, ...]]]:
     """The function as a sum of sums, each a body and its limits: (Σxᵢ)² = ΣᵢΣₖ xᵢxₖ."""
+    function = _unnested(function, random, scope)
     sums = {sp.Dummy(): node for node in sp.ordered(atoms(function, Sum)) if has(node, *random)}
     masked = replaced(function, {node: mask for mask, node in sums.items()})
     for monomial, coefficient in monomials(masked, list(sums), scope.facts).items():

@@ -16,7 +16,7 @@ from bayes_sym.derive.ranges import threshold
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, exponential, logarithm, partition, power_term, times
 from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
-from bayes_sym.expressions.building import add
+from bayes_sym.expressions.building import add, looks_negative
 from bayes_sym.expressions.conditions import ForAll, Indicator, below
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts, margin
@@ -48,7 +48,7 @@ class Reduction:
             elif power != 0:
                 opaque[has(base, *self.active)] *= sp.Pow(base, power)
         for factor in (factor for factor in opaque.values() if factor is not S.One):
-            inverse = all(part.is_Pow and part.exp.could_extract_minus_sign() for part in Mul.make_args(factor))
+            inverse = all(part.is_Pow and looks_negative(part.exp) for part in Mul.make_args(factor))
             result *= Term(powers={Product(1 / factor if inverse else factor, self.plate): S(-1 if inverse else 1)})
         return (result * exponential(self.sum(exponent), self.facts)).within(map(self._throughout, term.bounds))
 
@@ -138,7 +138,7 @@ class Reduction:
         centre, datum = partition(square.base, [self.i])
         if has(datum, *self.active):
             return None
-        if not centre.could_extract_minus_sign():
+        if not looks_negative(centre):
             centre, datum = -centre, -datum
         mean = Sum(datum, self.plate) / self.n
         if self.outermost:

@@ -8,7 +8,7 @@ from functools import reduce
 import sympy as sp
 from sympy import Expr, S
 
-from bayes_sym.derive.terms import logarithm, power_term
+from bayes_sym.derive.terms import logarithm, power_term, whole
 from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.facts import Facts
@@ -28,7 +28,7 @@ def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict
     if isinstance(expression, sp.log):
         plain = logarithm(expression.args[0], facts)
     elif isinstance(expression, sp.Abs) or (expression.is_Pow and not expression.base.is_Atom):
-        plain = power_term(expression, S.One, facts).formula
+        plain = whole(power_term(expression, S.One, facts))
     return {expression: S.One} if plain == expression else monomials(plain, variables, facts)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import sympy as sp
@@ -14,7 +14,7 @@ from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import Term, plain_bounds
 from bayes_sym.derive.tidy import plain_roots
-from bayes_sym.expressions.building import divided, mul, negated, raised
+from bayes_sym.expressions.building import add, divided, looks_negative, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts, margin
@@ -33,6 +33,8 @@ def truth(condition: Boolean, facts: Facts) -> bool | None:
 
 def reduced(condition: Boolean, facts: Facts) -> Boolean:
     """An inequality without its positive factors: ν/2 − 1 > 0 is ν > 2."""
+    if isinstance(condition, IsInteger):
+        return IsInteger(add(*(term for term in sp.Add.make_args(condition.subject) if not facts.integer(term))))
     if not (found := margin(condition)):
         return condition
     coefficient, parts = factors(found[0], facts)
@@ -42,7 +44,7 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     excess = mul(sp.sign(coefficient), *(raised(factor, 2 - power % 2) for factor, power in doubtful))
     offset, rest = excess.as_coeff_Add()
     # q + n − x > 1 keeps a parameter of the posterior whole.
-    if offset < 0 and not rest.could_extract_minus_sign():
+    if offset < 0 and not looks_negative(rest):
         return below(-offset, rest, found[1])
     return at_least_zero(excess, found[1])
 
@@ -51,6 +53,14 @@ def poles(function: Expr, variable: Expr, facts: Facts) -> list[Expr]:
     """The denominators that may change sign. Across one, a function whose slope has one sign is not monotone."""
     powers = (power for power in sp.ordered(atoms(function, sp.Pow)) if power.exp.is_negative)
     return [power.base for power in powers if has(power.base, variable) and not facts.sign(power.base)]
+
+
+def divides_by_a_count(formula: Expr, bounds: Sequence[Boolean], facts: Facts) -> bool:
+    """Whether it divides by what a count in the bounds can make zero, as solving k·x = 1 for x does."""
+    counts = [bound.subject for bound in bounds if isinstance(bound, IsInteger)]
+    divisors = [p.base for p in atoms(formula, sp.Pow) if looks_negative(p.exp) and has(p.base, *counts)]
+    facts = facts.also(bounds) if divisors else facts
+    return not all(facts.positive(divisor) or facts.positive(negated(divisor)) for divisor in divisors)
 
 
 def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:
@@ -122,6 +132,9 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
     lines = (linear(bound.lhs - bound.rhs, variable, facts) for bound in own if isinstance(bound, sp.Eq))
     points = [-line[0] / line[1] for line in lines if line]
     facts = facts.also(rest)
+    slopes = (linear(bound.subject, variable, facts) for bound in bounds if bound not in (*rest, *own))
+    if not all(line and facts.integer(line[1]) for line in slopes):
+        return None
     rest += [IsInteger(value) for value in (*wholes, *points) if not facts.integer(value)]
     if points and not kind.discrete:
         return Interval(points[0], points[0]), (S.false,)
@@ -131,6 +144,8 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
         plain = [other for other in own if is_plain(other, variable)]
         helpers = () if bound in plain else (*plain, *own[position + 1 :])
         if (found := _ends(bound, variable, kind.discrete, facts, facts.also(helpers))) is None:
+            return None
+        if any(divides_by_a_count(end, rest, facts) for end, _ in found):
             return None
         ends += found
     if isinstance(kind, Circle):
@@ -162,8 +177,19 @@ def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
         turns = power.exp.is_Integer and (power.exp.is_even or power.exp < 0)
         if turns and linear(power.base, variable, facts) and not facts.also(term.bounds).sign(power.base):
             return [term.within([below(0, power.base)]), term.within([below(power.base, 0, strict=False)])]
-    parts = (*term.bounds, *term.powers, *term.powers.values(), term.exponent)
-    for node in (node for part in parts for node in _open_nodes(part) if has(node, variable)):
+    for part in (*term.bounds, *term.powers, *term.powers.values(), term.exponent):
+        for node, sides in kinks(part, (sp.Abs, sp.sign, sp.Max, sp.Min, Indicator), [variable]):
+            return [term.at({node: value}, facts.also([side])).within([side]) for side, value in sides]
+    return None
+
+
+def kinks(
+    expression: sp.Basic, kinds: tuple[type, ...], variables: Sequence[Expr]
+) -> Iterator[tuple[Expr, list[tuple[Boolean, Expr]]]]:
+    """The nodes of these kinds in the variables, innermost first, each with its two sides and its value there."""
+    for node in _open_nodes(expression) if has(expression, *kinds) else ():
+        if type(node) not in kinds or not has(node, *variables):
+            continue
         match node:
             case sp.Abs():
                 condition, values = below(0, node.args[0]), (node.args[0], -node.args[0])
@@ -172,13 +198,9 @@ def cases(term: Term, variable: Expr, facts: Facts) -> list[Term] | None:
             case sp.Max() | sp.Min():
                 values = (node.args[0], node.func(*node.args[1:], evaluate=False) if node.args[2:] else node.args[1])
                 condition = below(*values[:: -1 if isinstance(node, sp.Max) else 1])
-            case Indicator():
-                condition, values = node.args[0], (S.One, S.Zero)
             case _:
-                continue
-        sides = zip((condition, sp.Not(condition)), values, strict=True)
-        return [term.at({node: value}, facts.also([side])).within([side]) for side, value in sides]
-    return None
+                condition, values = node.args[0], (S.One, S.Zero)
+        yield node, list(zip((condition, sp.Not(condition)), values, strict=True))
 
 
 def _open_nodes(expression: sp.Basic) -> Iterable[sp.Basic]:

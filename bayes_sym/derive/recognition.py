@@ -8,24 +8,26 @@ from functools import cache, cached_property
 from itertools import chain, permutations, product
 
 from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
+from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import factored, is_zero, simplest, size
 from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical, is_in_an_exponent
-from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of
-from bayes_sym.expressions.building import add, divided, minus, mul, negated
+from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of, whole
+from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.rearranging import replaced
-from bayes_sym.expressions.supports import Circle, Range, Support, is_infinite
+from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.rearranging import derivative, replaced
+from bayes_sym.expressions.supports import Circle, Integers, Range, Support, is_infinite
 from bayes_sym.families import families
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Family, Law
 
 Equations = list[tuple[Expr, Expr]]
+_EITHER = Integers(0, 1)
 _GAMMAS = (Form.RISING, Form.FALLING)
 
 
@@ -72,15 +74,17 @@ class Template:
 template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignore[assignment]
 
 
+def templates() -> list[Template]:
+    """Those of the families of numbers, the most specific first."""
+    found = (template_of(family) for family in families().values() if family.is_scalar())
+    return sorted(found, key=lambda template: (template.freedom, len(template.unknowns)))
+
+
 def _candidates(ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
     """The families whose support can be these ranges, or hold them. The variable's own is tried first."""
     if own and issubclass(own, Family) and own.is_scalar() and _fits(template_of(own), ranges, cut):
         yield template_of(own)
-    scalar = [family for family in families().values() if family.is_scalar()]
-    fitting = (
-        template for family in scalar if family is not own and _fits(template := template_of(family), ranges, cut)
-    )
-    yield from sorted(fitting, key=lambda template: (template.freedom, len(template.unknowns)))
+    yield from (template for template in templates() if type(template.law) is not own and _fits(template, ranges, cut))
 
 
 def _ends(supports: Sequence[Support], ranges: Sequence[Range]) -> Iterator[tuple[Expr, Expr]]:
@@ -143,6 +147,10 @@ def _solutions(
 
 def needs_of(law: Family, facts: Facts) -> Conditions | None:
     """The law's requirements that are open; None if one fails, or is no inequality that could be assumed."""
+    # A parameter that is 0 or 1, such as the start of a geometric, is a convention and no condition.
+    choices = (domain.contains(v) for v, domain in law.domains() if domain == _EITHER)
+    if not all(truth(condition, facts) for choice in choices for condition in choice):
+        return None
     needs = []
     for requirement in law.requirements():
         known = isinstance(requirement, IsSimplex) or truth(requirement, facts)
@@ -186,6 +194,14 @@ def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> T
     return mass
 
 
+def _caps_a_count(need: Boolean, facts: Facts) -> bool:
+    """Such as n < 2, which would leave a result for next to no samples."""
+    symbols, found = list(free_symbols(need)), margin(need)
+    return bool(
+        found and len(symbols) == 1 and facts.integer(symbols[0]) and looks_negative(derivative(found[0], *symbols))
+    )
+
+
 def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple[Conditions, Expr] | None:
     """What the law needs, and its mass on the ranges, if they are its support or, with ``cut``, lie inside it."""
     needs = needs_of(law, facts)
@@ -194,7 +210,11 @@ def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple
     if cut:
         # On a finite range the integral exists without the family's conditions, so they would be false leads.
         finite = not (is_infinite(ranges[0].lo) or is_infinite(ranges[0].hi))
-        share = None if needs and finite else _share(law, ranges[0], facts.also(needs))
+        share = (
+            None
+            if (needs and finite) or any(_caps_a_count(need, facts) for need in needs)
+            else _share(law, ranges[0], facts.also(needs))
+        )
         return None if share is None else (needs, share)
     same = (_same(end, given, facts) for end, given in _ends(law.supports, ranges))
     return (needs, S.One) if all(same) else None
@@ -279,7 +299,7 @@ def best_spelling(law: Law, like: Law | None, facts: Facts) -> Law:
     for name in (name for parameter in law.parameters for name in parameter.spellings):
         values = law.respelled(name).arguments.values()
         forms[name] = type(law)(
-            *(simplest(term_of(value, facts).formula if value.is_Pow else value, facts) for value in values),
+            *(simplest(whole(term_of(value, facts)) if value.is_Pow else value, facts) for value in values),
             spelled=name,
         )
     if type(like) is type(law) and isinstance(like, Family):

@@ -22,6 +22,7 @@ from bayes_sym.expressions.rearranging import replaced
 
 PLACEHOLDERS = tuple(Dummy(f"v{k}") for k in range(2))
 """What the variables are called inside a kind, so that kinds can be compared."""
+_OF_A_LINE = (sp.Abs, sp.cos, sp.sin)
 
 
 class Form(Enum):
@@ -130,7 +131,7 @@ class _Reader:
 
     def _monomial(self, monomial: Expr, weight: Expr) -> None:
         v, (base, power) = self._sole(monomial), monomial.as_base_exp()
-        line = linear(monomial.args[0], v, self.facts) if v is not None and monomial.is_Function else None
+        line = linear(monomial.args[0], v, self.facts) if v is not None and isinstance(monomial, _OF_A_LINE) else None
         if monomial is S.One:
             self.constant *= Term(exponent=weight)
         elif isinstance(monomial, sp.log):

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Dummy, Expr, S
 
 from bayes_sym.derive.algebra import factored, factors
-from bayes_sym.derive.integrand import Integrand, Pieces, Variable
+from bayes_sym.derive.integrand import Integrand, Pieces, Variable, values_of
 from bayes_sym.derive.inversion import invert, undefined
 from bayes_sym.derive.polynomials import linear
-from bayes_sym.derive.ranges import poles, range_of
+from bayes_sym.derive.ranges import divides_by_a_count, kinks, poles, range_of
+from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, power_term, product, term_of
-from bayes_sym.expressions.conditions import below
+from bayes_sym.expressions.conditions import Indicator, below
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import derivative, replaced
-from bayes_sym.expressions.supports import REALS, Interval, Range, is_infinite
+from bayes_sym.expressions.supports import INTEGERS, REALS, Circle, Interval, Range, is_infinite
 
 MOST_TURNS = 2
 
@@ -40,11 +42,16 @@ def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> 
         and (inner := _value_at(parts[1], v, end, inward, facts)) is not None
     ):
         return inner if is_infinite(inner) else parts[0] + inner
-    if isinstance(function, sp.exp) and is_infinite(end) and (line := linear(function.args[0], v, facts)):
-        return {1: S.Infinity, -1: S.Zero}.get(-inward * (facts.sign(line[1]) or 0))
+    base, exponent = function.as_base_exp()
+    if not has(base, v) and (growth := 1 if base is S.Exp1 else facts.sign(base - 1)):
+        if (inner := _value_at(exponent, v, end, inward, facts)) is None:
+            return None
+        return (S.Infinity if growth * inner > 0 else S.Zero) if is_infinite(inner) else base**inner
+    if is_infinite(end) and (line := linear(function, v, facts)) and (sign := facts.sign(line[1])):
+        return sign * end
     signs = {
         s: Dummy(real=True, positive=facts.positive(s) or None, negative=facts.positive(-s) or None)
-        for s in free_symbols(function) - {v}
+        for s in (free_symbols(function) - {v}) | atoms(function, Indicator)
     }
     x = Dummy(real=True)
     near = replaced(replaced(function, {v: x}), signs)
@@ -58,22 +65,69 @@ def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> 
 
 
 def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: Facts) -> Term | None:
+    if any(has(step, v) for step in atoms(function, Indicator, sp.floor, sp.ceiling, sp.sign)):
+        return None
     inside = facts.also(span.contains(v))
+    delicate = (node for node in atoms(function, sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
+    if not all(inside.nonnegative(node.args[0]) for node in delicate if has(node.args[0], v)):
+        return None
     direction = inside.sign(factored(derivative(function, v), inside))
     if not direction:
         return None
     ends = [_value_at(function, v, end, inward, facts) for end, inward in ((span.lo, 1), (span.hi, -1))]
-    if None in ends:
+    lo, hi = ends[::direction]
+    if None in ends or lo is S.Infinity or hi is -S.Infinity or facts.holds(below(lo, hi)) is False:
         return None
-    image = Interval(ends[direction < 0], ends[direction > 0]).contains(u)
+    image = Interval(lo, hi).contains(u)
     known = facts.also(image)
     inverse = invert(function, u, v, inside.also(image))
-    if inverse is None:
+    if inverse is None or divides_by_a_count(inverse, term.bounds, known):
         return None
     moved = term.at({v: inverse}, known) * term_of(factored(direction * derivative(inverse, u), known), known)
     sums = [base for base in moved.powers if base.is_Add and has(base, u)]
     parts = (power_term(factored(base, known), moved.powers[base], known) for base in sums)
     return product(parts, moved.without(*sums)).within(image)
+
+
+class Change(NamedTuple):
+    """A density in a new variable, with the old ones that are left."""
+
+    terms: list[Term]
+    left: list[Variable]
+    discrete: bool
+
+
+def in_terms_of(
+    u: Expr, function: Expr, terms: Sequence[Term], variables: Sequence[Variable], scope: Scope
+) -> Change | None:
+    """A density in u = function, in place of one of the variables."""
+    present = [variable for variable in variables if has(function, variable.value)]
+    discrete = all(variable.support.discrete for variable in present)
+    present = [v for v in present if isinstance(v.support, Range) and v.support.discrete == discrete]
+    for node, sides in kinks(function, (sp.Max, sp.Min, Indicator), values_of(present)):
+        changes = []
+        for side, value in sides:
+            there = [term.at({node: value}, scope.facts).within([side]) for term in terms]
+            changes.append(in_terms_of(u, replaced(function, {node: value}), there, variables, scope))
+        return _joined(changes[0], changes[1], scope) if changes[0] and changes[1] else None
+    for variable in sorted(present, key=lambda v: linear(function, v.value, scope.facts) is None):
+        if (moved := transformed(terms, variable, function, u, scope.facts)) is not None:
+            return Change(moved, [other for other in variables if other != variable], discrete)
+    return None
+
+
+def _joined(first: Change, second: Change, scope: Scope) -> Change | None:
+    """Where min(x, y) is x, y is left, and elsewhere x. Under one new name the two make one integral."""
+    shared = [variable for variable in first.left if variable in second.left]
+    own = [[variable for variable in change.left if variable not in shared] for change in (first, second)]
+    if first.discrete != second.discrete or any(isinstance(v.support, Circle) for v in (*own[0], *own[1])):
+        return None
+    new = [Variable(scope.name("uwv"), INTEGERS if first.discrete else REALS) for _ in own[0]]
+    names = (dict(zip(values_of(old), values_of(new), strict=True)) for old in own)
+    terms = [
+        term.at(name, scope.facts) for change, name in zip((first, second), names, strict=True) for term in change.terms
+    ]
+    return Change(terms, [*new, *shared], first.discrete)
 
 
 def transformed(terms: Iterable[Term], variable: Variable, function: Expr, u: Expr, facts: Facts) -> list[Term] | None:
@@ -86,7 +140,9 @@ def _stretches(term: Term, variable: Variable, function: Expr, u: Expr, facts: F
     v = variable.value
     if variable.support.discrete:
         line = linear(function, v, facts)
-        return [term.at({v: (u - line[0]) / line[1]}, facts)] if line else None
+        if line is None or divides_by_a_count(1 / line[1], term.bounds, facts):
+            return None
+        return [term.at({v: (u - line[0]) / line[1]}, facts)]
     found = range_of(term.bounds, v, variable.support, facts)
     if found is None:
         return None

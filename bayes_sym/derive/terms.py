@@ -11,6 +11,7 @@ import sympy as sp
 from sympy import Add, Expr, Mul, Rational, S, Tuple
 from sympy.logic.boolalg import Boolean
 
+from bayes_sym.derive.budget import Declined
 from bayes_sym.expressions.building import add, build, looks_negative, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
 from bayes_sym.expressions.contents import free_symbols, has
@@ -117,7 +118,11 @@ class Term:
 
     def at(self, values: Mapping[Expr, Expr], facts: Facts) -> Term:
         """The term with values put in."""
-        bounds = [substitute(bound, values) for bound in self.bounds]
+        try:
+            bounds = [substitute(bound, values) for bound in self.bounds]
+        except (TypeError, ValueError):
+            # SymPy refuses to compare the likes of 1/0.
+            raise Declined("an event is undefined at some value of a variable") from None
         if S.false in bounds:
             return ZERO
         limits = tuple(substitute(limit, values) for limit in self.limits)
@@ -157,7 +162,9 @@ def plain_bounds(bound: Boolean) -> Iterator[Boolean]:
     """A bound as < or ≤, with max(a, b) < c as two."""
     if isinstance(bound, sp.And):
         yield from (part for inner in bound.args for part in plain_bounds(inner))
-    elif found := margin(bound):
+    elif (found := margin(bound)) and found[0].is_Rational:
+        yield below(0, *found)
+    elif found:
         smalls = bound.lts.args if isinstance(bound.lts, sp.Max) else (bound.lts,)
         larges = bound.gts.args if isinstance(bound.gts, sp.Min) else (bound.gts,)
         yield from (below(small, large, found[1]) for small in smalls for large in larges)

@@ -21,8 +21,11 @@ from bayes_sym.expressions.standard import as_written
 
 
 def _upper_tail(base: Expr) -> Expr:
-    """1 − Φ(z) = Φ(−z)."""
+    """1 − Φ(z) = Φ(−z), and the tail of a gamma with a small whole shape is elementary: (1 + z)e⁻ᶻ."""
     rest = 1 - base
+    if isinstance(rest, RegularizedGamma) and rest.args[0] in (2, 3):
+        shape, z = rest.args
+        return add(*(z**k / sp.factorial(k) for k in range(shape))) * sp.exp(-z)
     return NormalCdf(upright(-rest.args[0], Facts())) if isinstance(rest, NormalCdf) else base
 
 
@@ -60,12 +63,17 @@ def plain_roots(expression: Expr, facts: Facts) -> Expr:
         return expression
     return expression.replace(
         lambda node: node.is_Pow and not node.exp.is_Integer and (node.base.is_Pow or node.base.is_Mul),
-        lambda node: power_term(node, S.One, facts).formula,
+        lambda node: whole(power_term(node, S.One, facts)),
     )
 
 
 def formula(term: Term, facts: Facts, simplified: bool = True) -> Expr:
     """The term's product, with like powers of constants joined, (2π)^(−n/2), and its rational part simplified."""
+    for base, power in term.powers.items():
+        # 2ᵏ⁺¹/2 is 2ᵏ.
+        offset = power.as_coeff_Add()[0] if base.is_Integer and power.is_Add else S.Zero
+        if offset.is_Integer and 0 < offset < 9 and term.coefficient.q % base**offset == 0:
+            term *= Term(base**offset, {base: -offset})
     two, pi = (term.powers.get(base, S.Zero) for base in (S(2), sp.pi))
     if not pi.is_Number and minus(two, pi).is_Integer:
         term = term * Term(powers={S(2): pi - two}) * Term(S(2) ** (two - pi))

@@ -13,7 +13,7 @@ import sympy as sp
 from flint import fmpq
 from sympy import Add, Basic, Expr, Integer, Mul, Pow, Rational, S, Symbol, sift
 
-from bayes_sym.expressions.contents import contents, free_symbols, has, remembered
+from bayes_sym.expressions.contents import atoms, contents, free_symbols, has, remembered
 from bayes_sym.expressions.standard import (
     as_power,
     as_written,
@@ -173,6 +173,9 @@ def looks_negative(node: Expr) -> bool:
         return signs < 0
     if _is_a_line(node):
         return min((term for term in terms if term[1] is not _ONE), key=lambda term: term[1].sort_key())[0] < 0
+    if not signs and not all(map(free_symbols, atoms(node, sp.Sum, sp.Integral))):
+        # SymPy would settle the tie by working out the numbers.
+        return place(node) > place(negated(node))
     return node.could_extract_minus_sign()
 
 

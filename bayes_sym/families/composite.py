@@ -122,6 +122,7 @@ class Kernel(Law):
     """
 
     name = "Kernel"
+    has_unit_mass = False
 
     def __new__(cls, formula: Expr, *limits: Iterable[Expr]) -> Kernel:
         return super().__new__(cls, formula, *(Tuple(*limit) for limit in limits))
@@ -153,6 +154,8 @@ class Kernel(Law):
         return self.formula.xreplace(dict(zip(self.variables, values, strict=True)))
 
     def mass(self) -> Expr:
+        if self.has_unit_mass:
+            return S.One
         total = self.formula
         for variable, lo, hi in reversed(self.limits):
             total = over(total, variable, self.range(lo, hi))

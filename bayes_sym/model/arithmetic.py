@@ -26,8 +26,9 @@ from bayes_sym.expressions.arrays import (
     bound_in,
 )
 from bayes_sym.expressions.building import build
-from bayes_sym.expressions.contents import free_symbols, has
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import call
+from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.model.limits import (
     BITS_PER_DIGIT,
     LONGEST_NUMBER,
@@ -133,6 +134,10 @@ class Arithmetic:
         except (TypeError, ValueError, ZeroDivisionError, NotImplementedError):
             # SymPy refuses things like polygamma(1/2, 0) in its own words.
             raise InputError(_UNDEFINED) from None
+        # Every name is real, which SymPy does not know when it writes |exp(x)| as exp(re(x)).
+        built = replaced(
+            built, {part: part.args[0] if part.func is sp.re else S.Zero for part in atoms(built, sp.re, sp.im)}
+        )
         return self.checked(_scaled_list(built) if function is sp.Mul else built)
 
     def checked(self, built: Basic) -> Basic:

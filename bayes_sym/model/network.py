@@ -12,6 +12,7 @@ from sympy import Basic, Eq, Expr, Integral, Product, Sum, Symbol
 from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Conditions, conjuncts, for_all, indicator
 from bayes_sym.expressions.contents import free_symbols, has
+from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.expressions.supports import Shape, Support
 from bayes_sym.families.composite import Kernel
@@ -99,7 +100,7 @@ class Network:
 
     def expand(self, expression: Basic) -> Basic:
         """Put the definitions in."""
-        return expression.xreplace(self.definitions) if self.definitions else expression
+        return substitute(expression, self.definitions) if self.definitions else expression
 
     def ancestry(self, symbols: Iterable[Symbol]) -> tuple[Draw, ...]:
         """The draws of these symbols and of their ancestors. Every other draw integrates to 1."""
@@ -113,7 +114,7 @@ class Network:
 
     def is_normalised(self, draw: Draw) -> bool:
         """False for a kernel with no random parent. It may be improper, and its constant cancels from every query."""
-        return not isinstance(draw.law, Kernel) or bool(draw.inputs & self.variables)
+        return not isinstance(draw.law, Kernel) or draw.law.has_unit_mass or bool(draw.inputs & self.variables)
 
     def density(self, draw: Draw) -> Expr:
         """The density of one of the draw's values, inside its support."""

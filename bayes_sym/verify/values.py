@@ -6,7 +6,7 @@ from flint import arb, fmpq
 from sympy import Basic, Integral, Sum
 
 from bayes_sym.errors import InputError
-from bayes_sym.expressions.exact import Point
+from bayes_sym.expressions.exact import Point, substitute
 from bayes_sym.expressions.queries import Density, Expectation, Query, Variance
 from bayes_sym.model.network import Network
 from bayes_sym.numeric.arrays import Array, Quantity, entries
@@ -31,7 +31,7 @@ def with_definitions(network: Network, expression: Basic) -> Basic:
         for query in expression.atoms(Query)
         for item in (*query.given, *(query.subject if isinstance(query, Density) else ()))
     }
-    return expression.xreplace({k: v for k, v in network.definitions.items() if k not in read})
+    return substitute(expression, {k: v for k, v in network.definitions.items() if k not in read})
 
 
 def evaluate(meaning: Meaning, expression: Basic, scope: Scope, effort: Effort) -> Quantity:

@@ -133,7 +133,7 @@ def test_a_proof_names_its_wrong_step():
 
 
 def test_what_the_engine_declines_is_inconclusive():
-    result = POISSON.derive("r | sum(x) = 3")
+    result = POISSON.derive("r | max(x) - min(x) = 3")
     assert result.verdict.status == "inconclusive"
     assert "links several entries" in result.verdict.reason
 
