@@ -32,7 +32,8 @@ def require_defined(formulas: Sequence[Basic], given: Sequence[Basic], scope: Sc
         support, line = draw.support(count), linear(node.args[0], count, scope.facts)
         if isinstance(support, Integers) and line:
             pole = -line[0] / line[1]
-            if all(map(scope.facts.holds, support.contains(pole))):
+            facts = scope.facts.also(c for parent in network.ancestry(draw.inputs) for c in parent.membership())
+            if all(map(facts.holds, support.contains(pole))):
                 raise DoesNotExist(
                     f"This quantity has no value at {count} = {pole}, which can happen. "
                     f"Leave that value out, as with '| {count} > {pole}'."

@@ -10,42 +10,44 @@ from sympy import Basic, Expr, S, Symbol
 
 from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.elimination import Elimination, Stage
-from bayes_sym.derive.integrand import Variable, values_of
-from bayes_sym.derive.ranges import range_of
+from bayes_sym.derive.integrand import Variable
+from bayes_sym.derive.ranges import is_plain, range_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, terms_of, whole
 from bayes_sym.derive.tidy import kernel_formula, total
 from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.building import mul
-from bayes_sym.expressions.conditions import Conditions, indicator
+from bayes_sym.expressions.conditions import Conditions, IsInteger, conjuncts, indicator
 from bayes_sym.expressions.contents import atoms, has
-from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Interval, Range, is_infinite
 from bayes_sym.families.composite import over
 
 
-def _limits(term: Term, variable: Variable, gone: Sequence[Expr], facts: Facts) -> tuple[Range, Conditions]:
+def _limits(term: Term, variable: Variable, facts: Facts) -> tuple[Range, Conditions]:
     """The range to write on the sign, and the bounds that stay as indicators."""
     v, support = variable.value, variable.support
     if not isinstance(support, Range):
         raise Declined(f"no closed form was found for the integral over the array {v}")
-    if found := range_of(term.bounds, v, support, facts.also(term.ranges)):
+    facts = facts.also(term.ranges)
+    if found := range_of(term.bounds, v, support, facts):
         return found
-    if has(support.lo, *gone) or has(support.hi, *gone):
-        return INTEGERS if support.discrete else REALS, term.bounds
-    return support, tuple(bound for bound in term.bounds if bound not in support.contains(v))
+    # Not the variable's own support, whose ends may be variables that are gone.
+    plain = [bound for bound in term.bounds if is_plain(bound, v) and (margin(bound) or isinstance(bound, IsInteger))]
+    span, rest = range_of(plain, v, support, facts) or (INTEGERS if support.discrete else REALS, tuple(plain))
+    return span, conjuncts((*rest, *(bound for bound in term.bounds if bound not in plain)))
 
 
 def unevaluated(term: Term, variables: Sequence[Variable], facts: Facts) -> Term:
     """The term under integral and sum signs, the first variable innermost."""
-    for position, variable in enumerate(variables):
+    for variable in variables:
         v = variable.value
         if any(has(limit, v) for limit in term.limits):
             indexed = [bound for bound in term.bounds if has(bound, *term.indices)]
             inner = whole(replace(term, bounds=tuple(indexed)))
             term = Term(powers={inner: S.One}, bounds=tuple(b for b in term.bounds if b not in indexed))
-        span, rest = _limits(term, variable, values_of(variables[:position]), facts)
+        span, rest = _limits(term, variable, facts)
         if span.discrete and span.lo == span.hi:
             term = replace(term, bounds=rest).at({v: span.lo}, facts)
             continue

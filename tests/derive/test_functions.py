@@ -88,6 +88,11 @@ def test_a_variable_of_integration_is_no_centre_of_symmetry():
     assert not result.closed_form
 
 
+def test_a_sum_does_not_run_up_to_a_variable_that_is_gone():
+    model = Model("u ~ NegativeBinomial(2, 1/2); x ~ Binomial(u, 1/4)")
+    assert "u" not in map(str, model.derive("E[u | c*x^3 + x > 1]", verify=False).answer.claim.formula.free_symbols)
+
+
 def test_a_cut_kernel_puts_no_cap_on_the_sample_size():
     result = Model("u ~ Rayleigh(b); x[i] ~ Uniform(0, u) for i in 1..n").derive("u | x", verify=False)
     assert "n < 2" not in map(text, result.conditions)
