@@ -33,7 +33,7 @@ from bayes_sym.expressions.conditions import Conditions, Indicator, below, conju
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.queries import Density, Expectation, Query
-from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.expressions.rearranging import differentiated, replaced
 from bayes_sym.expressions.supports import NATURALS, UNIT, Counts, Integers, Simplex
 from bayes_sym.families.composite import normalised_density
 from bayes_sym.families.law import Divergence, Pdf
@@ -178,7 +178,7 @@ def _function(subject: Basic, scope: Scope) -> Basic:
         if any(has(need, *network.variables) for need in needs):
             raise Declined("the inner quantity has a formula only for some values of what it is given")
         scope.assume(needs)
-    function = network.expand(subject)
+    function = differentiated(network.expand(subject))
     for power in sp.ordered(atoms(function, sp.Pow)):
         if not (power.exp.is_Integer or power.base.is_number):
             scope.assume(_where_defined(power, network))

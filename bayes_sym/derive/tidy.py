@@ -71,7 +71,7 @@ def formula(term: Term, facts: Facts, simplified: bool = True) -> Expr:
     """The term's product, with like powers of constants joined, (2π)^(−n/2), and its rational part simplified."""
     for base, power in term.powers.items():
         # 2ᵏ⁺¹/2 is 2ᵏ.
-        offset = power.as_coeff_Add()[0] if base.is_Integer and power.is_Add else S.Zero
+        offset = power.as_coeff_Add()[0] if base.is_Integer and base.p > 1 and power.is_Add else S.Zero
         if offset.is_Integer and 0 < offset < 9 and term.coefficient.q % base**offset == 0:
             term *= Term(base**offset, {base: -offset})
     two, pi = (term.powers.get(base, S.Zero) for base in (S(2), sp.pi))

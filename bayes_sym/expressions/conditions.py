@@ -68,6 +68,8 @@ def below(small: Expr | int, large: Expr | int, strict: bool = True) -> Boolean:
     small, large = expression_of(small), expression_of(large)
     if small is S.NegativeInfinity or large is S.Infinity:
         return S.true
+    if small is S.NaN or large is S.NaN:
+        return S.false
     kind = Lt if strict else Le
     if small.is_Rational and large.is_Rational:
         return S.true if small.p * large.q + strict <= large.p * small.q else S.false

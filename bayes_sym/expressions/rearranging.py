@@ -9,7 +9,7 @@ from flint import fmpq
 from sympy import Basic, Expr, Mul, S
 
 from bayes_sym.expressions.building import add, build, divided, mul, raised
-from bayes_sym.expressions.contents import contents, remembered
+from bayes_sym.expressions.contents import atoms, contents, remembered
 from bayes_sym.expressions.standard import as_power, scaled
 
 
@@ -59,3 +59,8 @@ def over_one_denominator(node: Expr) -> tuple[Expr, Expr]:
         top, bottom = [raised(part, abs(node.exp.p)) for part in over_one_denominator(base)]
         return (top, bottom) if power > 0 else (bottom, top)
     return (S.One, raised(base, scaled(-power, exponent))) if power < 0 else (node, S.One)
+
+
+def differentiated(node: Basic) -> Basic:
+    """With its derivatives taken, as nothing but a name can be put for the variable of one that stands."""
+    return replaced(node, {slope: slope.doit(deep=False) for slope in atoms(node, sp.Derivative)})

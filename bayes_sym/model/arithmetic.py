@@ -29,6 +29,7 @@ from bayes_sym.expressions.building import build
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.expressions.supports import is_infinite
 from bayes_sym.model.limits import (
     BITS_PER_DIGIT,
     LONGEST_NUMBER,
@@ -144,6 +145,8 @@ class Arithmetic:
         self._gauge.check(built)
         if has(built, S.ComplexInfinity, S.NaN, S.ImaginaryUnit, sp.AccumBounds):
             raise InputError(_UNDEFINED)
+        if (built.is_Add or built.is_Mul) and any(map(is_infinite, built.args)):
+            raise InputError("oo is no number to calculate with. It may stand alone, as the end of a range.")
         if built.is_Pow and built.base.is_Number and built.base < 0 and built.exp.is_integer is False:
             raise InputError(_UNDEFINED)
         is_loop = isinstance(built, sp.Sum | sp.Product | Least | Greatest)

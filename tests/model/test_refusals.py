@@ -48,3 +48,19 @@ def test_the_command_refuses(model, query, at, words):
     outcome = CliRunner().invoke(app, ["derive", model, query, *options], catch_exceptions=False)
     assert (outcome.exit_code, outcome.stdout) == (2, "")
     assert [word for word in words if word not in outcome.stderr] == []
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "status"),
+    [
+        ("t ~ Beta(1, 2)", "E[log(oo - t)]", 2),
+        ("u ~ Beta(1, 2); x ~ Geometric(1/2, start=0^u)", "u | x", 0),
+        ("s ~ Kernel(diff(s^2, s), 0, 1)", "E[s]", 0),
+        ("u ~ LogNormal(0, var=1)", "E[diff(u^2, u)]", 0),
+        ("y ~ Bernoulli(p); x ~ Bernoulli(exp(-y))", "x", 0),
+    ],
+)
+def test_odd_formulas_end_in_an_answer_or_in_an_error_of_our_own(model, query, status):
+    outcome = CliRunner().invoke(app, ["derive", model, query], catch_exceptions=False)
+    assert outcome.exit_code == status
+    assert "bayes-sym failed" not in outcome.stderr
