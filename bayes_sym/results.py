@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,6 +36,16 @@ class Status(StrEnum):
     INCONCLUSIVE = "inconclusive"
     GIVEN = "given"
     """A document's definition or assumption, which is not there to be judged."""
+
+
+class Obstacle(Enum):
+    """What kept a step from being decided."""
+
+    TOO_HARD = auto()
+    """It would take more work, dimensions or precision than is allowed."""
+    NO_VALUE = auto()
+    """A side is undefined or divergent, or no point meets its conditions."""
+    OTHER = auto()
 
 
 class Definition(NamedTuple):
@@ -151,12 +161,16 @@ class Comparison:
 class Verdict:
     status: Status
     reason: str = ""
-    """Why, when it is not verified; for a verified step, the range that it was confined to, if any."""
+    """Why, when it is not verified."""
     digits: int = 0
     """The fewest digits that agreed at any point."""
     method: str = ""
     comparisons: tuple[Comparison, ...] = ()
     counterexample: Comparison | None = None
+    obstacle: Obstacle | None = None
+    """Of a step that is inconclusive."""
+    confined: str = ""
+    """Of a step that is verified only on a range that it does not state: that range."""
 
 
 Decimals = str | tuple["Decimals", ...]

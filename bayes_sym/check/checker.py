@@ -49,4 +49,5 @@ def check_formula(text: str, settings: Settings) -> FileReport:
         return FileReport(
             CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason, (), found, repair),)
         )
-    return FileReport(CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason),))
+    readings = (verdict.confined,) if verdict.confined else ()
+    return FileReport(CLAIM, (StepReport(CLAIM, 1, None, formula, verdict.status, verdict.reason, readings),))

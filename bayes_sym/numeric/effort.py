@@ -30,6 +30,14 @@ class OutOfReach(Undecided):
     """A value that would take more work, or more dimensions, than is allowed."""
 
 
+class Inaccurate(Undecided):
+    """A value that stays too vague at the highest precision allowed."""
+
+
+class Unevaluable(Undecided):
+    """An integrand or a term that has no finite value where it is needed."""
+
+
 class Undefined(DoesNotExist):
     """An expression outside its domain, such as log(−1), or an index outside its array."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from bayes_sym.numeric.effort import Undecided
+from bayes_sym.numeric.effort import Undecided, Unevaluable
 
 SEARCH_STEPS = 400
 FAR = 1e30
@@ -38,7 +38,7 @@ def find_peak(height: Callable[[arb], arb], start: arb, near: float = NEAR_THE_T
     while not hc < hb - 1e-6:
         if abs(c) > FAR:
             if not hc.is_finite():
-                raise Undecided("the integrand is undefined or cannot be evaluated")
+                raise Unevaluable("the integrand is undefined or cannot be evaluated")
             # So far down, a fall is lost in the rounding of the logarithm, and nothing there counts.
             return Peak(b, arb(1), hb) if hc < NOTHING else None
         a, b, c, ha, hb = b, c, (c + (c - b) * growth).mid(), hb, hc

@@ -12,7 +12,7 @@ from itertools import count, pairwise
 from flint import arb, fmpq
 
 from bayes_sym.numeric.balls import INFINITY, widened
-from bayes_sym.numeric.effort import Divergent, Method, Undecided
+from bayes_sym.numeric.effort import Divergent, Method, Undecided, Unevaluable
 from bayes_sym.numeric.integrand import NODE_COST, Integrand, careful
 from bayes_sym.numeric.line import integrate_line
 
@@ -54,7 +54,7 @@ class _Series:
     def size(self, k: int) -> arb:
         size = self.term(k).abs_upper()
         if not size.is_finite():
-            raise Undecided("a term of the sum is undefined")
+            raise Unevaluable("a term of the sum is undefined")
         return size
 
     def ladder(self, start: int, stop: int | None, rungs: int) -> list[int]:

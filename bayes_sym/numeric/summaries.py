@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from bayes_sym.numeric.arrays import Array
 from bayes_sym.numeric.balls import INFINITY, Number, decimal, is_finite, may_be_zero, nearest_whole, widened
-from bayes_sym.numeric.effort import Effort, NotUnique, OutOfReach, Undecided, Undefined
+from bayes_sym.numeric.effort import Effort, Inaccurate, NotUnique, OutOfReach, Undecided, Undefined
 from bayes_sym.numeric.elimination import integrate, summands
 from bayes_sym.numeric.functions import is_below
 from bayes_sym.numeric.integral import Integral
@@ -167,7 +167,7 @@ class Curve(Profile):
     def _samples(self) -> list[tuple[arb, arb]]:
         samples = [(x, y) for x in self._grid if _is_clear(y := self.at(x))]
         if len(samples) < 0.7 * len(self._grid):
-            raise Undecided("the density cannot be evaluated accurately enough")
+            raise Inaccurate("the density cannot be evaluated accurately enough")
         return samples
 
     def _onward(self, end: Number, last: tuple[arb, arb], before: tuple[arb, arb]) -> list[tuple[arb, arb]]:

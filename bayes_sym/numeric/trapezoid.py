@@ -12,7 +12,7 @@ from math import log
 from flint import arb, ctx
 
 from bayes_sym.numeric.balls import widened
-from bayes_sym.numeric.effort import Divergent, Undecided
+from bayes_sym.numeric.effort import Divergent, Undecided, Unevaluable
 from bayes_sym.numeric.integrand import FEWEST_BITS, Piece
 from bayes_sym.numeric.peak import FAR, Peak
 
@@ -124,7 +124,7 @@ class Trapezoid:
             self.terms[t] = term = self._sum(nodes, previous)
             size = term.abs_upper()
             if not size.is_finite() or (size > largest and term.contains(0)):
-                raise Undecided("the integrand is undefined or cannot be evaluated")
+                raise Unevaluable("the integrand is undefined or cannot be evaluated")
             if size < largest * negligible:
                 piece.effort.spend(abs(t) * piece.cost)
                 return self._look_out(self._place(t) - self.centre, largest * negligible)
@@ -180,7 +180,7 @@ class Trapezoid:
                 added = self._sum([node for run in runs for node in run], size)
             coarse, total = total, total / 2 + added / 2**halvings
             if not total.is_finite():
-                raise Undecided("the integrand is undefined or cannot be evaluated")
+                raise Unevaluable("the integrand is undefined or cannot be evaluated")
             previous, change = change, (abs((total - coarse).mid()) / size).mid()
             # Once the digits are seen to double, the next change is about the square of this one.
             error = change**1.75 if halvings > 1 and 0 < change < previous**1.5 else change

@@ -167,7 +167,7 @@ class ClaimJudge:
         if is_whole and finding.outcome is Outcome.NO_VALUE:
             return self.tally.inconclusive("the formula has no value at the given point")
         if is_whole and finding.outcome is Outcome.UNDECIDED and not self.closed_form:
-            return self.tally.inconclusive(f"at the given point, {finding.reason}")
+            return self.tally.inconclusive(f"at the given point, {finding.failure}")
         self.tally.is_new(scope)
         return self._weigh(finding, scope)
 

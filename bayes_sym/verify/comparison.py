@@ -14,7 +14,18 @@ from sympy import Basic
 from bayes_sym.errors import BayesSymError, DoesNotExist
 from bayes_sym.numeric.arrays import Quantity, entries
 from bayes_sym.numeric.balls import Number, is_exactly, is_finite, is_nan, is_undefined, may_be_zero
-from bayes_sym.numeric.effort import WORK, Divergent, Effort, Method, NotUnique, Undecided, Undefined, bits_for, refine
+from bayes_sym.numeric.effort import (
+    WORK,
+    Divergent,
+    Effort,
+    Inaccurate,
+    Method,
+    NotUnique,
+    Undecided,
+    Undefined,
+    bits_for,
+    refine,
+)
 from bayes_sym.numeric.scope import Scope
 from bayes_sym.results import DIGITS
 from bayes_sym.verify.meaning import Meaning
@@ -55,7 +66,7 @@ class Finding:
     outcome: Outcome
     sides: list[Quantity | BayesSymError]
     digits: int = 0
-    reason: str = ""
+    failure: Undecided | None = None
     methods: set[Method] = field(default_factory=set)
     work: int = 0
 
@@ -161,10 +172,10 @@ def compare(left: Side, right: Side, standard: Standard) -> Finding:
     try:
         finding = refine(comparer.attempt, settled, effort, effort.bits << DOUBLINGS)
     except Undecided as error:
-        finding = Finding(Outcome.UNDECIDED, [error, error], reason=error.cause)
-    if finding.outcome is Outcome.UNDECIDED and not finding.reason:
+        finding = Finding(Outcome.UNDECIDED, [error, error], failure=error)
+    if finding.outcome is Outcome.UNDECIDED and finding.failure is None:
         if effort.capped and finding.digits >= min(standard.digits, FEWEST_DIGITS):
             finding.outcome = Outcome.AGREE
-        finding.reason = "the sides could not be computed accurately enough"
+        finding.failure = Inaccurate("the sides could not be computed accurately enough")
     finding.methods, finding.work = effort.methods, standard.work - effort.work
     return finding

@@ -19,6 +19,7 @@ from bayes_sym.verify.claims import ClaimJudge
 from bayes_sym.verify.comparison import POINT_WORK, Standard
 from bayes_sym.verify.meaning import Meaning, comparable, read_values
 from bayes_sym.verify.steps import ProportionJudge, StepJudge
+from bayes_sym.verify.tally import given_up
 from bayes_sym.verify.values import with_definitions
 
 STEP_POINTS = 8
@@ -33,7 +34,7 @@ def judge_claim(network: Network, claim: Claim, digits: int = DIGITS, at: Point 
     try:
         return ClaimJudge(network, replace(claim, query=query), Standard(digits)).judge(at or {})
     except Undecided as error:
-        return Verdict(Status.INCONCLUSIVE, error.cause)
+        return given_up(error)
 
 
 def judge_step(
@@ -69,4 +70,4 @@ def judge_step(
         standard = Standard(digits, tolerance, work, where_finite)
         return kind(Meaning(network), sides, conjuncts(stated), standard, at or {}).judge(points)
     except Undecided as error:
-        return Verdict(Status.INCONCLUSIVE, error.cause)
+        return given_up(error)

@@ -136,9 +136,8 @@ class StepJudge:
             return tally.refuted("one side diverges at every point tried, and the other is finite", *lopsided[0])
         verdict = tally.verdict(min(points, FEWEST_POINTS), self.is_single)
         if verdict.status is Status.VERIFIED and self.confined:
-            return replace(
-                verdict, reason=f"{', '.join(sorted(map(str, self.confined)))} within the range of the event"
-            )
+            names = ", ".join(sorted(map(str, self.confined)))
+            return replace(verdict, confined=f"{names} within the range of the event")
         return verdict
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from sympy import Basic, Integral, Piecewise
 
-from bayes_sym.errors import BayesSymError
+from bayes_sym.errors import BayesSymError, DoesNotExist
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.law import Pdf
-from bayes_sym.numeric.effort import Method, OutOfReach
+from bayes_sym.numeric.effort import Inaccurate, Method, OutOfReach, Undecided, Undefined, Unevaluable
 from bayes_sym.numeric.scope import Scope, key
-from bayes_sym.results import Comparison, Status, Verdict
+from bayes_sym.results import Comparison, Obstacle, Status, Verdict
 from bayes_sym.verify.comparison import Finding, Outcome, Side, Standard, compare
 from bayes_sym.verify.trials import Trials
 
@@ -24,11 +24,18 @@ SHARES = 4
 DEAR = 3_000_000
 
 
+def given_up(error: BayesSymError) -> Verdict:
+    if isinstance(error, OutOfReach | Inaccurate):
+        return Verdict(Status.INCONCLUSIVE, error.cause, obstacle=Obstacle.TOO_HARD)
+    obstacle = Obstacle.NO_VALUE if isinstance(error, DoesNotExist | Unevaluable) else Obstacle.OTHER
+    return Verdict(Status.INCONCLUSIVE, error.cause, obstacle=obstacle)
+
+
 class Tally:
     def __init__(self, trials: Trials, standard: Standard) -> None:
         self.trials, self.standard = trials, standard
         self.agreed: list[Comparison] = []
-        self.undecided: list[str] = []
+        self.undecided: list[BayesSymError] = []
         self.skipped: list[BayesSymError] = []
         self.methods: set[Method] = set()
         self.work = self.repeats = 0
@@ -71,8 +78,8 @@ class Tally:
             self.methods |= finding.methods
             self._dearest = max(self._dearest, finding.work)
             self._all_zero &= finding.is_void
-        elif finding.outcome is Outcome.UNDECIDED:
-            self.undecided.append(finding.reason)
+        elif finding.failure:
+            self.undecided.append(finding.failure)
         else:
             self.skipped += finding.errors[:1]
 
@@ -82,8 +89,10 @@ class Tally:
         return Verdict(Status.REFUTED, reason, finding.digits, method, tuple(self.agreed), counterexample)
 
     def inconclusive(self, reason: str = "") -> Verdict:
-        causes = self.undecided or [error.cause for error in self.skipped] or ["no test point meets the conditions"]
-        return Verdict(Status.INCONCLUSIVE, reason or max(causes, key=causes.count), comparisons=tuple(self.agreed))
+        errors = self.undecided or self.skipped or [Undefined("no test point meets the conditions")]
+        causes = [error.cause for error in errors]
+        commonest = Undecided(reason) if reason else max(errors, key=lambda error: causes.count(error.cause))
+        return replace(given_up(commonest), comparisons=tuple(self.agreed))
 
     def verdict(self, needed: int, is_single: bool) -> Verdict:
         """Fewer points than ``needed`` will do where there are no more: just one if ``is_single``."""

@@ -15,13 +15,13 @@ from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import ancestors
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem, pose
-from bayes_sym.check.meaning.reading import Reading, Source
+from bayes_sym.check.meaning.reading import Reading, Senseless, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.queries import Probability
-from bayes_sym.results import Status, Verdict
+from bayes_sym.results import Obstacle, Status, Verdict
 from bayes_sym.verify.judge import judge_step
 
 DIGITS = 12
@@ -29,7 +29,6 @@ POINTS = 8
 WORK = 2_000_000
 MOST_READINGS = 30
 RECHECKED = 3
-_GIVING_UP = ("more work", "dimensions", "accurately")
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,11 @@ class Attempt:
     @property
     def is_too_hard(self) -> bool:
         """Whether the verifier gave up, as opposed to finding that the formula has no value."""
-        return self.status is Status.INCONCLUSIVE and any(word in self.verdict.reason for word in _GIVING_UP)
+        return self.verdict.obstacle is Obstacle.TOO_HARD
+
+    @property
+    def has_no_value(self) -> bool:
+        return self.verdict.obstacle is Obstacle.NO_VALUE and not self.verdict.comparisons
 
     def posed(self, question: Question | None = None, nudges: Mapping[int, Basic] | None = None) -> Problem:
         """The problem, or that of an edited question, under this attempt's reading."""
@@ -219,12 +222,13 @@ class Comparer:
             if key not in self._verdicts:
                 self._verdicts[key] = verdict_on(problem)
             attempt.verdict = self._verdicts[key]
-            if attempt.status is Status.VERIFIED and attempt.verdict.reason:
-                attempt.notes.append(attempt.verdict.reason)
+            if attempt.verdict.confined:
+                attempt.notes.append(attempt.verdict.confined)
             if attempt.status is Status.REFUTED:
                 rounding.reconsider(attempt, self.rounded)
         except BayesSymError as error:
-            attempt.verdict = Verdict(Status.INCONCLUSIVE, error.cause.rstrip("."))
+            obstacle = Obstacle.NO_VALUE if isinstance(error, Senseless) else Obstacle.OTHER
+            attempt.verdict = Verdict(Status.INCONCLUSIVE, error.cause.rstrip("."), obstacle=obstacle)
         return attempt
 
     def _changed(self, attempt: Attempt) -> dict[Hashable, str]:

@@ -21,8 +21,6 @@ from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
 from bayes_sym.results import Status
 
-_NO_VALUE = ("diverges", "undefined", "by zero", "twice", "shapes do not fit")
-
 
 @dataclass(frozen=True)
 class Surroundings:
@@ -48,8 +46,7 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
     if not refuted:
         if any(_is_new_factor(attempt) for attempt in attempts):
             return Finding(Status.GIVEN, "it states the model", first)
-        has_no_value = not first.verdict.comparisons and any(word in first.verdict.reason for word in _NO_VALUE)
-        if has_no_value and (mend := revival(first)):
+        if first.has_no_value and (mend := revival(first)):
             return Finding(Status.REFUTED, f"the right side has no value: {first.verdict.reason}", first, mend)
         return inconclusive(first.verdict.reason, first)
     attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, Mul, S, Symbol
 
 from bayes_sym.check.meaning import events, forms, names
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, bracketed, name
 from bayes_sym.expressions.arrays import Det, Dot, Element, Inverted, Transposed
 from bayes_sym.expressions.conditions import Indicator
@@ -44,7 +44,7 @@ def multiply(t: Translator, factors: Sequence[Expr]) -> Expr:
         if runs[-1] and its[0] == 1 and len(t.shape(Dot(*runs[-1]))) == 2:
             runs.append([])
         elif runs[-1] and len(its) == 1 and len(t.shape(Dot(*runs[-1]))) == 1:
-            raise Unclear("two columns are multiplied")
+            raise Senseless("two columns are multiplied")
         runs[-1].append(factor)
         if not t.shape(Dot(*runs[-1])):
             numbers.append(Dot(*runs.pop()))
@@ -55,7 +55,7 @@ def multiply(t: Translator, factors: Sequence[Expr]) -> Expr:
 
 def quotient(t: Translator, numerator: Expr, denominator: Expr) -> Expr:
     if _shape(t, denominator):
-        raise Unclear("it divides by a vector or a matrix")
+        raise Senseless("it divides by a vector or a matrix")
     return numerator / denominator
 
 
@@ -69,7 +69,7 @@ def power(t: Translator, node: Node) -> Expr:
         return t(below.having(below.parts[0], bracketed(node.having(below.parts[1], above))))
     base, exponent = t.plain(below), t.plain(above)
     if _shape(t, exponent):
-        raise Unclear("an exponent is a vector or a matrix")
+        raise Senseless("an exponent is a vector or a matrix")
     if base is S.Exp1:
         return sp.exp(exponent)
     if not _shape(t, base):

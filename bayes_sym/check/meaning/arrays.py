@@ -10,7 +10,7 @@ from sympy import Basic, Dummy, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.meaning import draws
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Det, Dot, Element, Identity, Inverted, Transposed, fresh
 from bayes_sym.expressions.conditions import Conditions, IsPositiveDefinite, below
@@ -37,7 +37,7 @@ def settle(problem: Problem) -> None:
     elif not t.context.ranks and not t.context.settings.network.shapes:
         for symbol in _bare(problem.left) | _bare(problem.right):
             if t.trace.shapes.get(symbol):
-                raise Unclear(f"{symbol} stands both for one number and for several")
+                raise Senseless(f"{symbol} stands both for one number and for several")
 
 
 def _bare(node: Basic) -> set[Basic]:
@@ -91,7 +91,7 @@ def _sizes(problem: Problem) -> None:
         elif not any(side == 0 or side.has(AppliedUndef) for side in (problem.left, problem.right)):
             raise InputError("one side is an array of another kind than the other")
     except InputError as error:
-        raise Unclear(f"the shapes do not fit: {error.cause.rstrip('.')}") from None
+        raise Senseless(f"the shapes do not fit: {error.cause.rstrip('.')}") from None
     both = sp.Tuple(problem.left, problem.right, *(draw.law for draw in found))
     sizes = [size for symbol in sorted(t.trace.shapes, key=str) for size in t.trace.shapes[symbol]]
     sizes = list(dict.fromkeys(map(inference.size, (*sizes, *(node.args[0] for node in both.atoms(Identity))))))

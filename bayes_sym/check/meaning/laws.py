@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sympy import Dummy, Expr, S, Symbol
 
 from bayes_sym.check.meaning import algebra, forms, running
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.meaning.settings import SPELLINGS
 from bayes_sym.check.notation.tree import Kind, Node, factors_of, product
 from bayes_sym.check.notation.vocabulary import word_set
@@ -152,7 +152,7 @@ def _completed(t: Translator, family: type[Family], values: list[Expr]) -> list[
     if any(bool(t.shape(v)) != callable(p.domain) and v != 0 for p, v in zip(wanted, values, strict=True)) and (
         t.context.ranks or t.context.settings.network.shapes or family.parameters[-1].name == "dim"
     ):
-        raise Unclear(f"the shapes of the parameters do not fit {family.name}")
+        raise Senseless(f"the shapes of the parameters do not fit {family.name}")
     if family.parameters[-1].name == "dim":
         values.append(next((t.shape(value)[0] for value in values if t.shape(value)), Dummy("size")))
     return values
@@ -190,7 +190,7 @@ def density(t: Translator, node: Node) -> Expr:
     if len(found.supports) != len(values):
         raise Unclear(f"{family.name} is a law of {len(found.supports)} variable(s)")
     if isinstance(values[0], Symbol) and len(t.shape(values[0])) != len(found.supports[0].shape) and t.evaluates:
-        raise Unclear(f"{values[0]} does not have the shape that {family.name} needs")
+        raise Senseless(f"{values[0]} does not have the shape that {family.name} needs")
     return Pdf(found, *values)
 
 

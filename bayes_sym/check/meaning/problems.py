@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.check.meaning import arrays, draws, events, names, proportion, sides
 from bayes_sym.check.meaning.domains import inferred
 from bayes_sym.check.meaning.outline import Distance, Line
-from bayes_sym.check.meaning.reading import Reading, Source, Unclear
+from bayes_sym.check.meaning.reading import Reading, Senseless, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.check.meaning.usage import trees_of
@@ -100,7 +100,7 @@ class Problem:
         try:
             network = _assembled(found, tuple((s, shape) for s, shape in t.trace.shapes.items() if s in own))
         except InputError as error:
-            raise Unclear(f"the model cannot be used: {error.cause.rstrip('.')}") from None
+            raise Senseless(f"the model cannot be used: {error.cause.rstrip('.')}") from None
         return replace(network, shapes={**t.trace.shapes, **network.shapes})
 
     @cached_property
@@ -219,5 +219,5 @@ def pose(t: Translator, question: Question) -> Problem:
     if t.evaluates:
         _constrain(problem)
     if any(side.has(S.NaN, S.ComplexInfinity) for side in (problem.left, problem.right)):
-        raise Unclear("it divides by zero")
+        raise Senseless("it divides by zero")
     return problem

@@ -13,6 +13,10 @@ class Unclear(InputError):
     """A formula that was read, but whose meaning cannot be settled or evaluated."""
 
 
+class Senseless(Unclear):
+    """A formula that can have no value as it stands, such as a number less a vector."""
+
+
 class Source(Enum):
     """Where p(θ | y) and E[θ] get their values from."""
 
