@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from bayes_sym.numeric.arrays import Array, Quantity, scalar, total
 from bayes_sym.numeric.balls import INFINITY, Number, is_finite, may_be_zero, widened
-from bayes_sym.numeric.effort import Effort, Method, Undecided
+from bayes_sym.numeric.effort import Effort, Method, Undecided, Unevaluable
 from bayes_sym.numeric.terms import Scalar, Term
 
 
@@ -42,6 +42,10 @@ def limit(function: Callable[[Number], Quantity], x: Number, side: int, effort: 
         first, second = abs(nearer - far), abs(nearest - nearer)
         if nearest > nearer and nearer > far and second > first / 2 and second > 1:
             return INFINITY
+        if nearest < nearer and nearer < far and second > first / 2 and second > 1:
+            return -INFINITY
+        if not all(value.is_finite() for value in (far, nearer, nearest)):
+            raise Unevaluable("the function is undefined or too large on the way to its limit")
         if second > first / 1024:
             raise Undecided("the limit is approached too slowly, if at all")
         return widened(nearest, second)

@@ -7,14 +7,14 @@ from operator import itemgetter
 from typing import Any
 
 import sympy as sp
-from flint import fmpq
+from flint import arb, fmpq
 from sympy import Basic, Expr, Symbol
 
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Least
 from bayes_sym.expressions.conditions import ForAll, Indicator
 from bayes_sym.numeric import arrays
 from bayes_sym.numeric.arrays import Array, Quantity, entrywise, from_value, scalar
-from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, as_whole, is_exactly, is_finite, is_nan
+from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, Number, as_whole, is_exactly, is_finite, is_nan
 from bayes_sym.numeric.calculus import derivative, limit
 from bayes_sym.numeric.effort import Effort, Undecided, Undefined, bits_for
 from bayes_sym.numeric.elimination import integrate
@@ -212,6 +212,8 @@ class Evaluator:
 
         def loop(scope: Scope) -> Quantity:
             ends = lo(scope), hi(scope)
+            if combine is arrays.product and limits[2] is sp.oo and _stays_off_one(compute, scope, name):
+                raise Undefined("the factors of an endless product do not tend to 1")
             if any(isinstance(end, Term) or not is_finite(end) for end in ends):
                 raise Undecided("a product, minimum or vector has no fixed length")
             first, last = map(as_whole, ends)
@@ -317,3 +319,12 @@ class Evaluator:
         """Whether SymPy can see all the ways in which it depends on the symbol. It cannot see into a query."""
         held = (node for node in sp.preorder_traversal(expression) if symbol in self.free(node))
         return all(isinstance(node, _DIFFERENTIABLE) for node in held)
+
+
+def _stays_off_one(factor: Compiled, scope: Scope, index: str) -> bool:
+    """Whether the factors of a product are still far from 1, and no nearer, a long way out."""
+    values = [factor({**scope, index: fmpq(k)}) for k in (200, 400)]
+    if not all(isinstance(value, Number) for value in values):
+        return False
+    near, far = (abs(arb(value) - 1) for value in values)
+    return bool(far > 0.5 and far > near * 0.9)

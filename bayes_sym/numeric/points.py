@@ -17,8 +17,8 @@ from flint import fmpq
 from sympy import Add, Basic, Product, S, Sum, Symbol
 
 from bayes_sym.errors import DoesNotExist
-from bayes_sym.expressions.arrays import Binder
-from bayes_sym.expressions.conditions import Conditions, IsInteger, below, for_all
+from bayes_sym.expressions.arrays import Binder, Det, Inverted
+from bayes_sym.expressions.conditions import Conditions, IsInteger, IsPositiveDefinite, below, for_all
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.numeric.arrays import Array, Quantity, entries, entrywise
 from bayes_sym.numeric.balls import Number, as_whole, is_exactly, precision
@@ -66,6 +66,13 @@ def loop_limits(expressions: Iterable[Basic]) -> Iterator[tuple[Basic, Basic]]:
     for expression in expressions:
         for node in expression.atoms(Sum, Product, Binder):
             yield from (limits[1:] for limits in ([node.limits] if isinstance(node, Binder) else node.limits))
+
+
+def _likely_met(conditions: Conditions) -> list[Basic]:
+    """Those on inverses, determinants and sums of positive definite matrices: dear to solve, and seldom broken."""
+    definite = {c.args[0] for c in conditions if isinstance(c, IsPositiveDefinite) and c.args[0].is_Symbol}
+    compound = (c for c in conditions if c.free_symbols & definite and c.args[0] not in definite)
+    return [c for c in compound if c.has(Inverted, Det, IsPositiveDefinite)]
 
 
 class _Choice:
@@ -200,12 +207,23 @@ class Sampler:
         """A point that has the fixed values and meets the conditions, or None if none is found."""
         stages = list(self._stages(conditions, fixed))
         self.evaluator.effort = Effort(bits_for(15))
+        costly = _likely_met(conditions)
         with precision(128):
+            if costly and (scope := self._by_luck(conditions, costly, style, fixed)):
+                return scope
             for attempt in range(attempts):
                 scope, manner = dict(fixed), style if attempt < attempts // 2 else Style.MIXED
                 with suppress(DoesNotExist):
                     if all(self._fill(scope, *stage, manner) for stage in stages):
                         return scope
+        return None
+
+    def _by_luck(self, conditions: Conditions, left: list[Basic], style: Style, fixed: Scope) -> Scope | None:
+        """A point that is made to meet all the conditions but those ``left``, and happens to meet them too."""
+        scope, stages = dict(fixed), self._stages(tuple(c for c in conditions if c not in left), fixed)
+        with suppress(DoesNotExist):
+            if all(self._fill(scope, *stage, style) for stage in stages) and self.meets(left, scope):
+                return scope
         return None
 
     def _stages(self, conditions: Conditions, fixed: Scope) -> Iterator[tuple[list[Symbol], list[Basic]]]:

@@ -51,6 +51,15 @@ def _terms(expression: sp.Expr) -> list[sp.Expr]:
     return [-term if term.could_extract_minus_sign() else term for term in sp.Add.make_args(expression)]
 
 
+def _compared(query: Query, variables: frozenset[Symbol]) -> Iterator[tuple[Basic, ...]]:
+    """The two sides of each event, and of each kink such as that of min(x, c) or |x − c|."""
+    yield from (event.args for event in query.atoms(Relational))
+    gaps = [first - second for node in query.atoms(sp.Min, sp.Max) for first, second in combinations(node.args, 2)]
+    for gap in (*gaps, *(node.args[0] for node in query.atoms(sp.Abs))):
+        fixed, random = gap.as_independent(*variables, as_Add=True)
+        yield (-random, fixed) if random.could_extract_minus_sign() else (random, -fixed)
+
+
 class Trials:
     """Points for some expressions.
 
@@ -192,12 +201,12 @@ class Trials:
         return self.shown.difference(network.constants, network.variables, *cases)
 
     def thresholds(self, expressions: Sequence[Basic], unsettled: frozenset[Symbol]) -> list[Basic]:
-        """In P[x = k] or P[x > k] with k unsettled, k is a value that x can take."""
+        """In P[x = k], P[x > k] or E[min(x, k)] with k unsettled, k is a value that x can take."""
         network = self.meaning.network
         found: list[Basic] = []
-        events = {e for part in expressions for query in part.atoms(Query) for e in query.atoms(Relational)}
-        for event in sorted(events, key=str):
-            for variable, threshold in permutations(event.args):
+        queries = {query for part in expressions for query in part.atoms(Query)}
+        for compared in sorted({pair for query in queries for pair in _compared(query, network.variables)}, key=str):
+            for variable, threshold in permutations(compared):
                 is_new = threshold.free_symbols & unsettled and not threshold.free_symbols & network.variables
                 if not is_new or not all(term.is_Atom for term in _terms(threshold)):
                     continue

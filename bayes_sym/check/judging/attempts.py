@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Basic
 
 from bayes_sym.check.judging import rounding, rules
+from bayes_sym.check.judging.clock import share_spent
 from bayes_sym.check.meaning import forms, values
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import ancestors
@@ -29,6 +30,10 @@ POINTS = 8
 WORK = 2_000_000
 MOST_READINGS = 30
 RECHECKED = 3
+REFUSALS = (BayesSymError, TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
+"""The ways in which a senseless formula is refused, SymPy's among them."""
+SHARE_OF_READINGS = 0.35
+"""Of a step's time. Past it, no reading is tried that differs from the likeliest in two choices or more."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class Attempt:
     notes: list[str] = field(default_factory=list)
     undecided: bool = False
     """Whether another reading could be neither verified nor refuted."""
+    coarse: str = ""
+    """Decimals of one digit, whose rounding could account for the difference between the sides."""
 
     @property
     def status(self) -> Status:
@@ -192,9 +199,13 @@ class Comparer:
             return likeliest
         queue, seen = deque([likeliest]), {frozenset(likeliest.reading.choices.items())}
         while queue and not likeliest.is_too_hard:
-            for choices in queue.popleft().reading.neighbours():
+            parent = queue.popleft()
+            for choices in parent.reading.neighbours():
                 if (key := frozenset(choices.items())) in seen or len(seen) >= MOST_READINGS:
                     continue
+                if parent is not likeliest and share_spent() > SHARE_OF_READINGS:
+                    likeliest.undecided = True
+                    return None
                 seen.add(key)
                 other = self._run(
                     Attempt(likeliest.context, likeliest.question, likeliest.approach, self._reading(choices))

@@ -14,11 +14,12 @@ from sympy import Symbol
 
 from bayes_sym.check.judging import premises, steps
 from bayes_sym.check.judging.attempts import Attempt, Comparer
+from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.judging.clock import OutOfTime, time_limit
 from bayes_sym.check.judging.equations import Solving
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.memory import remember
-from bayes_sym.check.judging.repairs import Mend, repair
+from bayes_sym.check.judging.repairs import repair
 from bayes_sym.check.limits import STEP_SECONDS
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context, Document
@@ -35,6 +36,8 @@ from bayes_sym.results import Status
 
 _WEAKEST_FIRST = ("∝", "≈", "=")
 _ZERO = number(0)
+LONG_FORMULA = 10
+"""Nodes."""
 
 
 @dataclass
@@ -168,6 +171,8 @@ class Walker:
             return given("it states the model")
         if premises.is_in_words(side):
             return given("it states nothing to compute")
+        if side.is_malformed:
+            return Finding(Status.REFUTED, f"the right side has no value: {side.fault}")
         if side.tree is None:
             return inconclusive(f"cannot read the right side: {side.fault}")
         if side.relation == ":=" or premises.defined_here(context, position):
@@ -243,6 +248,8 @@ class Walker:
         assert attempt is not None
         if finding.status is Status.GIVEN or attempt.problem is None:
             return finding
+        if finding.status is Status.REFUTED and _is_too_close(attempt, finding.mend):
+            return finding
         if not premises.is_equation(attempt, opens, _shows_identity(attempt, finding.mend)):
             return finding
         labels = frozenset(label for tree in trees_of(context.line.chain) for label in context.usage.labels(tree))
@@ -278,6 +285,13 @@ def _shows_identity(attempt: Attempt, mend: Mend | None) -> bool:
     """Renaming a symbol can make an identity of many a true equation, but hardly of one that rests on definitions."""
     rests_on_definitions = bool(attempt.problem and attempt.problem.translator.trace.definitions)
     return mend is not None and (rests_on_definitions or not mend.edit.renames)
+
+
+def _is_too_close(attempt: Attempt, mend: Mend | None) -> bool:
+    """Whether a long formula is one sign, digit or symbol away from what the definitions give. That is no chance."""
+    if mend is None or attempt.problem is None or not attempt.problem.translator.trace.definitions:
+        return False
+    return attempt.question.right.size >= LONG_FORMULA and not mend.edit.is_omission
 
 
 def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:

@@ -7,6 +7,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+_ALLOWANCE: ContextVar[tuple[float, float] | None] = ContextVar("allowance", default=None)
+"""When the limit in force began, and its length."""
+
+
+def share_spent() -> float:
+    """Of the limit in force, so that a search can stop in time to report what is already known."""
+    allowance = _ALLOWANCE.get()
+    return (time.process_time() - allowance[0]) / allowance[1] if allowance else 0.0
 
 
 class OutOfTime(BaseException):
@@ -28,8 +38,10 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
+    token = _ALLOWANCE.set((deadline - seconds, seconds))
     try:
         yield
     finally:
         done.set()
+        _ALLOWANCE.reset(token)
         watcher.join()

@@ -41,8 +41,7 @@ class Doubt(NamedTuple):
     """Whether it is dispelled if the edit is to put one symbol for another."""
 
     def is_dispelled_by(self, edit: Edit) -> bool:
-        is_swap = edit.renames and bool(edit.nodes) and all(node.kind is Kind.NAME for node in edit.nodes)
-        return self.yields_to_repair or (self.yields_to_swap and is_swap)
+        return (self.yields_to_repair and edit.is_telling) or (self.yields_to_swap and edit.is_swap)
 
 
 def _listed(names: Iterable[object]) -> str:
@@ -61,7 +60,11 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
         yield Doubt("the sides are not equal, and the approximation states no error", False)
     if attempt.approach.source is Source.ANY_LAW:
         yield from _of_rule(problem)
+        yield from _of_grounds(attempt, problem)
         return
+    yield from _of_words(attempt, problem)
+    if attempt.coarse:
+        yield Doubt(f"it holds only if {attempt.coarse} is rounded", False, True)
     if attempt.undecided:
         yield Doubt("it is false as first read, and another reading could not be decided", True, True)
     yield from _of_unknowns(problem)
@@ -85,6 +88,34 @@ def _of_rule(problem: Problem) -> Iterator[Doubt]:
     has_new = of_densities and not problem.left.free_symbols >= problem.right.free_symbols
     if not is_pure or has_new or problem.right.is_number:
         yield Doubt("it is no general rule, and no model is stated for it", is_pure or not of_densities)
+
+
+def _of_grounds(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
+    """What is no rule may follow from something else that is said, as Var(X) = E[X²] does from E[X] = 0."""
+    stated = (fact for fact in attempt.context.all_facts() if fact.premise and not isinstance(fact.query, Density))
+    symbols = problem.left.free_symbols | problem.right.free_symbols
+    is_new = bool(problem.right.free_symbols - problem.left.free_symbols) and not problem.right.has(sp.Integral, sp.Sum)
+    is_renamed = is_new and bool(problem.left.free_symbols - problem.right.free_symbols)
+    if attempt.context.line.is_conditional or is_renamed or any(f.query.free_symbols & symbols for f in stated):
+        yield Doubt("it is no general rule, and may rest on something else that is said")
+
+
+def _of_words(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
+    """The words before a result may change the model or the data that it is about."""
+    context, question, trace = attempt.context, attempt.question, problem.translator.trace
+    line = context.line
+    if question.left is not question.head or not (trace.statements or trace.facts):
+        return
+    if prose.APPROXIMATELY.search(f"{line.sentence} {line.chain.remark}") and not rounding.tolerance(question):
+        yield Doubt("the sides are not equal, but it may be meant as an approximation or a limit", False)
+    if not (_numerals(question.right) and any(node.kind is Kind.GIVEN for node in question.left.walk())):
+        return
+    earlier = (fact for fact in context.all_facts() if fact.head == question.head and not fact.refuted)
+    is_again = any(_numerals(fact.value) and fact.line.passage != line.passage for fact in earlier)
+    values = (context.number(symbol.name) for symbol in problem.at)
+    is_at_hand = any(value and value.line.passage == line.passage for value in values)
+    if not is_at_hand and (is_again or prose.OTHER_DATA.search(line.chain.formula.before[-300:])):
+        yield Doubt("the sides differ, but it may be about other data, which are given in words", False)
 
 
 def _is_constant(problem: Problem) -> bool:
@@ -136,7 +167,7 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
         if may_be_special and (case := _special_case(attempt, problem, vanished)):
             yield Doubt(f"it holds only if {case}", False, True, True)
     elif new_numbers or forms.is_numeric(question.right):
-        yield Doubt(f"it needs the values of {_listed(vanished)}, which no formula states", False, True)
+        yield Doubt(f"it needs the values of {_listed(vanished)}, which no formula states", False, True, True)
     elif case := _special_case(attempt, problem, vanished):
         is_announced = len(vanished) > 1 or prose.SPECIAL_CASE.search(t.context.line.chain.formula.before[-200:])
         if is_announced or not all(map(is_known, vanished)):

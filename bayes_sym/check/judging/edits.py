@@ -20,16 +20,37 @@ class Edit(NamedTuple):
     nodes: tuple[Node, ...] = ()
     renames: bool = False
     """Whether it puts one symbol in the place of another symbol or of a number."""
+    is_telling: bool = True
+    """Whether it shows what was meant. To put the right number for a quite different one does not."""
+
+    @property
+    def is_omission(self) -> bool:
+        return self.phrase.startswith("leave out")
+
+    @property
+    def is_swap(self) -> bool:
+        """Whether it puts one symbol in the place of another."""
+        return self.renames and bool(self.nodes) and all(node.kind is Kind.NAME for node in self.nodes)
 
 
-def edits(side: Node, symbols: Sequence[Node], strangers: Sequence[Node]) -> list[Edit]:
-    """``symbols`` are those in scope, and ``strangers`` those that only this side has."""
+class Scope(NamedTuple):
+    """The names that an edit may bring in, and those that only the edited side has."""
+
+    symbols: Sequence[Node]
+    farther: Sequence[Node]
+    """Those that are only tried in the place of another name."""
+    strangers: Sequence[Node]
+
+
+def edits(side: Node, scope: Scope) -> list[Edit]:
     swaps = [
-        Edit(0, _swapped(side, stranger, symbol), "write {} for {}", (symbol, stranger), True)
-        for stranger in strangers
+        Edit(rank, _swapped(side, stranger, symbol), "write {} for {}", (symbol, stranger), True)
+        for rank, symbols in ((0, scope.symbols), (2, scope.farther))
+        for stranger in scope.strangers
         for symbol in symbols
+        if symbol != stranger
     ]
-    return sorted([*swaps, *_within(side, symbols), *_of_whole(side, symbols, 0)], key=lambda edit: edit.rank)
+    return sorted([*swaps, *_within(side, scope), *_of_whole(side, scope.symbols, 0)], key=lambda edit: edit.rank)
 
 
 def _swapped(node: Node, old: Node, new: Node) -> Node:
@@ -46,15 +67,18 @@ def _plus(node: Node, term: Node) -> Node:
     return Node(Kind.SUM, "", (*(node.parts if node.kind is Kind.SUM else (node,)), term))
 
 
-def _within(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
-    yield from _of_node(node, symbols)
+def _within(node: Node, scope: Scope) -> Iterator[Edit]:
+    yield from _of_node(node, scope.symbols)
+    if node.kind is Kind.NAME:
+        for symbol in scope.farther:
+            yield Edit(4 if symbol.text == "n" else 7, symbol, "write {} for {}", (symbol, node), True)
     for k, part in enumerate(node.parts):
         if node.kind is Kind.NAME or (node.kind is Kind.CALL and k == 0 and not _may_be_factor(node)):
             continue
-        found = _within(part, symbols)
+        found = _within(part, scope)
         is_slot = (node.kind, k) == (Kind.POWER, 1) or node.kind in (Kind.FRACTION, Kind.LIST, Kind.FUNCTION)
         if is_slot or (node.kind is Kind.BRACKET and part.kind not in (Kind.LIST, Kind.GIVEN)):
-            found = (edit for source in (found, _of_whole(part, symbols, 1)) for edit in source)
+            found = (edit for source in (found, _of_whole(part, scope.symbols, 1)) for edit in source)
         for edit in found:
             yield edit._replace(side=node.having(*node.parts[:k], edit.side, *node.parts[k + 1 :]))
 
@@ -119,6 +143,8 @@ def _of_node(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
                 yield Edit(2, other, "write {} for {}", (other, node))
             for symbol in symbols:
                 yield Edit(2 if symbol.text == "n" else 5, symbol, "write {} for {}", (symbol, node), True)
+        case Kind.SIGN if node.text == "∞":
+            yield Edit(5, _negated(node), "change the sign of {}", (node,))
         case Kind.NAME:
             yield from _of_name(node, symbols)
         case Kind.FRACTION:

@@ -12,8 +12,8 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
+from bayes_sym.check.judging.candidates import Mend, candidates
 from bayes_sym.check.judging.findings import Finding, inconclusive
-from bayes_sym.check.judging.repairs import Mend, candidates
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.arrays import mean_of
 from bayes_sym.check.meaning.outline import Distance, Line

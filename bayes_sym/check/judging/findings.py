@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from bayes_sym.check.judging.attempts import Attempt
-from bayes_sym.check.judging.repairs import Mend
+from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.notation.chains import Side
 from bayes_sym.results import Status
 

@@ -9,16 +9,20 @@ from typing import TYPE_CHECKING
 
 from sympy import Rational
 
-from bayes_sym.check.judging.numbers import Gauge
+from bayes_sym.check.judging.numbers import Gauge, is_close
 from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import TIMES, Kind, Node, factors_of
-from bayes_sym.results import Status, Verdict
+from bayes_sym.results import Comparison, Status, Verdict
 
 if TYPE_CHECKING:
     from bayes_sym.check.judging.attempts import Attempt
 
 MOST_DECIMALS = 12
+RECALLED = 30
+"""Chains before a step, in which its decimals may have been stated as data."""
 NOTE = "decimals as rounded to the digits shown"
 
 
@@ -47,9 +51,14 @@ def bare_number(side: Node) -> tuple[Node, int] | None:
 def tolerance(question: Question) -> Fraction:
     """Half a unit in the last place of a right side that is a decimal. After ≈, a whole number is rounded too."""
     found = bare_number(question.right)
-    if found is None or not (places(found[0]) or question.relation == "≈") or question.relation == "∝":
+    is_percentage = any(node.text == "%" for node in question.right.walk())
+    if found is None or not (places(found[0]) or is_percentage or question.relation == "≈") or question.relation == "∝":
         return Fraction(0)
-    zeros = 0 if places(found[0]) else len(found[0].text) - len(found[0].text.rstrip("0") or "0")
+    zeros = (
+        0
+        if places(found[0]) or question.relation != "≈"
+        else len(found[0].text) - len(found[0].text.rstrip("0") or "0")
+    )
     return Fraction(10) ** (found[1] + zeros - places(found[0])) / 2
 
 
@@ -57,10 +66,20 @@ def _decimals(side: Node) -> Iterator[Node]:
     return (node for node in side.walk() if node.kind is Kind.NUMBER and places(node))
 
 
+def is_coarse(number: Node) -> bool:
+    """Whether it has one significant digit. Inside a formula such a one is far more often exact than rounded."""
+    return len(number.text.lstrip("0.,")) < 2
+
+
+def _is_exact(comparison: Comparison) -> bool:
+    return "[" not in comparison.left and is_close(Decimal(comparison.left), Decimal(comparison.right))
+
+
 def rounded_results(attempt: Attempt) -> set[str]:
     new = {node.text for node in _decimals(attempt.question.right)} - {n.text for n in _decimals(attempt.question.left)}
     if tolerance(attempt.question):
-        return new
+        is_exact = bool(attempt.verdict.comparisons) and all(map(_is_exact, attempt.verdict.comparisons))
+        return set() if is_exact else new
     # Inside a formula, 0.1 or 0.01 is a datum. Taken as rounded, it would excuse later errors of up to a half.
     return {text for text in new if len(text.lstrip("0.,")) > 1} if NOTE in attempt.notes else set()
 
@@ -84,10 +103,27 @@ def reconsider(attempt: Attempt, earlier: set[str]) -> None:
     numbers = _may_be_rounded(question, earlier)
     if attempt.problem is None or counterexample is None or not numbers:
         return
-    count = counterexample.left.count(",") + 1
-    if all(_is_within_rounding(attempt, Gauge(counterexample, entry), numbers) for entry in range(1, count + 1)):
+    gauges = [Gauge(counterexample, entry) for entry in range(1, counterexample.left.count(",") + 2)]
+    # An entry of a list or a parameter of a law is a result, whatever its digits.
+    are_results = question.relation == "≈" or question.right.bare.kind is Kind.LIST or forms.laws_in(question.right)
+    is_alone = bare_number(question.right) is not None
+    coarse = [n for n in numbers if is_coarse(n) and not (are_results or (is_alone and n.text not in earlier))]
+    fine = [number for number in numbers if number not in coarse]
+    if fine and all(_is_within_rounding(attempt, gauge, fine) for gauge in gauges):
         attempt.verdict = Verdict(Status.VERIFIED, method=attempt.verdict.method)
         attempt.notes.append(NOTE)
+        return
+    data = _written_before(attempt) - earlier
+    coarse = [number for number in coarse if number.text not in data]
+    if coarse and all(_is_within_rounding(attempt, gauge, fine + coarse) for gauge in gauges):
+        attempt.coarse = " or ".join(dict.fromkeys(number.text for number in coarse))
+
+
+def _written_before(attempt: Attempt) -> set[str]:
+    line = attempt.context.line
+    before = attempt.context.document.lines[max(line.position - RECALLED, 0) : line.position]
+    trees = (tree for other in before if line.distance(other) is Distance.NEAR for tree in trees_of(other.chain))
+    return {node.text for tree in trees for node in _decimals(tree)}
 
 
 def _is_within_rounding(attempt: Attempt, gauge: Gauge, numbers: list[Node]) -> bool:

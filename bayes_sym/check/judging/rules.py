@@ -12,6 +12,8 @@ from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.models import is_parameter
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.queries import is_variable, variable_of
+from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.results import Relation, Status, Step, Verdict
@@ -32,6 +34,8 @@ def _random_symbols(problem: Problem) -> set[Symbol]:
         found.update(symbol for item in items if is_variable(item) for symbol in variable_of(item).free_symbols)
         candidates = query.subject.free_symbols
         named = {s for s in candidates if context.is_random(s.name) or s.name.partition("_")[0] in _RANDOM_LETTERS}
+        if not (named or query.given or isinstance(query, Density)):
+            named = {s for s in candidates if s.name.endswith(("_hat", "_tilde"))}
         found |= (
             named
             if named or isinstance(query, Density)
@@ -47,10 +51,32 @@ def verdict_on(problem: Problem) -> tuple[Verdict, Structure]:
     return judge_rule(step, random, {symbol for symbol in random if is_parameter(symbol.name)})
 
 
+def _has_queries(side: Node) -> bool:
+    return any(forms.is_density(node) or forms.query_named(node) for node in side.walk())
+
+
+def may_be_meant(question: Question) -> bool:
+    """Whether the step has the look of a rule, whatever its symbols and digits are."""
+    left, right = question.left, question.right
+    is_constant = right.kind is Kind.NUMBER and right.text.isdigit() and not forms.is_density(left)
+    return _has_queries(left) and (_has_queries(right) or is_constant)
+
+
+def holds_plainly(candidate: Attempt) -> bool:
+    """Whether it is a rule of any model, or of any in which the observations are independent."""
+    return bool(
+        attempt(candidate)
+        and candidate.status is Status.VERIFIED
+        and candidate.problem
+        and candidate.problem.left != candidate.problem.right
+        and set(candidate.notes) <= {f"it holds {Structure.SAMPLING.value}"}
+    )
+
+
 def attempt(attempt: Attempt) -> Attempt | None:
     """None unless the step could be such a rule. One side may be a constant, as in ∫ p(θ) dθ = 1."""
     sides = (attempt.question.left, attempt.question.right)
-    with_queries = [any(forms.is_density(node) or forms.query_named(node) for node in side.walk()) for side in sides]
+    with_queries = [_has_queries(side) for side in sides]
     if not any(with_queries) or not all(
         has or side.text in ("0", "1") for has, side in zip(with_queries, sides, strict=True)
     ):
@@ -70,7 +96,7 @@ def attempt(attempt: Attempt) -> Attempt | None:
     if any(ends not in _WHOLE_RANGES for ends in ranges):
         return None
     attempt.verdict, structure = verdict_on(problem)
-    if structure in (Structure.FLAT, Structure.INDEPENDENT):
+    if structure is Structure.FLAT or (structure is Structure.INDEPENDENT and not attempt.context.line.is_independent):
         attempt.verdict = Verdict(Status.INCONCLUSIVE, f"it holds only {structure.value}, and no model says so")
     elif attempt.status is Status.INCONCLUSIVE:
         return None

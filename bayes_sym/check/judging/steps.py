@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from bayes_sym.check.judging.attempts import Attempt, Comparer
 from bayes_sym.check.judging.doubts import Doubt, doubts
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
-from bayes_sym.check.judging.repairs import repair, revival
+from bayes_sym.check.judging.repairs import as_rule, repair, revival
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import is_factor
@@ -40,20 +40,38 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
     first = attempts[0]
     if first.status is Status.VERIFIED:
         return Finding(Status.VERIFIED, attempt=first)
+    finding = _failed(attempts, around)
+    is_open = finding.status is Status.INCONCLUSIVE and not (around.patched or first.question.relation == "≈")
+    is_faulty = any(a.status is Status.REFUTED or a.has_no_value for a in attempts) or _has_odd_density(first.question)
+    if is_open and is_faulty and not first.context.line.is_conditional and (mend := as_rule(first)):
+        return Finding(Status.REFUTED, "it is no rule of probability", finding.attempt or first, mend)
+    return finding
+
+
+def _has_odd_density(question: Question) -> bool:
+    """Whether a density on the right is of a power, as p(σ³) is."""
+    densities = filter(forms.is_density, question.right.walk())
+    items = (item for density in densities for part in forms.arguments(density) for item in part)
+    return any(item.kind is Kind.POWER and item not in question.left.walk() for item in items)
+
+
+def _failed(attempts: list[Attempt], around: Surroundings) -> Finding:
+    first = attempts[0]
     if all(_names_something(attempt) for attempt in attempts if attempt.problem) and first.problem:
         return _naming(first)
     refuted = [(attempt, _doubts(attempt, around)) for attempt in attempts if attempt.status is Status.REFUTED]
     if not refuted:
         if any(_is_new_factor(attempt) for attempt in attempts):
             return Finding(Status.GIVEN, "it states the model", first)
-        if first.has_no_value and (mend := revival(first)):
+        if first.has_no_value and (mend := as_rule(first) or revival(first)):
             return Finding(Status.REFUTED, f"the right side has no value: {first.verdict.reason}", first, mend)
         return inconclusive(first.verdict.reason, first)
     attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
     # The counterexample and the repair must respect every definition, whichever attempt raised the fewest doubts.
     whole = replace(attempt.approach, kept=frozenset())
     attempt = next((other for other, _ in refuted if other.approach == whole), attempt)
-    mend = repair(attempt) if all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts) else None
+    may_yield = all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts)
+    mend = repair(attempt, bool(its_doubts)) if may_yield else None
     if its_doubts and not (mend and all(doubt.is_dispelled_by(mend.edit) for doubt in its_doubts)):
         if _is_new_factor(attempt):
             return Finding(Status.GIVEN, "it states the model", attempt)

@@ -11,16 +11,15 @@ from sympy import Basic, Expr, Mul
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.arithmetic import arithmetic
-from bayes_sym.check.judging.attempts import Attempt
+from bayes_sym.check.judging.attempts import REFUSALS, Attempt
+from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.judging.chains import Judged
-from bayes_sym.check.judging.repairs import Mend
 from bayes_sym.check.meaning import sides
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.check.notation.tree import Kind, Node
-from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import Point, as_expression
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.families.law import Pdf
@@ -35,7 +34,6 @@ LONGEST_LIST = 12
 LARGEST_FACTOR = 400
 _LATEX_SIGNS = {"∝": r"\propto", "≈": r"\approx", "~": r"\sim"}
 _NOTATION = Notation(squares=frozenset(("sigma2", "tau2", "s2", "S2")))
-_REFUSALS = (BayesSymError, TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
 
 
 def written(node: Basic) -> Written:
@@ -105,7 +103,7 @@ class _Writer:
             value = sides.side(translator, Question(tree, "=", tree, judged.head or tree, is_law), tree)
             value = value.xreplace({size: sp.Symbol("d") for size in value.atoms(sp.Dummy) if size.name == "size"})
             return written(value.law if is_law and isinstance(value, Pdf) else value)
-        except _REFUSALS:
+        except REFUSALS:
             return Written(as_written)
 
     def formula(self, right: Node | None, sign: str) -> Written:

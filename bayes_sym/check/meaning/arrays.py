@@ -62,8 +62,10 @@ def _statistics(problem: Problem) -> None:
             values[mean] = mean_of(sample, t.trace.shapes[sample][0])
     for label in ("s", "S", "s2", "S2", "S_n", "s_n"):
         spread, sample = Symbol(label), next(iter(samples), None)
+        if len(samples) != 1 or (spread in problem.left.free_symbols) == (spread in problem.right.free_symbols):
+            continue
         is_open = not (t.context.is_stated(label) or spread in draws.lineage(t, samples) or t.trace.shapes.get(spread))
-        if len(samples) == 1 and sample and is_open and problem.left.has(spread) != problem.right.has(spread):
+        if sample and is_open:
             size = t.trace.shapes[sample][0]
             total = size * mean_of(sample, size)
             squares = sp.Sum((Element(sample, Symbol("j")) - total / size) ** 2, (Symbol("j"), 1, size))

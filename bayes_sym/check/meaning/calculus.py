@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 
 from bayes_sym.check.meaning import draws, events, forms, names
 from bayes_sym.check.meaning.domains import natural_range
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.notation.tree import Kind, Node, bracketed
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.exact import substitute
@@ -48,6 +48,8 @@ def integral(t: Translator, node: Node) -> Expr:
         subjects = [forms.arguments(part)[0][0] for part in body.walk() if forms.is_density(part)]
         written = subjects[-1] if subjects else _usual_variable(body, set(t.bound))
         t.trace.guesses.append("an integral has no differential")
+    if body.kind is Kind.INTEGRAL and body.parts[1] == written and not (below or body.parts[2]):
+        raise Senseless("it integrates over the same variable twice")
     plain = forms.variable_name(written) is not None
     in_limits = {item.label for end in (below, above) for item in forms.names_in(end)}
     variable, bound = bind(t, written if plain else _usual_variable(written, in_limits))

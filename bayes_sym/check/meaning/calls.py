@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from bayes_sym.check.meaning.translator import Translator
 
 _ALWAYS_CALLED = ("Gamma", "Phi", "hyper", "polygamma", "Exp", *words.INDICATORS)
+_ORDER_SIGNS = ("O", "o", "𝒪")
 _POINT = "·"
 
 
@@ -35,6 +36,8 @@ def _is_call(t: Translator, node: Node) -> bool:
     plain, context = node.having(head, node.parts[1]), t.context
     label = context.usage.split(head, t.ranges)[0]
     is_value = label in t.bound or context.is_stated(label) or context.is_random(label) or context.ranks.get((label, 0))
+    if head.text in _ORDER_SIGNS and not is_value and not context.definitions(f"{label}()") and t.evaluates:
+        raise Unclear("a term that is known only by its order is not judged")
     if forms.is_listing(node) or forms.is_density(plain) or forms.family_of(node):
         return True
     if head.text in _ALWAYS_CALLED or forms.query_named(plain):

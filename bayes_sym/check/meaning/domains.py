@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Conditions, ForAll, IsInteger, below, conjuncts, for_all
 from bayes_sym.expressions.facts import Facts, margin
-from bayes_sym.expressions.queries import Mode, Query, Under
+from bayes_sym.expressions.queries import Expectation, Mode, Query, Under
 from bayes_sym.expressions.supports import Integers, Interval, Range, Shape
 from bayes_sym.families.composite import Component
 from bayes_sym.families.law import Law, Pdf
@@ -21,6 +21,7 @@ from bayes_sym.model.domains import at_least_zero
 SIMPLE = 14
 """Operations. A point that breaks a longer condition is passed over by the verifier, which is cheaper."""
 _POSITIVE_LETTERS = ("sigma", "tau", "lambda", "sigma2", "tau2")
+_ORDERS = sp.symbols("j k m r")
 
 
 def _own_demands(node: Basic) -> Iterator[Boolean]:
@@ -49,6 +50,11 @@ def _whole(value: Expr) -> Iterator[Boolean]:
 
 def demands(node: Basic) -> Iterator[Boolean]:
     """What logarithms, roots, factorials and laws ask of the symbols that are free."""
+    if isinstance(node, Expectation):
+        # The order of a moment is whole, or else (x − μ)ᵏ has no value.
+        orders = (symbol for power in node.subject.atoms(sp.Pow) for symbol in power.exp.free_symbols)
+        signed = any(power.base.is_Add or power.exp.has(2 * s) for power in node.subject.atoms(sp.Pow) for s in _ORDERS)
+        yield from (IsInteger(order) for order in orders if signed and order in _ORDERS)
     if isinstance(node, Query) or not node.args:
         return
     if isinstance(node, Under):
@@ -131,7 +137,10 @@ def inferred(
         if len(shapes.get(s, ())) < 2
     }
     bounded = [c for c in (*known, *found) if not isinstance(c, IsInteger)]
-    at_zero = {c.gts for c in bounded if isinstance(c, sp.Le) and c.lts == 0}
+    # To take Bernoulli data as positive would leave them nothing but 1.
+    inner = (c.body if isinstance(c, ForAll) else c for c in bounded)
+    from_zero = (c.gts for c in inner if isinstance(c, sp.Le) and c.lts == 0)
+    at_zero = {value.array if isinstance(value, Element) else value for value in from_zero}
     facts = Facts(positive.values())
     against = {s for c in bounded if _may_need_negatives(c) and facts.holds(c) is False for s in c.free_symbols}
     return conjuncts((*found, *(c for s, c in positive.items() if s not in against and s not in at_zero)))

@@ -68,6 +68,8 @@ class Line:
     settings: Settings
     passage: int
     """A display and the formulas of the sentence that goes on after it have the same number."""
+    sentence: str = ""
+    """Its sentence so far, with the source of the formulas in it."""
 
     def distance(self, other: Line) -> Distance:
         if self.settings.epoch != other.settings.epoch:
@@ -87,6 +89,21 @@ class Line:
         return bool(prose.SUPPOSING.search(self.chain.remark or self.chain.formula.before[-80:]))
 
     @property
+    def is_conditional(self) -> bool:
+        """Whether its sentence makes it rest on something that is said in words: if, since, by symmetry."""
+        return bool(prose.GROUNDS.search(self.chain.remark) or prose.GROUNDS.search(self.sentence))
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether the words that lead to it say that its variables are independent."""
+        words = f"{self.lead} {self.chain.remark}"
+        return bool(prose.INDEPENDENT.search(words)) and not prose.NOT_INDEPENDENT.search(words)
+
+    @property
+    def lead(self) -> str:
+        return f"{self.chain.formula.before[-160:]} {self.sentence}"
+
+    @property
     def is_redefining(self) -> bool:
         """Whether the words before it allow a name a new meaning: now, instead, let."""
         return bool(prose.ANEW.search(self.chain.remark or self.chain.formula.before[-80:]))
@@ -96,14 +113,14 @@ def outline(passages: Iterable[Passage], settings: Settings) -> tuple[list[Line]
     lines: list[Line] = []
     formulas: list[Formula] = []
     open_sections: list[tuple[int, int, Stretch]] = [(-1, 0, Stretch())]
-    passage = 0
+    passage, sentence = 0, ""
     for count, item in enumerate(passages, 1):
         if isinstance(item, Heading):
             while open_sections[-1][0] >= item.level:
                 open_sections.pop()
             outer = open_sections[-1][2]
             open_sections.append((item.level, count, Stretch(outer) if item.task else outer))
-            passage = count
+            passage, sentence = count, ""
         elif isinstance(item, Directive):
             epoch, settings = settings.epoch, settings.after(item)
             if settings.epoch != epoch:
@@ -113,10 +130,12 @@ def outline(passages: Iterable[Passage], settings: Settings) -> tuple[list[Line]
             passage = passage if formulas and _goes_on(formulas[-1], item) else count
             item = (formulas and prose.stated_law(formulas[-1], item)) or item
             formulas.append(item)
+            sentence = prose.last_sentence(sentence + item.before)
             section, stretch = tuple(number for _, number, _ in open_sections), open_sections[-1][2]
             for chain in chains(item):
-                lines.append(Line(chain, len(lines), section, stretch, settings, passage))
+                lines.append(Line(chain, len(lines), section, stretch, settings, passage, sentence))
                 stretch.lines.append(lines[-1])
+            sentence += prose.source_of(item)
     _fold_capitals(lines)
     return lines, formulas
 

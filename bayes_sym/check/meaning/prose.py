@@ -18,6 +18,7 @@ from bayes_sym.check.notation.vocabulary import family_named
 
 SHORT = 120
 """Characters in a formula that is only a name or a law."""
+LONGEST_SENTENCE = 400
 
 
 def _ending(words: str) -> re.Pattern[str]:
@@ -29,6 +30,23 @@ SUPPOSING = _ending(
     r"constraint|condition|equat\w+ing|sei|setze\w*|falls|wenn|soit|posons|sea|seja|sia|έστω|θέτ\w+|αν|пусть|если"
 )
 ANEW = _ending(r"let|now|instead|redefin\w+|if|when|case|alternativ\w+|or|while|whereas|for|nun|sei|soit|sea|έστω")
+GROUNDS = re.compile(
+    r"\b(if|when\w*|since|because|provided|assum\w+|suppos\w+|means?\s+that|says|requires?|symmetr\w+|sufficien\w+|"
+    r"markov|exchangeab\w+|independen\w+|uncorrelated|unbiased|stationar\w+|balance|reversib\w+|"
+    r"wenn|falls|weil|da|si|puisque|se|αν|если)\b",
+    re.IGNORECASE,
+)
+INDEPENDENT = re.compile(r"\b(ind[eé]pend[eai]n|indipenden|unabhängig|ανεξάρτητ|независим)", re.IGNORECASE)
+NOT_INDEPENDENT = re.compile(r"\b(not|non|nicht|no|pas|conditional\w*|given|general|dependent|without)\b|n't", re.I)
+APPROXIMATELY = re.compile(
+    r"\\(to|rightarrow|longrightarrow)\b|→|\b(approximat\w+|asymptotic\w*|large|limit\w*|tends?|CLT|roughly|"
+    r"näherungsweise|aproximad\w+)\b",
+    re.IGNORECASE,
+)
+OTHER_DATA = re.compile(
+    r"\b(more|additional|further|another|next|second|instead|new|weitere\w*)\b|(?<![\w\\{(.:-])\d+\s+[^\W\d_]{3}",
+    re.IGNORECASE,
+)
 FLAT_PRIOR = re.compile(r"\b(uniform|flat|constant)\W+(improper\W+)?prior", re.IGNORECASE)
 SPECIAL_CASE = re.compile(
     r"\b(unit|standard|zero|one|uniform|flat|improper|special|particular|limit\w*)\b", re.IGNORECASE
@@ -54,6 +72,17 @@ _ROLE_AFTER = re.compile(rf"\s*(?:is|being|as|ist|est|es)\s+(?:\w+\s+){{0,2}}?(?
 _GAMMA = re.compile(
     r"shape\W+(?:and\s+)?(rate|scale)\b(?!\s*$)|\b(rate|scale)\W+(?:parametri|parameteri|convention)", re.I
 )
+
+
+def last_sentence(text: str) -> str:
+    return re.split(r"[.!?]\s|\n\s*\n(?=\s*[A-Z#(])", text[-LONGEST_SENTENCE:])[-1]
+
+
+def source_of(formula: Formula) -> str:
+    """As a part of its sentence, which a full stop inside it ends. Of a display, no more than that."""
+    source = joined(formula.tokens)
+    ends = re.search(r"\.\s*(\\end\{\w+\*?\}\s*)*$", source)
+    return ". " if ends else " " if formula.display else f" {source[:SHORT].replace('. ', ' ')} "
 
 
 def _tree(formula: Formula) -> Node | None:

@@ -9,7 +9,7 @@ from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
 
 from bayes_sym.check.meaning import algebra, draws, events, forms, laws, names, resolution
 from bayes_sym.check.meaning.context import Context
-from bayes_sym.check.meaning.reading import Senseless, Unclear
+from bayes_sym.check.meaning.reading import Senseless, Source, Unclear
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional, factors_of
 from bayes_sym.expressions.arrays import Element
@@ -134,8 +134,10 @@ def _density(t: Translator, node: Node) -> Expr:
         return tail
     subjects = [_item(t, item, name) for item, name in zip(before, named, strict=True)]
     given = _ordered([_item(t, item) for item in after])
-    if t.evaluates and (len(set(subjects)) < len(subjects) or set(subjects) & set(given)):
-        raise Senseless("a density has the same variable twice")
+    if t.source is not Source.NOWHERE and (len(set(subjects)) < len(subjects) or set(subjects) & set(given)):
+        # A bold y is another variable than a plain one, although they are taken as one here.
+        differ = len({item.bold for item in (*before, *after)}) > 1
+        raise (Unclear if differ else Senseless)("a density has the same variable twice")
     if all(is_variable(item) for item in subjects):
         if all(isinstance(item, Expr) or is_variable(item) for item in given) and not all(map(is_variable, given)):
             return t.unknown(node.parts[0].label, *(value_of(item) for item in (*subjects, *given)))

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Add, Expr, Mul, S, Symbol
 
 from bayes_sym.check.meaning import algebra, calculus, forms, names, products
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.meaning.usage import RUNNING, index_of
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, factors_of, name, number
 from bayes_sym.expressions.arrays import Element, Greatest, Least
@@ -147,7 +147,7 @@ def with_dots(t: Translator, parts: list[Node], kind: type) -> Expr:
     values, last_value = [t(part) for part in before], t(after[0])
     step = values[-1] - values[-2] if len(values) > 1 else S.Zero
     if not (step.is_Integer and step != 0):
-        raise Unclear("dots stand for terms that cannot be guessed")
+        raise Senseless("dots stand for terms that cannot be guessed")
     k = sp.Dummy("k")
     count = sp.expand((last_value - values[-2]) / step)
     return join(*values[:-2], kind(values[-2] + step * k, (k, 0, count)), *map(t, after[1:]))

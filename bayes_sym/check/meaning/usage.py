@@ -48,6 +48,8 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     """The capitals that are random variables, each with the small letter of its values. They are taken as one."""
     random, parameters, drawn = set(), set(), set()
     transposed: set[str] = set()
+    derived: set[str] = set()
+    compared: set[str] = set()
     inside: dict[str, set[str]] = defaultdict(set)
     for chain in chains:
         trees = trees_of(chain)
@@ -57,7 +59,12 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
             )
             drawn |= subjects
             parameters |= {forms.stem(n) for n in forms.names_in(trees[-1])} if not given else set()
+        if chain.relations == ["="] and len(trees) == 2 and trees[0].is_name() and trees[0].text not in drawn:
+            made = any(forms.stem(node) in drawn for node in forms.names_in(trees[1]))
+            derived |= {trees[0].text} if made else set()
         for node in (node for tree in trees for node in tree.walk()):
+            if node.kind is Kind.RELATION and node.parts[0].text.lower() == node.parts[1].text != node.parts[0].text:
+                compared.add(node.parts[0].text)
             if node.kind is Kind.RELATION and node.text == "=" and node.parts[0].kind is Kind.NAME:
                 if node.parts[0].text.lower() == node.parts[1].text != node.parts[0].text:
                     random.add(forms.stem(node.parts[0]))
@@ -75,7 +82,8 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     matrices = ({"X"} & (parameters - drawn)) | {letter for letter in transposed if letter.swapcase() in transposed}
     return {
         letter: letter.lower()
-        for letter in random - matrices
+        # After Y = g(X), the y of P(Y ≤ y) is any number, and not g(x).
+        for letter in random - matrices - (derived & compared)
         if (letter == "Theta" or (len(letter) == 1 and letter.isupper() and letter not in "EPNSABW"))
         and not (letter in drawn and letter.lower() in (parameters - drawn) - {"x", "y", "theta"})
     }

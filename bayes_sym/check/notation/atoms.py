@@ -14,6 +14,10 @@ class Unreadable(InputError):
     """A formula, or one side of it, that cannot be read. The rest of the document is not affected."""
 
 
+class Malformed(Unreadable):
+    """One that is known notation, wrongly written, as d²f/dx³ is."""
+
+
 @dataclass(frozen=True)
 class Atom:
     """A sign, digit, letter, command or word; or, with ``inside``, a pair of brackets or an environment."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
-from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.atoms import Atom, Malformed, Unreadable
 from bayes_sym.check.notation.cursor import ENDS_TERM
 from bayes_sym.check.notation.scripts import Parse
 from bayes_sym.check.notation.tree import ABSENT, Kind, Node, bracketed, number
@@ -30,12 +30,13 @@ def integral(parser: Parser) -> Node:
     if parser.at_differential():
         return Node(Kind.INTEGRAL, "", (body, _differential(parser), below, above))
     variable = ABSENT
-    if parser.atoms[start].text == r"\frac" and (numerator := parser.atoms[start + 1].inside):
+    for above_bar in (k + 1 for k in range(start, parser.position - 2) if parser.atoms[k].text == r"\frac"):
+        numerator, denominator = (atom.inside or () for atom in parser.atoms[above_bar : above_bar + 2])
         marks = [k for k, atom in enumerate(numerator[:-1]) if atom.text == "d"]
-        if marks:
+        if marks and not variable and not (denominator and denominator[0].text == "d"):
             variable = parser.inner(numerator[marks[-1] + 1 :])
             rest = numerator[: marks[-1]] or (replace(numerator[0], text="1", kind=""),)
-            parser.atoms[start + 1] = replace(parser.atoms[start + 1], inside=rest)
+            parser.atoms[above_bar] = replace(parser.atoms[above_bar], inside=rest)
     if body.kind is Kind.SUM or variable:
         if parser.integrals:
             raise Unreadable("an integral has no differential")
@@ -68,9 +69,15 @@ def derivative(above: Sequence[Atom], below: Sequence[Atom], parse: Parse) -> No
     variables = [parse(below[k + 1 : end]) for k, end in zip(starts, [*starts[1:], len(below)], strict=True)]
     if order > len(variables):
         last = variables.pop()
-        if last.kind is not Kind.POWER or last.parts[1].text != str(order - len(variables)):
-            raise Unreadable("the orders of a derivative do not agree")
-        variables += [last.parts[0]] * (order - len(variables))
+        missing = order - len(variables)
+        power = last.parts[1].text if last.kind is Kind.POWER else "1"
+        if power == str(2 * missing) and last.parts[0].is_name("sigma", "tau", "s"):
+            variables += [last.having(last.parts[0], number(2))] * missing
+        elif power == str(missing):
+            variables += [last.parts[0]] * missing
+        else:
+            is_plain = power.isdigit() and (last.kind is Kind.NAME or last.parts[0].kind is Kind.NAME)
+            raise (Malformed if is_plain and power != "1" else Unreadable)("the orders of a derivative do not agree")
     operator = Node(Kind.PREFIX, "∂", (Node(Kind.LIST, "", tuple(variable.bare for variable in variables)), ABSENT))
     return bracketed(Node(Kind.PRODUCT, "", (operator, bracketed(parse(rest))))) if rest else operator
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from bayes_sym.check.documents.passages import Formula
 from bayes_sym.check.documents.tokens import Token
 from bayes_sym.check.limits import LONGEST_SIDE
-from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.atoms import Atom, Malformed, Unreadable
 from bayes_sym.check.notation.cursor import trimmed
 from bayes_sym.check.notation.parser import parse
 from bayes_sym.check.notation.tree import DOTS, Node
@@ -32,6 +32,8 @@ class Side:
     """Why it cannot be read."""
     patched: bool = False
     """Whether it runs over rows or gaps with no sign between them, so that a sign may be missing."""
+    is_malformed: bool = False
+    """Whether its fault is surely the writer's."""
 
 
 @dataclass(eq=False)
@@ -253,7 +255,7 @@ def _side(relation: str, found: Sequence[Atom], near: Token) -> Side:
             raise Unreadable(f"it is longer than the limit of {LONGEST_SIDE:,} tokens")
         return Side(relation, parse(kept), token, written, patched=any(atom.kind == "patch" for atom in kept))
     except Unreadable as error:
-        return Side(relation, None, token, written, error.cause)
+        return Side(relation, None, token, written, error.cause, is_malformed=isinstance(error, Malformed))
 
 
 def _size(found: Sequence[Atom]) -> int:

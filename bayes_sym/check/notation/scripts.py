@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bayes_sym.check.notation.atoms import Atom, Unreadable
-from bayes_sym.check.notation.tree import Kind, Node, name, number
+from bayes_sym.check.notation.tree import ABSENT, Kind, Node, bracketed, name, number
 
 Parse = Callable[..., Node]
 
@@ -33,6 +33,12 @@ def subscripts(atoms: Sequence[Atom], parse: Parse) -> tuple[Node, ...]:
     return tuple(found)
 
 
+def _positive_part(bracket: Node) -> Node:
+    """(x − c)⁺ is max(x − c, 0)."""
+    both = bracketed(Node(Kind.LIST, "", (bracket.parts[0], number(0))))
+    return bracketed(Node(Kind.PRODUCT, "", (Node(Kind.PREFIX, "max", (ABSENT, ABSENT)), both)))
+
+
 def raised(node: Node, atoms: Sequence[Atom], parse: Parse) -> Node:
     """A power, a transpose, or a mark that makes a new name, as in θ*, y^new and θ⁽ᵗ⁾."""
     texts = [atom.text for atom in atoms]
@@ -42,6 +48,8 @@ def raised(node: Node, atoms: Sequence[Atom], parse: Parse) -> Node:
         return Node(Kind.POSTFIX, "⊤", (node,))
     if texts in (["-", "T"], ["-", "⊤"]):
         return Node(Kind.POSTFIX, "⊤", (Node(Kind.POWER, "", (node, Node(Kind.NEGATIVE, "", (number(1),)))),))
+    if texts == ["+"] and node.kind is Kind.BRACKET and node.parts[0].kind is Kind.SUM:
+        return _positive_part(node)
     if node.kind is Kind.NAME:
         if texts[0] in _MARKS and (len(texts) == 1 or texts[0] != "+"):
             marked = replace(node, text=f"{node.text}_{_MARKS[texts[0]]}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from bayes_sym.check.documents.tokens import Token
 
@@ -40,6 +41,17 @@ class Node:
     parts: tuple[Node, ...] = ()
     token: Token | None = field(default=None, compare=False, repr=False)
     bold: bool = field(default=False, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.kind, self.text, self.parts))
+
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(part.size for part in self.parts)
 
     def __bool__(self) -> bool:
         return self.kind is not Kind.SIGN or bool(self.text)
