@@ -28,6 +28,10 @@ _TASK = re.compile(
 _LONGEST_LAW = 80
 _TASK_LEVEL = 8
 _TASK_LINE = re.compile(rf"\s*(?:\\[a-z]+\s*|[*_{{]+)*(?:{_TASK.pattern})\w*[\s~]*\d", re.IGNORECASE)
+_BOLD_NUMBER = re.compile(
+    r"\s*(?:\\noindent\s*)?(?:\\textbf\s*\{|\{\\bf\s*|\*\*|__)\s*(?:Q\.?\s?)?\(?\d+(?:\.\d+)*[.):]?\s*[}*_]"
+)
+_PLAIN_NUMBER = re.compile(r"(?:\\noindent\s*)?(?:Q\d+[.):]?|\d+\.)\s")
 _SENTENCE = re.compile(r"(?<![\\\w])(?=(?:\w+\s+){0,2}\w{4})[^\W\d_]{2,}(?:,?\s+[^\W\d_]{2,}){2}")
 
 
@@ -118,6 +122,12 @@ class _Scanner:
             token.text[0] == "\n" and _TASK_LINE.match(joined(self.tokens[position + 1 : position + 12]))
         ):
             return Heading(_TASK_LEVEL, True)
+        elif token.text[0] == "\n" or token.text == PARAGRAPH:
+            opening = joined(self.tokens[position + 1 : position + 16])
+            if _BOLD_NUMBER.match(opening):
+                return Heading(_TASK_LEVEL, True)
+            if token.text == PARAGRAPH and _PLAIN_NUMBER.match(opening):
+                return Heading(_TASK_LEVEL + 1, False)
         return None
 
     def _formula(self, opening: str, start: int) -> tuple[Formula | None, int]:

@@ -1,7 +1,10 @@
-"""A side that is made of numbers, shown as it was written. SymPy would show only what it comes to."""
+"""A side made of numbers and the probabilities of events, as it was written. SymPy would show only its value."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from bayes_sym.check.meaning import forms
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.reports import Written
 
@@ -16,14 +19,36 @@ _FORMS = {
 }
 
 
-def arithmetic(node: Node) -> Written | None:
-    """None if it holds anything but numbers and the four operations, powers, roots, factorials and Γ."""
+_JOINS = {"∪": (" or ", r" \cup "), "|": (" | ", r" \mid ")}
+
+
+def _event(node: Node, is_inner: bool = False) -> Written:
+    node = node.bare
+    if node.kind is Kind.NAME:
+        stem, lowered = forms.stem(node), ",".join(part.label for part in node.parts)
+        latex = (rf"\text{{{stem}}}" if len(stem) > 1 else stem) + "^+" * ("_plus" in node.text)
+        latex = rf"\overline{{{latex}}}" if "_bar" in node.text else f"{{{latex}}}'" if "_prime" in node.text else latex
+        return Written(node.label, f"{{{latex}}}_{{{lowered}}}" if lowered else latex)
+    parts = [_event(part, node.kind is not Kind.GIVEN) for part in node.parts]
+    if node.text in ("¬", "average"):
+        return Written("-", "-") if parts[0].text == "+" else Written(f"not {parts[0].text}", f"{{{parts[0].latex}}}^c")
+    signs = _JOINS.get(node.text, (" and ", r" \cap "))
+    joined = (sign.join(texts) for sign, texts in zip(signs, zip(*parts, strict=True), strict=True))
+    return Written(*(f"({text})" if is_inner else text for text in joined))
+
+
+def arithmetic(node: Node, is_of_events: Callable[[Node], bool]) -> Written | None:
+    """None if it holds anything but numbers, events, the four operations, powers, roots, factorials and Γ."""
+    if is_of_events(node):
+        return Written(*(f"P({inside})" for inside in _event(node.parts[1])))
     if node.kind is Kind.NUMBER:
         return Written(node.text, node.text.replace(",", "{,}"))
     is_gamma = node.kind is Kind.CALL and node.parts[0].is_name("Gamma")
     is_root = node.kind is Kind.FUNCTION and node.text == "root" and node.parts[1].text == "2"
     nodes = [node.parts[1].bare] if is_gamma else [node.parts[0]] if is_root else node.parts
-    found = [arithmetic(part) for part in nodes if part.kind is not Kind.SIGN or part.text not in ("·", "/")]
+    found = [
+        arithmetic(part, is_of_events) for part in nodes if part.kind is not Kind.SIGN or part.text not in ("·", "/")
+    ]
     parts = [part for part in found if part is not None]
     if not parts or len(parts) < len(found):
         return None

@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from sympy import Symbol
 
@@ -17,6 +18,7 @@ from bayes_sym.check.judging.attempts import Attempt, Comparer
 from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.judging.clock import OutOfTime, time_limit
 from bayes_sym.check.judging.equations import Solving
+from bayes_sym.check.judging.events import Events
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.memory import remember
 from bayes_sym.check.judging.repairs import repair
@@ -88,12 +90,17 @@ def _opening(line: Line, side: Side, of_laws: bool = False) -> Progress:
     return Progress(line, tree or None, side, mark, mark, of_laws)
 
 
+def _is_named(line: Line, earlier: Progress) -> bool:
+    return line.is_named_in_words and earlier.judged[-1].context.line.chain.formula is not line.chain.formula
+
+
 class Walker:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.comparer = Comparer()
         self.progress: Progress | None = None
         self.solving = Solving()
+        self.events = Events()
 
     def walk(self, lines: Iterable[Line]) -> list[Judged]:
         return [judged for line in lines if not index_range(line.chain) for judged in self._chain(line)]
@@ -101,7 +108,8 @@ class Walker:
     def _chain(self, line: Line) -> Iterator[Judged]:
         context, sides = Context(self.document, line), line.chain.sides
         earlier = self.progress
-        if line.chain.continues and earlier and line.distance(earlier.line) is Distance.NEAR:
+        is_near = earlier is not None and line.distance(earlier.line) is Distance.NEAR
+        if earlier and is_near and line.chain.continues and not _is_named(line, earlier):
             progress = earlier
         else:
             progress = _opening(line, sides[0])
@@ -120,10 +128,17 @@ class Walker:
             self._advance(progress, judged, position)
             yield judged
         if progress.judged:
+            self._remember_chances(context, progress)
             with suppress(BayesSymError):
                 remember(context, progress.head, [(j.side, j.finding) for j in progress.judged])
             if line.chain.formula.display or not (earlier and earlier.line.chain.formula.display and len(sides) == 2):
                 self.progress = progress
+
+    def _remember_chances(self, context: Context, progress: Progress) -> None:
+        equal = list(takewhile(lambda judged: judged.side.relation in ("=", "≈"), progress.judged))
+        if equal and progress.head:
+            sides = [progress.head, *(judged.side.tree for judged in equal if judged.side.tree)]
+            self.events.remember(context, sides, [judged.finding for judged in equal])
 
     def _timed(self, context: Context, progress: Progress, position: int) -> Finding:
         try:
@@ -186,7 +201,7 @@ class Walker:
             before = progress.side
             if before.tree is None and before.written and not premises.is_in_words(before):
                 return inconclusive(f"cannot read the left side: {before.fault}")
-            if line.chain.continues and position == 1:
+            if line.chain.continues and position == 1 and not line.is_named_in_words:
                 return inconclusive("there is no formula before it that it could go on from")
             return given("it names something")
         return self._compared(context, progress, position)
@@ -204,6 +219,12 @@ class Walker:
             label for other in sides[position + 1 :] if other.tree for label in context.usage.labels(other.tree)
         )
         around = steps.Surroundings(progress.seen, later, side.patched or marks[0].side.patched)
+        of_events = [self.events.judge(context, self._question(progress, mark, side)) for mark in marks]
+        for mark, found in zip(marks, of_events, strict=True):
+            if found and found.status is Status.VERIFIED:
+                return self._passed(progress, mark, found)
+        if of_events[0]:
+            return of_events[0]
         results = []
         for mark in marks:
             results.append(self.comparer.compare(context, self._question(progress, mark, side)))
@@ -250,7 +271,10 @@ class Walker:
             return finding
         if finding.status is Status.REFUTED and _is_too_close(attempt, finding.mend):
             return finding
-        if not premises.is_equation(attempt, opens, _shows_identity(attempt, finding.mend)):
+        is_in_system = (
+            opens and finding.mend is None and premises.is_in_system(attempt, self.solving.is_on(context.line))
+        )
+        if not (is_in_system or premises.is_equation(attempt, opens, _shows_identity(attempt, finding.mend))):
             return finding
         labels = frozenset(label for tree in trees_of(context.line.chain) for label in context.usage.labels(tree))
         as_written = attempt if attempt.problem.right == 0 else self.comparer.posed(context, attempt.question, labels)
@@ -291,7 +315,9 @@ def _is_too_close(attempt: Attempt, mend: Mend | None) -> bool:
     """Whether a long formula is one sign, digit or symbol away from what the definitions give. That is no chance."""
     if mend is None or attempt.problem is None or not attempt.problem.translator.trace.definitions:
         return False
-    return attempt.question.right.size >= LONG_FORMULA and not mend.edit.is_omission
+    question = attempt.question
+    is_update = question.left in forms.names_in(question.right)
+    return question.right.size >= LONG_FORMULA and not (mend.edit.is_omission or is_update)
 
 
 def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:

@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.judging import rounding
+from bayes_sym.check.judging import qualifications, rounding
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
-from bayes_sym.check.judging.edits import Edit
 from bayes_sym.check.judging.equations import varies
+from bayes_sym.check.judging.findings import Doubt
 from bayes_sym.check.judging.numbers import Gauge, is_close
 from bayes_sym.check.meaning import draws, forms, prose
 from bayes_sym.check.meaning.outline import Distance
@@ -29,19 +28,6 @@ from bayes_sym.results import Comparison, Status
 _USUAL_VALUES = (Rational(1), Rational(0), Rational(1, 2), Rational(2))
 _SIZES = ("n", "N")
 MOST_SUBSTITUTED = 3
-
-
-class Doubt(NamedTuple):
-    reason: str
-    yields_to_repair: bool = True
-    """Whether it is dispelled by a single edit that makes the step true."""
-    yields_to_next: bool = False
-    """Whether it is dispelled by a next line that is right without this one."""
-    yields_to_swap: bool = False
-    """Whether it is dispelled if the edit is to put one symbol for another."""
-
-    def is_dispelled_by(self, edit: Edit) -> bool:
-        return (self.yields_to_repair and edit.is_telling) or (self.yields_to_swap and edit.is_swap)
 
 
 def _listed(names: Iterable[object]) -> str:
@@ -58,11 +44,15 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
     assert problem is not None
     if question.relation == "≈" and not (rounding.tolerance(question) and _is_constant(problem)):
         yield Doubt("the sides are not equal, and the approximation states no error", False)
+    if prose.DISOWNED.search(attempt.context.line.sentence) and len(attempt.context.line.chain.sides) == 2:
+        yield Doubt("the sides differ, but the words before it may say that they do", False)
     if attempt.approach.source is Source.ANY_LAW:
         yield from _of_rule(problem)
-        yield from _of_grounds(attempt, problem)
+        yield from qualifications.of_rule(attempt, problem)
         return
-    yield from _of_words(attempt, problem)
+    yield from qualifications.of_result(attempt, problem)
+    if rounding.is_to_whole_number(attempt):
+        yield Doubt("it holds only as rounded up or down to a whole number", False)
     if attempt.coarse:
         yield Doubt(f"it holds only if {attempt.coarse} is rounded", False, True)
     if attempt.undecided:
@@ -90,34 +80,6 @@ def _of_rule(problem: Problem) -> Iterator[Doubt]:
         yield Doubt("it is no general rule, and no model is stated for it", is_pure or not of_densities)
 
 
-def _of_grounds(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
-    """What is no rule may follow from something else that is said, as Var(X) = E[X²] does from E[X] = 0."""
-    stated = (fact for fact in attempt.context.all_facts() if fact.premise and not isinstance(fact.query, Density))
-    symbols = problem.left.free_symbols | problem.right.free_symbols
-    is_new = bool(problem.right.free_symbols - problem.left.free_symbols) and not problem.right.has(sp.Integral, sp.Sum)
-    is_renamed = is_new and bool(problem.left.free_symbols - problem.right.free_symbols)
-    if attempt.context.line.is_conditional or is_renamed or any(f.query.free_symbols & symbols for f in stated):
-        yield Doubt("it is no general rule, and may rest on something else that is said")
-
-
-def _of_words(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
-    """The words before a result may change the model or the data that it is about."""
-    context, question, trace = attempt.context, attempt.question, problem.translator.trace
-    line = context.line
-    if question.left is not question.head or not (trace.statements or trace.facts):
-        return
-    if prose.APPROXIMATELY.search(f"{line.sentence} {line.chain.remark}") and not rounding.tolerance(question):
-        yield Doubt("the sides are not equal, but it may be meant as an approximation or a limit", False)
-    if not (_numerals(question.right) and any(node.kind is Kind.GIVEN for node in question.left.walk())):
-        return
-    earlier = (fact for fact in context.all_facts() if fact.head == question.head and not fact.refuted)
-    is_again = any(_numerals(fact.value) and fact.line.passage != line.passage for fact in earlier)
-    values = (context.number(symbol.name) for symbol in problem.at)
-    is_at_hand = any(value and value.line.passage == line.passage for value in values)
-    if not is_at_hand and (is_again or prose.OTHER_DATA.search(line.chain.formula.before[-300:])):
-        yield Doubt("the sides differ, but it may be about other data, which are given in words", False)
-
-
 def _is_constant(problem: Problem) -> bool:
     return not problem.symbols - set(problem.at)
 
@@ -132,12 +94,6 @@ def _of_unknowns(problem: Problem) -> Iterator[Doubt]:
         yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", False)
     elif left and (integrated or left != right or any("[" in name or "(" in name for name in left)):
         yield Doubt(f"nothing says what {_listed(left)} {_are(left)}", True, True)
-
-
-def _numerals(side: Node) -> set[str]:
-    """Those that come from data, and not from algebra."""
-    found = (node for node in side.walk() if node.kind is Kind.NUMBER)
-    return {node.text for node in found if node.text not in ("0", "1", "2", "0.5")}
 
 
 def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], later: frozenset[str]) -> Iterator[Doubt]:
@@ -157,7 +113,7 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
     vanished = frozenset(s for s in left - problem.free(problem.right) if _matters(attempt, problem, s))
     if not vanished or (forms.is_numeric(question.right) and not _is_costly(problem) and not varies(attempt)):
         return
-    new_numbers = _numerals(question.right) - _numerals(question.left)
+    new_numbers = forms.numerals(question.right) - forms.numerals(question.left)
     # Working out an integral is no occasion for putting in a value.
     is_evaluation = any(node.kind is Kind.INTEGRAL for node in question.left.walk()) and not problem.right.has(
         sp.Integral
@@ -254,7 +210,7 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
             if line.distance(drawn.line) is Distance.OTHER_TASK or not fits:
                 yield Doubt(f"it fails under the model of line {drawn.line.number}, which may not be meant", True, True)
     for fact in trace.facts:
-        has_numbers = _numerals(question.right) and (_numerals(fact.value) - _numerals(question.right))
+        has_numbers = forms.numerals(question.right) and (forms.numerals(fact.value) - forms.numerals(question.right))
         is_restated = question.left == fact.head and fact.premise
         if fact.refuted:
             yield Doubt(f"it differs from line {fact.line.number}, which is itself in doubt", False)

@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bayes_sym.check.meaning import forms
+from bayes_sym.check.meaning.chances import is_chance
+from bayes_sym.check.notation.sets import complement
 from bayes_sym.check.notation.tree import TIMES, Kind, Node, bracketed, name, number, product
 
 
@@ -177,3 +179,36 @@ def _of_name(node: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
             )
     if node.text not in ("e", "pi"):
         yield Edit(5, Node(Kind.POWER, "", (node, number(2))), "square {}", (node,))
+
+
+def event_edits(side: Node, other: Node) -> Iterator[Edit]:
+    """Those of a formula in the probabilities of events, which ``other`` is said to equal."""
+    calls = [node for tree in (side, other) for node in tree.walk() if is_chance(node)]
+    events = list(dict.fromkeys(node for call in calls for node in forms.names_in(call)))
+    for call in filter(is_chance, side.walk()):
+        for content in _other_events(call.parts[1].parts[0], events):
+            edited = call.having(call.parts[0], call.parts[1].having(content))
+            yield Edit(0, _replaced(side, call, edited), "write {} for {}", (edited, call))
+    inside = {id(node) for call in calls for node in call.walk()} - set(map(id, calls))
+    plain = (edit for edit in edits(side, Scope((), (), ())) if not any(id(node) in inside for node in edit.nodes))
+    yield from (edit for edit in plain if not edit.is_omission)
+
+
+def _replaced(node: Node, old: Node, new: Node) -> Node:
+    return (
+        new if node is old else node.having(*(_replaced(part, old, new) for part in node.parts)) if node.parts else node
+    )
+
+
+def _other_events(node: Node, events: Sequence[Node]) -> Iterator[Node]:
+    if node.kind is Kind.NAME:
+        yield from (complement(node), *(event for event in events if event != node))
+        return
+    if node.kind is Kind.GIVEN:
+        yield node.having(*node.parts[::-1])
+    elif node.text == "¬":
+        yield node.parts[0]
+    elif node.kind in (Kind.EVENT, Kind.LIST):
+        yield Node(Kind.EVENT, "∩" if node.text == "∪" else "∪", node.parts)
+    for k, part in enumerate(node.parts):
+        yield from (node.having(*node.parts[:k], other, *node.parts[k + 1 :]) for other in _other_events(part, events))

@@ -108,6 +108,10 @@ class Solving:
             and line.distance(attempt.context.line) is Distance.NEAR
         ]
 
+    def is_on(self, line: Line) -> bool:
+        """Whether an equation has just been stated."""
+        return bool(self._near(line))
+
     def is_unknown(self, line: Line, label: str) -> bool:
         """Whether a name, or the θ of θ̂, is in the equation that is being solved."""
         names = {Symbol(label), Symbol(label.partition("_")[0])}

@@ -31,11 +31,6 @@ def _proportional_in(query: Query) -> tuple[Symbol, ...]:
     return tuple(subjects)
 
 
-def _is_of_complement(query: Query) -> bool:
-    """In P(T | K̄) = 0.1 the bar means "not K". Read as a mean, it would make 0.1 the value of P(T)."""
-    return isinstance(query, Density) and any(item.is_Symbol and item.name.endswith("_bar") for item in query.given)
-
-
 def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Finding]]) -> None:
     if head is None or not (
         forms.is_density(head) or forms.query_named(head) or (head.parts and head.parts[0].is_name("f"))
@@ -45,8 +40,6 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
         return
     query = Translator(context, Reading(), Source.ANY_LAW)(head)
     if not isinstance(query, Query):
-        return
-    if _is_of_complement(query) and (last := steps[-1][0].tree) and forms.is_numeric(last):
         return
     if (
         (opening := steps[0][1].attempt)

@@ -129,6 +129,23 @@ def is_in_solution(line: Line, lines: list[Line], repairable: bool) -> bool:
     return not repairable and any(len(own & labels) > 1 and (own <= labels or labels <= own) for labels in alike)
 
 
+def is_in_system(attempt: Attempt, follows_equation: bool) -> bool:
+    """Whether a lone equality comes just after an equation, or just before a solution for one of its symbols."""
+    question, problem, line = attempt.question, attempt.problem, attempt.context.line
+    if problem is None or attempt.status is not Status.REFUTED or line.chain.relations != ["="] or not problem.symbols:
+        return False
+    nodes = (*question.left.walk(), *question.right.walk())
+    if any(forms.query_named(n) or forms.is_density(n) or n.kind is Kind.INTEGRAL or n.text == "∂" for n in nodes):
+        return False
+    after = attempt.context.document.lines[line.position + 1 : line.position + 3]
+    solved = (
+        other.chain.sides[0].tree for other in after if other.chain.relations[0] == "=" and not line.distance(other)
+    )
+    unknowns = {forms.stem(name) for tree in solved if tree and (name := forms.variable_name(tree))}
+    is_defined = {definition.key for definition in problem.translator.trace.definitions}
+    return follows_equation or bool((unknowns - is_defined) & _labels(line) and not line.is_concluded)
+
+
 def _labels(line: Line) -> set[str]:
     return {forms.stem(node) for side in line.chain.sides if side.tree for node in forms.names_in(side.tree)}
 

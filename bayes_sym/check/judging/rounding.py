@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Rational
 
-from bayes_sym.check.judging.numbers import Gauge, is_close
+from bayes_sym.check.judging.numbers import CLOSE, Gauge, is_close
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.sides import Question
@@ -62,7 +62,7 @@ def tolerance(question: Question) -> Fraction:
     return Fraction(10) ** (found[1] + zeros - places(found[0])) / 2
 
 
-def _decimals(side: Node) -> Iterator[Node]:
+def decimals(side: Node) -> Iterator[Node]:
     return (node for node in side.walk() if node.kind is Kind.NUMBER and places(node))
 
 
@@ -75,8 +75,17 @@ def _is_exact(comparison: Comparison) -> bool:
     return "[" not in comparison.left and is_close(Decimal(comparison.left), Decimal(comparison.right))
 
 
+def is_to_whole_number(attempt: Attempt) -> bool:
+    """Whether it is like 384.16 = 385, as a size is written."""
+    right, found = attempt.question.right, attempt.verdict.counterexample
+    if found is None or not (right.kind is Kind.NUMBER and right.text.isdigit() and len(right.text) > 1):
+        return False
+    is_number = found.left.lstrip("-").replace(".", "", 1).isdigit() and forms.is_numeric(attempt.question.left)
+    return is_number and abs(Decimal(found.left) - int(right.text)) < 1 - CLOSE
+
+
 def rounded_results(attempt: Attempt) -> set[str]:
-    new = {node.text for node in _decimals(attempt.question.right)} - {n.text for n in _decimals(attempt.question.left)}
+    new = {node.text for node in decimals(attempt.question.right)} - {n.text for n in decimals(attempt.question.left)}
     if tolerance(attempt.question):
         is_exact = bool(attempt.verdict.comparisons) and all(map(_is_exact, attempt.verdict.comparisons))
         return set() if is_exact else new
@@ -86,14 +95,14 @@ def rounded_results(attempt: Attempt) -> set[str]:
 
 def _may_be_rounded(question: Question, earlier: set[str]) -> list[Node]:
     """New decimals on the right, but for the 0.5 and 0.25 of a formula; and on either side, earlier results."""
-    on_left = {node.text for node in _decimals(question.left)}
+    on_left = {node.text for node in decimals(question.left)}
     is_value = forms.is_numeric(question.right) or question.relation == "≈" or bool(forms.laws_in(question.right))
     found = [
         node
-        for node in _decimals(question.right)
+        for node in decimals(question.right)
         if node.text not in on_left and (is_value or (places(node) > 1 and node.text[-2:] not in ("25", "75")))
     ]
-    again = [node for side in (question.left, question.right) for node in _decimals(side) if node.text in earlier]
+    again = [node for side in (question.left, question.right) for node in decimals(side) if node.text in earlier]
     return list({id(node): node for node in (*found, *again)}.values())[:MOST_DECIMALS]
 
 
@@ -123,7 +132,7 @@ def _written_before(attempt: Attempt) -> set[str]:
     line = attempt.context.line
     before = attempt.context.document.lines[max(line.position - RECALLED, 0) : line.position]
     trees = (tree for other in before if line.distance(other) is Distance.NEAR for tree in trees_of(other.chain))
-    return {node.text for tree in trees for node in _decimals(tree)}
+    return {node.text for tree in trees for node in decimals(tree)}
 
 
 def _is_within_rounding(attempt: Attempt, gauge: Gauge, numbers: list[Node]) -> bool:

@@ -9,8 +9,8 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.attempts import Attempt, Comparer
-from bayes_sym.check.judging.doubts import Doubt, doubts
-from bayes_sym.check.judging.findings import Finding, given, inconclusive
+from bayes_sym.check.judging.doubts import doubts
+from bayes_sym.check.judging.findings import Doubt, Finding, given, inconclusive
 from bayes_sym.check.judging.repairs import as_rule, repair, revival
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
@@ -72,7 +72,9 @@ def _failed(attempts: list[Attempt], around: Surroundings) -> Finding:
     attempt = next((other for other, _ in refuted if other.approach == whole), attempt)
     may_yield = all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts)
     mend = repair(attempt, bool(its_doubts)) if may_yield else None
-    if its_doubts and not (mend and all(doubt.is_dispelled_by(mend.edit) for doubt in its_doubts)):
+    if its_doubts and not (
+        mend and all(doubt.is_dispelled_by(mend.edit, attempt.question.left) for doubt in its_doubts)
+    ):
         if _is_new_factor(attempt):
             return Finding(Status.GIVEN, "it states the model", attempt)
         firmest = min(its_doubts, key=lambda doubt: doubt.yields_to_repair)

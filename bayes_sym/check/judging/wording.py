@@ -14,7 +14,7 @@ from bayes_sym.check.judging.arithmetic import arithmetic
 from bayes_sym.check.judging.attempts import REFUSALS, Attempt
 from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.judging.chains import Judged
-from bayes_sym.check.meaning import sides
+from bayes_sym.check.meaning import chances, sides
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
@@ -96,7 +96,7 @@ class _Writer:
         judged = self.judged
         if tree is None or (tree.text == r"\{\}" and tree.parts[0].kind is Kind.LIST):
             return Written(as_written or "…")
-        if as_typed := arithmetic(tree):
+        if as_typed := arithmetic(tree, self._is_of_events):
             return as_typed
         translator = Translator(judged.context, Reading(self.choices), Source.NOWHERE)
         try:
@@ -105,6 +105,11 @@ class _Writer:
             return written(value.law if is_law and isinstance(value, Pdf) else value)
         except REFUSALS:
             return Written(as_written)
+
+    def _is_of_events(self, node: Node) -> bool:
+        context = self.judged.context
+        is_plain = chances.is_chance(node) and chances.is_plainly_of_events(context, node)
+        return not self.judged.of_laws and (is_plain or chances.has_set_algebra(context, node))
 
     def formula(self, right: Node | None, sign: str) -> Written:
         judged = self.judged

@@ -11,6 +11,7 @@ from sympy import Expr, S, Symbol
 
 from bayes_sym.check.meaning import algebra, calculus, events, forms, laws, names, products, queries
 from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.tree import Kind, Node, bracketed, name
 from bayes_sym.expressions.arrays import Det, Trace
@@ -165,6 +166,15 @@ def prefixed(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
             return prefixed(t, prefix, body[0].parts[:1]) ** t(body[0].parts[1])
     argument = products.product(t, body)
     value = _function(t, prefix.text, argument)
+    if (
+        not below
+        and prefix.token
+        and prefix.token.text.strip("\\ ") == "log"
+        and argument.is_Rational
+        and _is_arithmetic(t)
+    ):
+        bases = {"log to base e": S.One, "log to base 10": sp.log(10), "log to base 2": sp.log(2)}
+        value /= bases[t.reading.choose(("base", id(t.context.line)), list(bases))]
     if below and not (prefix.text == "log" and below.is_name("e")):
         if prefix.text != "log":
             raise Unclear(f"{prefix.text} has a subscript")
@@ -175,6 +185,12 @@ def prefixed(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
             raise Unclear(f"the inverse of {prefix.text} is not evaluated")
         return _function(t, inverse, argument)
     return value**exponent if above else value
+
+
+def _is_arithmetic(t: Translator) -> bool:
+    """Whether the chain has nothing but numbers, save for a name at its head."""
+    first, *rest = trees_of(t.context.line.chain)
+    return all(map(forms.is_numeric, rest)) and (forms.is_numeric(first) or first.kind is Kind.NAME)
 
 
 def _function(t: Translator, function: str, argument: Expr) -> Expr:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 def event(t: Translator, node: Node) -> Boolean:
     """A relation, or a list of them. In "a, b > 0" the relation is of both."""
+    if node.kind is Kind.EVENT:
+        return {"∪": sp.Or, "∩": sp.And, "¬": sp.Not}[node.text](*(event(t, part) for part in node.parts))
     node = node.bare if node.bare.kind is Kind.RELATION else node
     parts, waiting = [], []
     for item in node.items:

@@ -87,7 +87,7 @@ def arguments(call: Node) -> tuple[list[Node], list[Node]]:
 
 def is_listing(call: Node) -> bool:
     """Whether the bracket holds what no factor could: a bar, a comma or a relation."""
-    return call.parts[1].parts[0].kind in (Kind.LIST, Kind.GIVEN, Kind.RELATION)
+    return call.parts[1].parts[0].kind in (Kind.LIST, Kind.GIVEN, Kind.RELATION, Kind.EVENT)
 
 
 def is_density(node: Node) -> bool:
@@ -182,3 +182,9 @@ def renamed(node: Node, stems: dict[str, str]) -> Node:
     first, mark, rest = node.text.partition("_")
     text = stems.get(first, first) + mark + rest if node.kind is Kind.NAME else node.text
     return replace(node, text=text, parts=parts)
+
+
+def numerals(side: Node) -> set[str]:
+    """Those that come from data, and not from algebra."""
+    found = (node for node in side.walk() if node.kind is Kind.NUMBER)
+    return {node.text for node in found if node.text not in ("0", "1", "2", "0.5")}

@@ -98,7 +98,8 @@ def _parameters(t: Translator, node: Node, family: type[Family], items: list[Nod
             keyword = word if any(word in p.choices and p.spellings for p in family.parameters) else keyword
     items = [item.parts[-1] if item.kind is Kind.RELATION else item for item in items]
     if family.name in ("StudentT", "ChiSquared", "MultivariateT") or ("Wishart" in family.name and len(items) == 1):
-        items = [*lowered, *items]
+        is_multiple = len(lowered) == 2 and lowered[0].kind is Kind.NUMBER and lowered[1].kind is Kind.NAME
+        items = [*([product(lowered)] if is_multiple else lowered), *items]
     return items, keyword
 
 

@@ -115,6 +115,15 @@ class Models:
                 for definition in self.definitions.candidates(key, line)[:1]:
                     yield from self._inputs(definition.value, line, depth + 1)
 
+    def _is_statistic(self, label: str, line: Line, model: Model) -> bool:
+        """Whether it has just been defined from data that have a law, as in S = X + Y."""
+        for found in self.definitions.candidates(label, line)[:1]:
+            if found.line.position < line.position and line.distance(found.line) is Distance.NEAR:
+                used = {name.removesuffix("_bar") for name in line.stretch.usage.labels(found.value)}
+                drawn = used & model.keys()
+                return label not in model and not is_parameter(label) and not all(map(is_parameter, drawn))
+        return False
+
     def _is_claim(self, new: Drawn, given: set[str], model: Model) -> bool:
         line, own = new.line, set(new.labels)
         stated = line.settings.network
@@ -123,6 +132,8 @@ class Models:
         ):
             return True
         if any(label.split("_")[1:2] in (["bar"], ["hat"]) for label in own):
+            return True
+        if any(self._is_statistic(label, line, model) for label in own):
             return True
         old = next((model[label] for label in own if label in model), None)
         if old is not None and line.distance(old.line) is Distance.NEAR and "~" not in line.chain.relations:

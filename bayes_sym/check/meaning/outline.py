@@ -94,6 +94,16 @@ class Line:
         return bool(prose.GROUNDS.search(self.chain.remark) or prose.GROUNDS.search(self.sentence))
 
     @property
+    def is_named_in_words(self) -> bool:
+        """Whether it begins with a relation, whose left side is the word before the formula."""
+        return self.chain.continues and not self.chain.sides[0].written and prose.names_quantity(self.chain.formula)
+
+    @property
+    def is_concluded(self) -> bool:
+        """Whether the words before it make it a result: then, hence, we get."""
+        return bool(prose.CONCLUDING.search(self.sentence))
+
+    @property
     def is_independent(self) -> bool:
         """Whether the words that lead to it say that its variables are independent."""
         words = f"{self.lead} {self.chain.remark}"

@@ -212,7 +212,7 @@ def _constrain(problem: Problem) -> None:
 def pose(t: Translator, question: Question) -> Problem:
     t.kept |= proportion.kept(t, question)
     left, right = sides.translated(t, question)
-    problem = Problem(question, t, left, right, None)
+    problem = Problem(question, t, left, right, None, notes=t.trace.notes)
     if t.source is not Source.NOWHERE:
         arrays.settle(problem)
     proportion.settle(problem)

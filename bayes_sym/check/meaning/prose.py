@@ -27,11 +27,13 @@ def _ending(words: str) -> re.Pattern[str]:
 
 SUPPOSING = _ending(
     r"let|set|setting|put|defin\w+|denot\w+|assum\w+|suppos\w+|if|when|solv\w+|requir\w+|such that|subject to|want\w*|"
+    r"satisf\w+|equal wh\w+|fixed point|roots? of|"
     r"constraint|condition|equat\w+ing|sei|setze\w*|falls|wenn|soit|posons|sea|seja|sia|έστω|θέτ\w+|αν|пусть|если"
 )
 ANEW = _ending(r"let|now|instead|redefin\w+|if|when|case|alternativ\w+|or|while|whereas|for|nun|sei|soit|sea|έστω")
 GROUNDS = re.compile(
     r"\b(if|when\w*|since|because|provided|assum\w+|suppos\w+|means?\s+that|says|requires?|symmetr\w+|sufficien\w+|"
+    r"(?:for|with)\s+(?!any|all|each|every|example|instance|the\b)\w+\s+(?:data|priors?|variables?|\w+ed)|"
     r"markov|exchangeab\w+|independen\w+|uncorrelated|unbiased|stationar\w+|balance|reversib\w+|"
     r"wenn|falls|weil|da|si|puisque|se|αν|если)\b",
     re.IGNORECASE,
@@ -39,12 +41,36 @@ GROUNDS = re.compile(
 INDEPENDENT = re.compile(r"\b(ind[eé]pend[eai]n|indipenden|unabhängig|ανεξάρτητ|независим)", re.IGNORECASE)
 NOT_INDEPENDENT = re.compile(r"\b(not|non|nicht|no|pas|conditional\w*|given|general|dependent|without)\b|n't", re.I)
 APPROXIMATELY = re.compile(
-    r"\\(to|rightarrow|longrightarrow)\b|→|\b(approximat\w+|asymptotic\w*|large|limit\w*|tends?|CLT|roughly|"
+    r"(?-i:\\(to|rightarrow|longrightarrow))\b|→|\b(approximat\w+|asymptotic\w*|large|limit\w*|tends?|CLT|roughly|"
     r"näherungsweise|aproximad\w+)\b",
     re.IGNORECASE,
 )
 OTHER_DATA = re.compile(
     r"\b(more|additional|further|another|next|second|instead|new|weitere\w*)\b|(?<![\w\\{(.:-])\d+\s+[^\W\d_]{3}",
+    re.IGNORECASE,
+)
+OTHER_CASE = re.compile(
+    r"\b(now|instead|second|again|another|updat\w+|new|if|suppos\w+|repeat\w*|nun)\b", re.IGNORECASE
+)
+CONCLUDING = _ending(r"then|hence|thus|therefore|so|get|gives?|find|obtain|follows|also|donc|entonces")
+DISOWNED = re.compile(
+    r"\b(mistake\w*|wrong\w*|incorrect\w*|false\w*|fallacy|tempt\w+|erroneous\w*|naive\w*|not true|not the case|"
+    r"(?:not|n't) (?:hold|have|write|imply|mean)|falsch|faux)\b",
+    re.IGNORECASE,
+)
+OTHER_PRIOR = re.compile(
+    r"\b(jeffreys\S*|haldane\S*|flat|uniform|improper|reference|\w*-?informative|vague|diffuse)\s+priors?\b",
+    re.IGNORECASE,
+)
+DEPENDENT = re.compile(
+    r"\b(correlat\w+|dependent|not independent|without replacement|jointly|bivariate)\b", re.IGNORECASE
+)
+CUT_SHORT = re.compile(r"\b(truncat\w+|censor\w+|only (?:if|when)|restricted|constrained|conditioned)\b", re.IGNORECASE)
+_GOING_ON = re.compile(
+    r"(?:^|\b(?:is|which|and|so|thus|hence|or|this|that|it|equals|then|also|i\.e)|\\\w+)[\W\d_]*$", re.I
+)
+_QUANTITY = re.compile(
+    r"\b(mean|variance|mode|median|odds|sd|deviation|likelihood|prior|posterior|probability|ratio|factor|estimate|risk)\s*$",
     re.IGNORECASE,
 )
 FLAT_PRIOR = re.compile(r"\b(uniform|flat|constant)\W+(improper\W+)?prior", re.IGNORECASE)
@@ -74,8 +100,14 @@ _GAMMA = re.compile(
 )
 
 
+def names_quantity(formula: Formula) -> bool:
+    """Whether the word before a formula that begins with = is its left side, as in "median $= 3$"."""
+    words = formula.before[-40:]
+    return bool(_QUANTITY.search(words) if formula.display else not _GOING_ON.search(words))
+
+
 def last_sentence(text: str) -> str:
-    return re.split(r"[.!?]\s|\n\s*\n(?=\s*[A-Z#(])", text[-LONGEST_SENTENCE:])[-1]
+    return re.split(r"[.!?]\s|\\\\|\n\s*\n(?=\s*[A-Z#(])", text[-LONGEST_SENTENCE:])[-1]
 
 
 def source_of(formula: Formula) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
 
-from bayes_sym.check.meaning import algebra, draws, events, forms, laws, names, resolution
+from bayes_sym.check.meaning import algebra, chances, draws, events, forms, laws, names, resolution
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.reading import Senseless, Source, Unclear
 from bayes_sym.check.notation import vocabulary as words
@@ -91,6 +91,8 @@ def raw_variable(t: Translator, node: Node) -> Expr | None:
 
 def _item(t: Translator, node: Node, named: Expr | None = None) -> Basic:
     """A variable, Eq(variable, value), or an event."""
+    if node.kind is Kind.EVENT:
+        return events.event(t, node)
     if node.kind is Kind.RELATION:
         variable = raw_variable(t, node.parts[0]) if node.text == "=" else None
         if variable is None:
@@ -126,6 +128,8 @@ def _ordered(items: list[Basic]) -> list[Basic]:
 
 def _density(t: Translator, node: Node) -> Expr:
     before, after = forms.arguments(node)
+    if t.source is not Source.NOWHERE and chances.has_set_algebra(t.context, node):
+        raise Unclear("named events are judged only in sums, products and ratios of their probabilities")
     subscript = node.parts[0].parts
     lowered = conditional(subscript[0])[0] if len(subscript) == 1 else subscript
     named = [raw_variable(t, item) for item in lowered] if len(lowered) == len(before) else [None] * len(before)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from sympy import Add, Expr
+from sympy import Add, Dummy, Expr, Symbol, exp
+from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.meaning import algebra, calculus, forms, laws
-from bayes_sym.check.meaning.reading import Unclear
-from bayes_sym.check.notation.tree import OVER, Kind, Node, factors_of
+from bayes_sym.check.meaning import algebra, calculus, draws, forms, laws
+from bayes_sym.check.meaning.reading import Reading, Source, Unclear
+from bayes_sym.check.meaning.translator import Translator
+from bayes_sym.check.notation.tree import ABSENT, OVER, TIMES, Kind, Node, bracketed, factors_of, name, product
+from bayes_sym.expressions.queries import Expectation, Under
 from bayes_sym.families.law import Pdf
 
-if TYPE_CHECKING:
-    from bayes_sym.check.meaning.translator import Translator
+_LIMIT_LAWS = ("Normal", "ChiSquared")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,45 @@ def _is_antiderivative(question: Question) -> bool:
     return len(binders) == 1 and left.parts[1] in forms.names_in(question.right)
 
 
+def _is_of_statistic(t: Translator, question: Question) -> bool:
+    """Whether it states the law of x̄, x + y or z², whose density the model does not give outright."""
+    if not (question.of_laws and question.left is question.head and t.evaluates):
+        return False
+    subjects = forms.arguments(question.head)[0]
+    if len(subjects) != 1 or subjects[0].kind is Kind.LIST or t.context.ranks:
+        return False
+    aside = Translator(t.context, Reading(t.reading.fixed), Source.MODEL)
+    try:
+        statistic = aside(subjects[0])
+        is_random = any(draws.draw_of(aside, aside.trace.means.get(s, s)) for s in statistic.free_symbols)
+        if not is_random or draws.draw_of(aside, statistic):
+            return False
+        return aside(question.head).has(AppliedUndef)
+    except Unclear:
+        return False
+
+
+def _transforms(t: Translator, question: Question) -> tuple[Expr, Expr]:
+    """Two laws are the same if their Laplace transforms are."""
+    (statistic,), given = forms.arguments(question.head)
+    taken = {*t.context.usage.values, *t.context.model}
+    letter = next((letter for letter in "uvwh" if letter not in taken), "u_0")
+    exponent = Node(Kind.NEGATIVE, "", (product([name(letter), TIMES, bracketed(statistic)]),))
+    inside = product([Node(Kind.PREFIX, "exp", (ABSENT, ABSENT)), bracketed(exponent)])
+    content = Node(Kind.GIVEN, "|", (inside, Node(Kind.LIST, "", tuple(given)))) if given else inside
+    u, z = Symbol(letter), Dummy("z")
+    with t.scope(bound={letter: u}, kept=frozenset()):
+        left = t(Node(Kind.CALL, "", (name("𝔼"), bracketed(content))))
+    law = laws.law(t, question.right)
+    if law.name in _LIMIT_LAWS and any(draw and draw.law.name != "Normal" for draw in t.trace.draws.values()):
+        t.trace.guesses.append(f"the {law.name} law may be meant as an approximation")
+    t.trace.notes.append(f"the laws compared by E[exp(-{letter}*z)] for z drawn from each")
+    return left, Under(Expectation(exp(-u * z), ()), z, law)
+
+
 def translated(t: Translator, question: Question) -> tuple[Expr, Expr]:
+    if _is_of_statistic(t, question):
+        return _transforms(t, question)
     if not (t.evaluates and _is_antiderivative(question)):
         return side(t, question, question.left), side(t, question, question.right)
     integrand, written = question.left.bare.parts[:2]

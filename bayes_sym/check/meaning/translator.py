@@ -36,6 +36,7 @@ class Trace:
     statements: dict[Drawn, None] = field(default_factory=dict)
     guesses: list[str] = field(default_factory=list)
     """Reasons why a failure might be ours and not the author's."""
+    notes: list[str] = field(default_factory=list)
     nodes: int = 0
 
 

@@ -12,6 +12,7 @@ from bayes_sym.check.limits import LONGEST_SIDE
 from bayes_sym.check.notation.atoms import Atom, Malformed, Unreadable
 from bayes_sym.check.notation.cursor import trimmed
 from bayes_sym.check.notation.parser import parse
+from bayes_sym.check.notation.sets import HEADS
 from bayes_sym.check.notation.tree import DOTS, Node
 from bayes_sym.check.notation.typography import atoms
 from bayes_sym.check.notation.vocabulary import INEQUALITIES, RELATIONS, SIGNS, STEPS
@@ -125,10 +126,13 @@ def _pieces(found: Iterator[Atom]) -> list[_Piece]:
             before.text.isdigit() and after.text.isdigit() and not after.spaced and not _is_list(listed, position)
         )
         gap = atom.text in (ROW, "&", r"\quad", "⇒", "∧", ";") or (atom.text in (",", ".", ":") and not in_number)
+        if atom.text == ":" and before.text.isdigit() and after.text.isdigit() and not atom.kind:
+            atom, gap = replace(atom, text="/"), False
         if atom.text == "." and after.text.isdigit() and not after.spaced:
             gap = False
         alone = before.text in ("&", r"\quad") and (after is atom or after.text in (ROW, r"\quad", "&"))
-        if (_is_remark(atom) and before.text not in ("_", "^")) or (gap and not atom.kind):
+        is_event = atom.text in ("(", "[") and before.text in HEADS - {"p"} and position > 0
+        if (_is_remark(atom) and before.text not in ("_", "^") and not is_event) or (gap and not atom.kind):
             pass
         elif not (alone and pieces[-2:][0].signs and _is_label(atom) and not _is_open(pieces[-2:][0])):
             pieces[-1].atoms.append(atom)

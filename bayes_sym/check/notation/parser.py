@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bayes_sym.check.limits import DEEPEST_NESTING
+from bayes_sym.check.notation import sets
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.atoms import Atom, Unreadable
 from bayes_sym.check.notation.calculus import derivative, integral, is_slashed_derivative, slashed_derivative
@@ -166,6 +167,10 @@ class Parser(Cursor):
             and self.atoms[self.position].kind not in ("", "brace")
             and not (text == "[" and self._has_both_limits(1))
         ):
+            is_chance = node.text in sets.HEADS and not node.parts
+            if is_chance and (event := sets.read(self.atoms[self.position].inside or (), self.inner)):
+                self.next()
+                return Node(Kind.CALL, "", (node, bracketed(event)), node.token)
             return Node(Kind.CALL, "", (node, self.primary()), node.token)
         if node.kind is Kind.NAME and text == "{" and (node.text == "Gamma" or words.is_function_word(node.text)):
             return Node(Kind.CALL, "", (node, bracketed(self.primary().bare)), node.token)

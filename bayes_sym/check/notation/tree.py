@@ -31,6 +31,7 @@ class Kind(Enum):
     LIST = auto()
     GIVEN = auto()  # "|", ";" or "‖"; what stands before and after
     RELATION = auto()  # the signs, with spaces between; the sides
+    EVENT = auto()  # "∪", "∩" or "¬", inside P(…); the events
     ROWS = auto()  # "matrix" or "cases"; a list for each row
 
 
