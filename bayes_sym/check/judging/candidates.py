@@ -39,7 +39,7 @@ def _formulas_around(attempt: Attempt) -> list[Node]:
     used = [definition.value for key in keys for definition in context.definitions(key)[:1]]
     if attempt.problem:
         trace = attempt.problem.translator.trace
-        used += [source.value for source in (*trace.definitions, *trace.facts)]
+        used += [definition.value for definition in trace.definitions] + [fact.value for fact in trace.facts]
     lines = context.document.lines[max(line.position - NEIGHBOURS, 0) : line.position + NEIGHBOURS + 1]
     near = (other for other in lines if other is not line and line.distance(other) is Distance.NEAR)
     beside = sorted(near, key=lambda other: abs(other.position - line.position))

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from sympy import Symbol
 
 from bayes_sym.check.judging.findings import Finding
-from bayes_sym.check.meaning import forms, queries
+from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context, Fact
 from bayes_sym.check.meaning.models import is_factor, is_parameter
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.translator import Translator
+from bayes_sym.check.meaning.variables import variable_of
 from bayes_sym.check.notation.chains import Side
 from bayes_sym.check.notation.tree import DOTS, Node
 from bayes_sym.expressions.queries import Density, Query
@@ -24,7 +25,7 @@ def _is_formula(tree: Node, head: Node) -> bool:
 
 
 def _proportional_in(query: Query) -> tuple[Symbol, ...]:
-    subjects, given = ([queries.variable_of(item) for item in part] for part in (query.subject, query.given))
+    subjects, given = ([variable_of(item) for item in part] for part in (query.subject, query.given))
     for group in (subjects, given):
         if unknowns := tuple(v for v in group if isinstance(v, Symbol) and is_parameter(v.name)):
             return unknowns

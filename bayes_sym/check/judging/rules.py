@@ -11,8 +11,8 @@ from sympy.core.function import AppliedUndef
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.models import is_parameter
 from bayes_sym.check.meaning.problems import Problem
-from bayes_sym.check.meaning.queries import is_variable, variable_of
 from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.variables import is_variable, variable_of
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Density, Query

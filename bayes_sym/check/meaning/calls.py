@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from bayes_sym.check.meaning import algebra, calculus, events, forms, laws, names, products, queries
+from bayes_sym.check.meaning import algebra, calculus, events, forms, laws, names, queries
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation import vocabulary as words
@@ -164,7 +164,7 @@ def prefixed(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
         inside = prefix.text == "log" and body[0].parts[1].kind is not Kind.NUMBER
         if t.reading.choose(id(body[0].parts[0]), options[::-1] if inside else options) == options[0]:
             return prefixed(t, prefix, body[0].parts[:1]) ** t(body[0].parts[1])
-    argument = products.product(t, body)
+    argument = t.product(body)
     value = _function(t, prefix.text, argument)
     if (
         not below

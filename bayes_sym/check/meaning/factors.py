@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sympy import Basic, Eq, Expr, Mul, Product, S, Symbol
 
-from bayes_sym.check.meaning import calculus, draws, forms, names, queries, resolution
+from bayes_sym.check.meaning import calculus, draws, forms, names
 from bayes_sym.check.meaning.context import Fact
 from bayes_sym.check.meaning.models import FUTURE, is_parameter
+from bayes_sym.check.meaning.variables import DATA, is_variable, meaning, unknown, variable_of
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.queries import Density
 from bayes_sym.families.law import Pdf
@@ -33,7 +34,7 @@ def value_of_fact(t: Translator, fact: Fact, values: dict[Basic, Expr]) -> Expr:
     bound = {**t.bound, **{v.name: value for v, value in values.items() if isinstance(v, Symbol)}}
     subject = fact.query.subject if isinstance(fact.query, Density) else ()
     with t.scope(bound=bound, open=[*t.open, fact]):
-        at = tuple(resolution.meaning(t, item) for item in subject)
+        at = tuple(meaning(t, item) for item in subject)
         with t.scope(subject=at):
             return t(fact.value).xreplace({v: value for v, value in values.items() if isinstance(v, Element)})
 
@@ -52,7 +53,7 @@ def _generic(asked: Density) -> Iterator[tuple[Density, dict[Basic, Expr]]]:
     """The query, then the same about any values, then about the yᵢ or the y that stands for each observation."""
     yield asked, {}
     items = (*asked.subject, *asked.given)
-    values = {item.lhs: item.rhs for item in items if isinstance(item, Eq) and queries.is_variable(item)}
+    values = {item.lhs: item.rhs for item in items if isinstance(item, Eq) and is_variable(item)}
     plain = asked.xreplace({Eq(variable, value, evaluate=False): variable for variable, value in values.items()})
     if values:
         yield plain, values
@@ -69,7 +70,7 @@ def _generic(asked: Density) -> Iterator[tuple[Density, dict[Basic, Expr]]]:
 
 def _is_of_sample(t: Translator, fact: Fact) -> bool:
     """Whether its formula is about all the observations y₁, …, yₙ, and not about one."""
-    own = {str(queries.variable_of(item)) for item in fact.query.subject}
+    own = {str(variable_of(item)) for item in fact.query.subject}
     entries = (fact.line.stretch.usage.split(node) for node in forms.names_in(fact.value))
     return any(
         (label if indices else label[:-4] if label.endswith("_bar") else "") in own for label, indices in entries
@@ -79,7 +80,7 @@ def _is_of_sample(t: Translator, fact: Fact) -> bool:
 def stated(t: Translator, asked: Density) -> Expr | None:
     for query, values in _generic(asked):
         for fact in facts_about(t, query):
-            of_one = query.subject[0] != queries.variable_of(asked.subject[0])
+            of_one = query.subject[0] != variable_of(asked.subject[0])
             if of_one and query.subject[0].is_Symbol and _is_of_sample(t, fact):
                 continue
             if query == asked and _needs_product(t, fact):
@@ -108,11 +109,7 @@ def _normalised(t: Translator, fact: Fact, values: dict[Basic, Expr]) -> Expr:
     if given and tuple(subject) == fact.variables and len(subject) == 1 and not t.shape(subject[0]):
         whole = value_of_fact(t, fact, {**values, subject[0]: subject[0]})
         return value / calculus.over_all_values(t, whole, subject[0])
-    others = [
-        resolution.meaning(t, item)
-        for item in (*subject, *given)
-        if queries.is_variable(item) and item not in fact.variables
-    ]
+    others = [meaning(t, item) for item in (*subject, *given) if is_variable(item) and item not in fact.variables]
     return value * t.unknown(f"the constant of {text(fact.query)}", *others or [S.One])
 
 
@@ -122,7 +119,7 @@ def _factor_of(t: Translator, variable: Symbol) -> Iterator[Factor]:
         yield Factor(frozenset(draw.symbols), draw.inputs, lambda: draw.repeated(Pdf(draw.law, *draw.values)))
     facts = [fact for fact in t.context.all_facts() if isinstance(fact.query, Density) and fact not in t.open]
     for fact in sorted(facts, key=lambda fact: not fact.premise):
-        subject, given = fact.query.subject, frozenset(map(queries.variable_of, fact.query.given))
+        subject, given = fact.query.subject, frozenset(map(variable_of, fact.query.given))
         if subject == (Element(variable, Symbol("i")),) or (subject == (variable,) and _needs_product(t, fact)):
             yield Factor(frozenset([variable]), given, partial(_over_sample, t, fact, variable), fact.variables is None)
         if (
@@ -164,14 +161,14 @@ def _joint(t: Translator, wanted: list[Symbol]) -> list[Factor]:
 def by_bayes_rule(t: Translator, asked: Density) -> Expr | None:
     """p(A | B) as the joint density, with all else integrated out, over its integral in A."""
     items = (*asked.subject, *asked.given)
-    if not all(isinstance(queries.variable_of(item), Symbol) for item in items):
+    if not all(isinstance(variable_of(item), Symbol) for item in items):
         return None
-    subject, given = ([queries.variable_of(item) for item in part] for part in (asked.subject, asked.given))
+    subject, given = ([variable_of(item) for item in part] for part in (asked.subject, asked.given))
     chosen = _joint(t, [*subject, *given])
     covered = frozenset().union(*(factor.variables for factor in chosen))
     parents = frozenset().union(*(factor.parents for factor in chosen))
     hidden = sorted(covered - {*subject, *given}, key=str)
-    random = {*filter(is_parameter, t.context.usage.subjects), queries.DATA.name, "y"}
+    random = {*filter(is_parameter, t.context.usage.subjects), DATA.name, "y"}
     loose = {s for s in parents - covered - {*given} if isinstance(s, Symbol) and s.name in random}
     if not all(variable in covered or is_parameter(variable.name) for variable in subject):
         return None
@@ -189,7 +186,7 @@ def by_bayes_rule(t: Translator, asked: Density) -> Expr | None:
         return None
     joint = Mul(*(factor.value() for factor in chosen))
     is_flat = t.context.line.section in t.context.line.stretch.with_flat_prior
-    priors = (resolution.unknown(t, Density([variable], ())) for variable in subject if variable not in covered)
+    priors = (unknown(t, Density([variable], ())) for variable in subject if variable not in covered)
     joint *= S.One if is_flat else Mul(*priors)
     for variable in hidden:
         joint = calculus.over_all_values(t, joint, variable)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Dummy, Expr, S, Symbol
 
-from bayes_sym.check.meaning import algebra, forms, running
+from bayes_sym.check.meaning import algebra, forms, indices
 from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.meaning.settings import SPELLINGS
 from bayes_sym.check.notation.tree import Kind, Node, factors_of, product
@@ -166,11 +166,11 @@ def _component(t: Translator, term: Node) -> Component:
         raise Unclear("a sum of laws has no weights")
     if weights[0].text != "∑":
         return Component(t.plain(product(weights)), law(t, last))
-    letter = running.index(t, weights[0], factors_of(term)[1:])
+    letter = indices.index(t, weights[0], factors_of(term)[1:])
     if (
         letter is None
         or not weights[1:]
-        or (limits := running.limits_of(t, weights[0], factors_of(term)[1:], letter)) is None
+        or (limits := indices.limits_of(t, weights[0], factors_of(term)[1:], letter)) is None
     ):
         raise Unclear("a sum of laws has no range")
     with t.scope(bound={**t.bound, letter: Symbol(letter)}, ranges={**t.ranges, letter: limits[1]}):

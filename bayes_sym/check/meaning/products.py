@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Add, Expr
 
-from bayes_sym.check.meaning import algebra, calculus, calls, forms, running
+from bayes_sym.check.meaning import algebra, calculus, calls, forms, indices, running
 from bayes_sym.check.meaning.reading import Unclear
 from bayes_sym.check.notation.tree import DOTS, OVER, TIMES, Kind, Node, bracketed, factors_of
 from bayes_sym.check.notation.tree import product as product_node
@@ -26,10 +26,10 @@ def total(t: Translator, node: Node) -> Expr:
         term = terms.pop(0)
         factors = factors_of(term)
         start = next((k for k, factor in enumerate(factors) if factor.kind is Kind.PREFIX and factor.text == "∑"), None)
-        index = None if start is None else running.index(t, factors[start], factors[start + 1 :])
+        index = None if start is None else indices.index(t, factors[start], factors[start + 1 :])
         # In ∑ aᵢ + bᵢ the second term can only be inside the sum.
         inside = [
-            k for k, later in enumerate(terms, 1) if index and index not in t.ranges and running.uses(later, index)
+            k for k, later in enumerate(terms, 1) if index and index not in t.ranges and indices.uses(later, index)
         ]
         if start is not None and inside:
             body = Node(Kind.SUM, "", (product_node(factors[start + 1 :]), *terms[: inside[-1]]))
@@ -105,16 +105,16 @@ def _cuts(rest: Sequence[Node], first: int, last: int) -> list[int]:
 
 
 def _running_ends(t: Translator, prefix: Node, rest: Sequence[Node]) -> list[int]:
-    index = running.index(t, prefix, rest)
+    index = indices.index(t, prefix, rest)
     again = (k for k, f in enumerate(rest) if k and f.kind is Kind.PREFIX and f.text in ("∑", "∏"))
-    last = next((k for k in again if running.index(t, rest[k], rest[k + 1 :]) == index), len(rest))
-    first = max((k for k, factor in enumerate(rest[:last], 1) if index and running.uses(factor, index)), default=1)
+    last = next((k for k in again if indices.index(t, rest[k], rest[k + 1 :]) == index), len(rest))
+    first = max((k for k, factor in enumerate(rest[:last], 1) if index and indices.uses(factor, index)), default=1)
     last -= rest[last - 1] in (TIMES, OVER)
     ends = _cuts(rest, min(first, last), last)
     if not ends:
         raise Unclear(f"nothing follows {prefix.text}")
     if prefix.text == "∑":
-        return ends[:1] if index and running.uses(rest[first - 1], index) else ends[-1:]
+        return ends[:1] if index and indices.uses(rest[first - 1], index) else ends[-1:]
     closed = rest[0].kind is Kind.BRACKET and ends[0] == 1
     apart = (end for end in ends[:-1] if closed or rest[end] == TIMES or forms.is_density(rest[end]))
     likeliest = next(apart, ends[-1])

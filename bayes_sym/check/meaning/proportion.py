@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Add, Expr, Mul, Symbol
 
-from bayes_sym.check.meaning import draws, forms, names, queries, resolution
+from bayes_sym.check.meaning import draws, forms, names, queries
 from bayes_sym.check.meaning.models import is_parameter
 from bayes_sym.check.meaning.reading import Source, Unclear
 from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.variables import meaning
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.arrays import Element
 
@@ -81,7 +82,7 @@ def _meant(t: Translator, items: Iterable[Node], present: frozenset[Symbol]) -> 
     for item in items:
         item = item.parts[-1] if item.kind is Kind.RELATION and item.text == "=" else item
         if (variable := queries.raw_variable(t, item)) is not None:
-            value = resolution.meaning(t, variable)
+            value = meaning(t, variable)
             found += [value] if isinstance(value, Element) else sorted(value.free_symbols, key=str)
     return tuple(variable for variable in dict.fromkeys(found) if variable.free_symbols & present)
 

@@ -10,6 +10,7 @@ from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
 from bayes_sym.check.meaning import algebra, chances, draws, events, forms, laws, names, resolution
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.reading import Senseless, Source, Unclear
+from bayes_sym.check.meaning.variables import DATA, REST, is_variable, value_of
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional, factors_of
 from bayes_sym.expressions.arrays import Element
@@ -32,8 +33,6 @@ from bayes_sym.families.law import Divergence
 
 if TYPE_CHECKING:
     from bayes_sym.check.meaning.translator import Translator
-
-DATA, REST = Symbol("data"), Symbol("rest")
 
 
 def is_density_of_variable(t: Translator, node: Node) -> bool:
@@ -213,18 +212,6 @@ def _folded(t: Translator, variable: Expr | None) -> Expr | None:
     if isinstance(variable, Symbol) and not t.context.is_random(variable.name):
         return Symbol(variable.name.lower())
     return variable
-
-
-def is_variable(item: Basic) -> bool:
-    return isinstance(variable_of(item), Symbol | Element)
-
-
-def variable_of(item: Basic) -> Basic:
-    return item.lhs if isinstance(item, Eq) else item
-
-
-def value_of(item: Basic) -> Basic:
-    return item.rhs if isinstance(item, Eq) else item
 
 
 def _summary(t: Translator, node: Node, kind: str) -> Expr:

@@ -8,10 +8,20 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Basic, Eq, Expr, Mul, Symbol
 
-from bayes_sym.check.meaning import draws, factors, forms, names, queries, summaries
+from bayes_sym.check.meaning import draws, factors, forms, summaries
 from bayes_sym.check.meaning.models import FUTURE, ancestors, is_parameter
 from bayes_sym.check.meaning.reading import Source
 from bayes_sym.check.meaning.usage import trees_of
+from bayes_sym.check.meaning.variables import (
+    DATA,
+    REST,
+    is_variable,
+    meaning,
+    unknown,
+    variable_of,
+    variables_of,
+    with_given,
+)
 from bayes_sym.check.notation.tree import Node
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.facts import Facts
@@ -33,41 +43,10 @@ def resolve(t: Translator, asked: Query, node: Node) -> Expr:
     last_resort = factors.by_bayes_rule if isinstance(asked, Density) else summaries.from_density
     for route in (*routes, last_resort):
         # Earlier lines know "data" by that word.
-        for query in (asked, written) if queries.DATA in written.given else (asked,):
+        for query in (asked, written) if DATA in written.given else (asked,):
             if (value := route(t, query)) is not None:
                 return value
     return unknown(t, asked)
-
-
-def unknown(t: Translator, asked: Query) -> Expr:
-    items = [
-        item
-        for item in (*(asked.subject if isinstance(asked, Density) else ()), *asked.given)
-        if queries.is_variable(item)
-    ]
-    plain = asked.xreplace({item: item.lhs for item in items if isinstance(item, Eq)})
-    values = [meaning(t, item) for item in items] + list(asked.args[:-2])
-    indices = {entry: Element(entry.array, Symbol("i")) for entry in plain.atoms(Element)}
-    return t.unknown(text(plain.xreplace(indices)), *values or [sp.S.One])
-
-
-def meaning(t: Translator, item: Basic) -> Expr:
-    """The value at which a variable is read."""
-    if not isinstance(item, Symbol) or item == queries.DATA:
-        return queries.value_of(item)
-    root = next(
-        (label for label in (*t.context.usage.values, *t.context.model) if forms.squared(label) == item.name), None
-    )
-    return names.variable(t, root) ** 2 if root else names.variable(t, item.name)
-
-
-def with_given(asked: Query, given: Iterable[Basic]) -> Query:
-    return asked.func(*asked.args[:-1], tuple(given))
-
-
-def variables_of(asked: Query) -> set[Symbol]:
-    parts = map(queries.variable_of, asked.subject) if isinstance(asked, Density) else [asked.subject]
-    return {symbol for part in parts for symbol in part.free_symbols}
 
 
 def _data_on(t: Translator, variables: set[Symbol]) -> list[Symbol]:
@@ -90,12 +69,10 @@ def _others(t: Translator, variables: set[Symbol]) -> list[Symbol]:
 def _with_implied_conditions(t: Translator, asked: Query, node: Node) -> Query:
     """Writers leave out the condition: E[y] may be given θ, and E[θ] given the data."""
     context = t.context
-    if queries.DATA in asked.given and (data := _data_on(t, variables_of(asked))):
-        asked = with_given(asked, [*(item for item in asked.given if item != queries.DATA), *data])
-    if queries.REST in asked.given and (others := _others(t, variables_of(asked))):
-        asked = with_given(
-            asked, [*(item for item in asked.given if item != queries.REST and item not in others), *others]
-        )
+    if DATA in asked.given and (data := _data_on(t, variables_of(asked))):
+        asked = with_given(asked, [*(item for item in asked.given if item != DATA), *data])
+    if REST in asked.given and (others := _others(t, variables_of(asked))):
+        asked = with_given(asked, [*(item for item in asked.given if item != REST and item not in others), *others])
     trees = trees_of(context.line.chain)
     if implied := context.document.models.implied_data.get(context.line):
         return with_given(asked, map(Symbol, implied)) if node == trees[0] and not asked.given else asked
@@ -129,7 +106,7 @@ def _from_model(t: Translator, asked: Query) -> Expr | None:
             if (found := _in_model(t, item)) is None:
                 return None
             subjects.append(found)
-            if queries.variable_of(found) != queries.variable_of(item):
+            if variable_of(found) != variable_of(item):
                 if len(asked.subject) > 1 and found in asked.subject:
                     return None
                 jacobian /= sp.Abs(meaning(t, item).diff(found))
@@ -141,7 +118,7 @@ def _from_model(t: Translator, asked: Query) -> Expr | None:
     given = _conditions(t, asked, random)
     if given is None:
         return None
-    fixed = {queries.variable_of(item) for item in (*asked.given, *given)}
+    fixed = {variable_of(item) for item in (*asked.given, *given)}
     if any(_is_random_elsewhere(t, s) for s in draws.lineage(t, random) - fixed if not draws.draw_of(t, s)):
         return None
     asked = with_given(asked, given)
@@ -160,7 +137,7 @@ def _is_random_elsewhere(t: Translator, symbol: Symbol) -> bool:
 
 def _in_model(t: Translator, item: Basic) -> Basic | None:
     """The item itself if its variable has a law, or the one variable that it is a function of."""
-    if draws.draw_of(t, queries.variable_of(item)):
+    if draws.draw_of(t, variable_of(item)):
         value = meaning(t, item)
         return item if not isinstance(item, Symbol) or value == item else Eq(item, value, evaluate=False)
     if not isinstance(item, Symbol):
@@ -184,10 +161,10 @@ def _conditions(t: Translator, asked: Query, random: set[Symbol]) -> list[Basic]
     kept: list[Basic] = []
     constants = []
     for item in asked.given:
-        variable = queries.variable_of(item)
-        if queries.is_variable(item) and (found := _in_model(t, item)) is not None:
+        variable = variable_of(item)
+        if is_variable(item) and (found := _in_model(t, item)) is not None:
             kept.append(found)
-        elif not queries.is_variable(item):
+        elif not is_variable(item):
             if isinstance(item, Expr) or not any(draws.draw_of(t, symbol) for symbol in item.free_symbols):
                 return None
             kept.append(item)
@@ -212,16 +189,16 @@ def _conditions(t: Translator, asked: Query, random: set[Symbol]) -> list[Basic]
 def _stated_outright(t: Translator, asked: Density) -> Expr | None:
     """A density that is a product of the model's own factors needs no integral."""
     items = (*asked.subject, *asked.given)
-    if not all(map(queries.is_variable, items)):
+    if not all(map(is_variable, items)):
         return None
-    own = {_whole(item): draws.draw_of(t, queries.variable_of(item)) for item in asked.subject}
+    own = {_whole(item): draws.draw_of(t, variable_of(item)) for item in asked.subject}
     fixed = {_whole(item) for item in asked.given}
     if len(own) < len(asked.subject) or own.keys() & (draws.lineage(t, fixed) | fixed):
         return None
     values = {item.lhs: item.rhs for item in items if isinstance(item, Eq)}
     parts = []
     for item in asked.subject:
-        draw, variable = own[_whole(item)], queries.variable_of(item)
+        draw, variable = own[_whole(item)], variable_of(item)
         assert draw is not None
         needed = {symbol for symbol in (*draw.inputs, *draw.symbols) if draws.draw_of(t, symbol)}
         if not needed <= own.keys() | fixed or isinstance(draw.law, Kernel):
@@ -239,5 +216,5 @@ def _stated_outright(t: Translator, asked: Density) -> Expr | None:
 
 
 def _whole(item: Basic) -> Symbol:
-    variable = queries.variable_of(item)
+    variable = variable_of(item)
     return variable.array if isinstance(variable, Element) else variable

@@ -8,7 +8,8 @@ import sympy as sp
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.meaning import calculus, draws, factors, forms, laws, queries, resolution
+from bayes_sym.check.meaning import calculus, draws, factors, forms, laws
+from bayes_sym.check.meaning.variables import variable_of, variables_of, with_given
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.queries import MGF, Density, Expectation, Probability, Query, Under, Variance
 from bayes_sym.families.law import Pdf
@@ -20,16 +21,16 @@ if TYPE_CHECKING:
 def from_lines(t: Translator, asked: Query) -> Expr | None:
     for fact in factors.facts_about(t, asked):
         return factors.value_of_fact(t, fact, {})
-    for symbol in sorted(resolution.variables_of(asked), key=str):
+    for symbol in sorted(variables_of(asked), key=str):
         for fact in t.context.facts(Density([symbol], asked.given))[:1]:
             if fact not in t.open and (forms.family_of(fact.value, True) or "~" in fact.line.chain.relations):
-                if any(draws.draw_of(t, other) for other in resolution.variables_of(asked) - {symbol, *asked.given}):
+                if any(draws.draw_of(t, other) for other in variables_of(asked) - {symbol, *asked.given}):
                     return None
                 t.trace.facts[fact] = None
                 with t.scope(open=[*t.open, fact], subject=(symbol,)):
                     density = t(fact.value) if forms.family_of(fact.value, True) else None
                     law = density.law if isinstance(density, Pdf) else laws.law(t, fact.value)
-                return Under(resolution.with_given(asked, ()), symbol, law)
+                return Under(with_given(asked, ()), symbol, law)
     return _from_moments(t, asked)
 
 
@@ -60,8 +61,8 @@ def _from_moments(t: Translator, asked: Query) -> Expr | None:
 
 def from_density(t: Translator, asked: Query) -> Expr | None:
     """An expectation by its definition, where the density is known only as a formula."""
-    given = {queries.variable_of(item) for item in asked.given}
-    variables = [s for s in resolution.variables_of(asked) - given if s.name in t.context.usage.subjects]
+    given = {variable_of(item) for item in asked.given}
+    variables = [s for s in variables_of(asked) - given if s.name in t.context.usage.subjects]
     if (
         len(variables) != 1
         or asked.subject.has(Query)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -98,6 +98,9 @@ class Translator:
         """A part of a formula in which Beta(a, b) is no law."""
         with self.scope(subject=()):
             return self(node)
+
+    def product(self, factors: Sequence[Node]) -> Expr:
+        return products.product(self, factors)
 
     def _value(self, node: Node) -> Basic:
         match node.kind:
