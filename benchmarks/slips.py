@@ -1,7 +1,7 @@
 """Put one slip at random into steps that were verified, and see whether it is refuted on its line.
 
-``python -m benchmarks.slips FOLDER [COUNT]`` takes any folder of documents. The slips are edits of the source text,
-made without the checker's own grammar.
+``python -m benchmarks.slips FOLDER [COUNT [SEED]]`` takes any folder of documents. The slips are edits of the source
+text, made without the checker's own grammar.
 """
 
 import random
@@ -76,18 +76,24 @@ def _right_side(text: str, judged: Judged) -> tuple[int, str]:
 
 
 def _is_unchanged(before: Judged, after: Judged) -> bool:
-    """Whether the edited side still has its value, under the very reading that verified the step."""
+    """Whether the edited side still has its value, under the very reading that verified the step.
+
+    The definitions are put in if need be: a factor beside a sum of residuals, which is zero, can be anything.
+    """
     attempt = before.finding.attempt
     if attempt is None or after.side.tree is None:
         return False
     try:
-        problem = attempt.posed(replace(attempt.question, right=after.side.tree))
-        return problem.right == attempt.problem.right or attempts.verdict_on(problem).status is Status.VERIFIED
+        edited = replace(attempt.question, right=after.side.tree)
+        whole = replace(attempt, approach=replace(attempt.approach, kept=frozenset()))
+        return attempt.posed(edited).right == attempt.problem.right or any(
+            attempts.verdict_on(way.posed(edited)).status is Status.VERIFIED for way in (attempt, whole)
+        )
     except (BayesSymError, LookupError):
         return False
 
 
-def trials(folder: Path, count: int) -> Iterator[tuple[str, str]]:
+def trials(folder: Path, count: int, seed: int) -> Iterator[tuple[str, str]]:
     """The outcome of each slip, with where and what it was."""
     texts = {path: read_text(path) for path, _ in documents_in([folder]) if path.suffix != ".ipynb"}
     pool = [
@@ -96,7 +102,7 @@ def trials(folder: Path, count: int) -> Iterator[tuple[str, str]]:
         for judged in _judged(text, path)
         if judged.finding.status is Status.VERIFIED and slips(_right_side(text, judged)[1])
     ]
-    chance = random.Random(0)
+    chance = random.Random(seed)
     for path, judged in chance.choices(pool, k=count):
         start, side = _right_side(texts[path], judged)
         slip = chance.choice(chance.choice(list(slips(side).values())))
@@ -125,10 +131,10 @@ def _remembering(function: Callable, key: Callable) -> Callable:
     return remembered
 
 
-def measure(folder: Path, count: int, show: Callable[[str], object] = lambda _: None) -> Counter:
+def measure(folder: Path, count: int, seed: int = 0, show: Callable[[str], object] = lambda _: None) -> Counter:
     """No time is measured, so what is found for the lines before a slip is kept from one trial to the next."""
     judge = _remembering(attempts.judge_step, lambda network, *rest, **more: (network.draws, *rest, repr(more)))
-    repair = _remembering(steps.repair, lambda attempt: (attempt.question, attempt.problem.step, attempt.approach))
+    repair = _remembering(steps.repair, lambda made, *rest: (made.question, made.problem.step, made.approach, *rest))
     outcomes = Counter()
     value = _remembering(numbers.value_of, lambda network, *rest: (network.draws, rest[0], repr(rest[1:])))
     with (
@@ -136,7 +142,7 @@ def measure(folder: Path, count: int, show: Callable[[str], object] = lambda _: 
         patch.object(steps, "repair", repair),
         patch.object(numbers, "value_of", value),
     ):
-        for outcome, slip in trials(folder, count):
+        for outcome, slip in trials(folder, count, seed):
             outcomes[outcome] += 1
             if outcome not in ("refuted", "unchanged"):
                 show(f"{outcome}: {slip}")
@@ -158,5 +164,6 @@ def run() -> list[Row]:
 
 
 if __name__ == "__main__":
-    found = measure(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 300, lambda line: print(line, flush=True))
+    count, seed = [*map(int, sys.argv[2:4]), *(300, 0)[len(sys.argv[2:4]) :]]
+    found = measure(Path(sys.argv[1]), count, seed, lambda line: print(line, flush=True))
     print(*_row(found), sep="  ")

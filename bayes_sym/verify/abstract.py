@@ -23,6 +23,7 @@ from bayes_sym.results import Comparison, Relation, Status, Step, Verdict
 METHOD = "random discrete joint laws"
 DIGITS = 9
 LAWS = 3
+LAWS_WITH_THRESHOLDS = 24
 MOST_VARIABLES = 7
 SAMPLE_SIZE = 2
 
@@ -52,6 +53,7 @@ class Structure(Enum):
     HIERARCHY = "if the observations depend on only some of the parameters"
     PRIORS = "if the parameters are independent in the prior"
     FLAT = "if the prior is flat"
+    FACTORS = "if each variable depends on no more than its factor shows"
     INDEPENDENT = "if the variables are independent"
 
 
@@ -138,6 +140,26 @@ def _structures(data: list[Basic], parameters: list[Basic]) -> Iterator[tuple[St
         yield Structure.INDEPENDENT, dict.fromkeys([*parameters, *data], ())
 
 
+def _factorised(side: Basic, variables: list[Basic]) -> Iterator[tuple[Structure, Parents]]:
+    """The graph that a product of densities describes, such as θ → z → x for p(x | z) p(z | θ)."""
+    divisors = {density for power in side.atoms(sp.Pow) if power.exp.is_negative for density in power.atoms(Density)}
+    factors = sorted(side.atoms(Density) - divisors, key=str)
+    waiting: Parents = {}
+    for density in factors:
+        given = [item.lhs if isinstance(item, Eq) else item for item in density.given]
+        for k, target in enumerate(density.targets):
+            waiting.setdefault(target, [*given, *density.targets[:k]])
+    shown = {*waiting, *(parent for own in waiting.values() for parent in own)}
+    if len(factors) < 2 or len(variables) < 3 or shown != set(variables):
+        return
+    roots = [variable for variable in variables if variable not in waiting]
+    parents: Parents = {root: roots[:k] for k, root in enumerate(roots)}
+    while ready := [v for v, own in waiting.items() if v not in parents and set(own) <= parents.keys()]:
+        parents |= {variable: waiting[variable] for variable in ready}
+    if len(parents) == len(variables):
+        yield Structure.FACTORS, parents
+
+
 def _over_entries(sides: sp.Tuple) -> sp.Tuple:
     """Write out the sums and products over a sample, at a small size. A whole sample is then its entries."""
     runs = [node for node in sides.atoms(sp.Sum, sp.Product) if node.function.has(Element) and node.limits[0][1] == 1]
@@ -176,7 +198,11 @@ def judge_rule(step: Step, random: Collection[Symbol], parameters: Collection[Sy
             raise Undecided("it has too many variables to try as a rule of probability")
         own = [variable for variable in variables if _stem(variable) in parameters]
         refutation = None
-        for structure, parents in _structures([v for v in variables if v not in own], own):
+        usual = list(_structures([v for v in variables if v not in own], own))
+        structures = sorted(
+            [*usual, *_factorised(sides[1], variables)], key=lambda pair: pair[0] is Structure.INDEPENDENT
+        )
+        for structure, parents in structures:
             failure = _failure(step, sides, leaves, parents, own if structure is Structure.FLAT else ())
             if failure is None:
                 return Verdict(Status.VERIFIED, "", DIGITS, METHOD), structure
@@ -194,18 +220,32 @@ def _failure(
     values = sorted(named | {0.25, 0.75} | ({0.5} if len(parents) < 5 and not named else set()))
     read = {item.rhs for item in sides.atoms(Eq)}
     moving = [leaf for leaf in leaves if _stem(leaf) in step.variables]
-    for _ in range(LAWS):
+    ranges = {event for event in sides.atoms(Probability) if event.subject.has(sp.Lt, sp.Le)}
+    thresholds = {symbol for event in ranges for symbol in event.subject.free_symbols}
+    uncertain: set[Basic] = set()
+    has_shown = 0 in sides
+    for _ in range(LAWS_WITH_THRESHOLDS if ranges else LAWS):
         law = _Law(parents, values, flat, random)
         at = {
             leaf: random.choice(values) if leaf in parents or leaf in read else random.randint(11, 39) / 20
             for leaf in leaves
         }
-        left, right = (law.evaluate(side, at) for side in sides)
+        at |= {leaf: random.randint(1, 49) / 50 + 0.003 for leaf in leaves if leaf in thresholds - {*parents, *read}}
+        try:
+            left, right = (law.evaluate(side, at) for side in sides)
+            uncertain |= {e for e in ranges if e.free_symbols <= at.keys() and 0 < law.evaluate(e, at) < 0.999}
+        except ZeroDivisionError:
+            if not ranges:
+                raise
+            continue
         other = None
         if step.relation is Relation.PROPORTIONAL:
             other = at | {leaf: random.choice([value for value in values if value != at[leaf]]) for leaf in moving}
             left, right = left / right, law.evaluate(sides[0], other) / law.evaluate(sides[1], other)
+        has_shown |= abs(left) > 10**-DIGITS
         if not math.isclose(left, right, rel_tol=10**-DIGITS, abs_tol=10**-DIGITS / 1000):
             point, moved = ({leaf: Rational(str(v)) for leaf, v in p.items()} if p else None for p in (at, other))
             return Comparison(point or {}, f"{left:.6g}", f"{right:.6g}", 0, moved)
+    if ranges - uncertain or not has_shown:
+        raise Undecided("the sides are too small to compare, or an event was sure or impossible on every law")
     return None

@@ -72,6 +72,9 @@ class _Scanner:
         self.prose: list[str] = []
         self.last: Formula | None = None
         self.lists = 0
+        self.has_setting = False
+        """Whether a list would be the parts of something: an exercise, or a formula since the last heading."""
+        self.is_list_of_tasks = False
         self.unclosed: set[str] = set()
 
     def scan(self) -> Iterator[Passage]:
@@ -90,9 +93,11 @@ class _Scanner:
             elif opening in _CLOSING:
                 formula, position = self._formula(opening, position)
                 if formula:
+                    self.has_setting = True
                     yield formula
             else:
                 if heading := self._heading(position - 1):
+                    self.has_setting = heading.task
                     yield heading
                 self.prose.append(token.text)
         self._take_prose()
@@ -115,9 +120,11 @@ class _Scanner:
             title = line.removeprefix(token.text).strip("#*{} ")
             return Heading(level, bool(_TASK.search(title) or re.fullmatch(r"[\d.]+", title)))
         if token.text in (r"\begin{enumerate}", r"\end{enumerate}", r"\begin{itemize}", r"\end{itemize}"):
+            if not self.lists:
+                self.is_list_of_tasks = "enumerate" in token.text and not self.has_setting
             self.lists += 1 if "begin" in token.text else -1
         elif token.text == r"\item" and self.lists == 1:
-            return Heading(_TASK_LEVEL + 1, False)
+            return Heading(_TASK_LEVEL + 1, self.is_list_of_tasks)
         elif (token.text.startswith("\\") and not token.text.startswith(r"\end") and _TASK.search(token.text)) or (
             token.text[0] == "\n" and _TASK_LINE.match(joined(self.tokens[position + 1 : position + 12]))
         ):

@@ -109,7 +109,7 @@ def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
 
     verdict = under(problem.conditions)
     if verdict.status is Status.VERIFIED and _is_vacuous(problem, verdict):
-        return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried")
+        return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried", obstacle=Obstacle.NO_VALUE)
     if verdict.status is not Status.INCONCLUSIVE or verdict.comparisons:
         return verdict
     fewer = replace(problem, in_passage=True).conditions

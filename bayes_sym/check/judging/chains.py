@@ -38,7 +38,7 @@ from bayes_sym.results import Status
 
 _WEAKEST_FIRST = ("∝", "≈", "=")
 _ZERO = number(0)
-LONG_FORMULA = 10
+LONG_FORMULA = 7
 """Nodes."""
 
 

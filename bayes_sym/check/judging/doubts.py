@@ -46,6 +46,8 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
         yield Doubt("the sides are not equal, and the approximation states no error", False)
     if prose.DISOWNED.search(attempt.context.line.sentence) and len(attempt.context.line.chain.sides) == 2:
         yield Doubt("the sides differ, but the words before it may say that they do", False)
+    if qualifications.names_a_law(question):
+        yield Doubt("the sides differ, but the subscript of an expectation was passed over", False)
     if attempt.approach.source is Source.ANY_LAW:
         yield from _of_rule(problem)
         yield from qualifications.of_rule(attempt, problem)

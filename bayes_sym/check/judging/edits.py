@@ -91,7 +91,7 @@ def _may_be_factor(call: Node) -> bool:
 
 def _of_whole(node: Node, symbols: Sequence[Node], delay: int) -> Iterator[Edit]:
     """Edits of a side, an exponent, a numerator or an argument as a whole."""
-    if node.kind in (Kind.RELATION, Kind.SIGN, Kind.GIVEN, Kind.LIST):
+    if node.kind in (Kind.RELATION, Kind.SIGN, Kind.GIVEN, Kind.LIST, Kind.EVENT):
         return
     if node.kind is not Kind.NEGATIVE:
         yield Edit(1 + delay, _negated(bracketed(node)), "change the sign of {}", (node,))
@@ -99,6 +99,9 @@ def _of_whole(node: Node, symbols: Sequence[Node], delay: int) -> Iterator[Edit]
         yield Edit(3, _plus(node, term), "write {} for {}", (_plus(node, term), node))
     if node.kind in (Kind.SUM, Kind.PRODUCT):
         yield Edit(4, Node(Kind.POWER, "", (bracketed(node), number(2))), "square {}", (node,))
+    if node.kind is not Kind.FRACTION and not forms.is_numeric(node):
+        inverse = Node(Kind.POWER, "", (node if node.kind is Kind.BRACKET else bracketed(node), _negated(number(1))))
+        yield Edit(4, inverse, "take the reciprocal of {}", (node,))
     yield from _scaled(node, symbols)
     for symbol in symbols:
         for term in (symbol, _negated(symbol)):

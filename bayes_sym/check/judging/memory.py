@@ -39,6 +39,9 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
         return
     if context.line in context.document.models.declaring:
         return
+    side, finding = steps[0]
+    if finding.status is not Status.REFUTED and side.tree and forms.numerals(side.tree):
+        context.document.computed[forms.asked_by(head)] = context.line
     query = Translator(context, Reading(), Source.ANY_LAW)(head)
     if not isinstance(query, Query):
         return

@@ -11,11 +11,21 @@ from bayes_sym.check.judging.attempts import Attempt
 from bayes_sym.check.judging.findings import Doubt
 from bayes_sym.check.meaning import forms, prose
 from bayes_sym.check.meaning.models import is_factor, is_parameter
+from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem
+from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind
-from bayes_sym.expressions.queries import Density, Query
+from bayes_sym.expressions.queries import Density, Probability, Query
+from bayes_sym.expressions.special import NormalCdf
 
 _SOMETHING_ELSE = "it is no general rule, and may rest on something else that is said"
+
+
+def names_a_law(question: Question) -> bool:
+    """Whether an expectation is taken under a density of its own, as that under q is in importance sampling."""
+    calls = filter(forms.query_named, (*question.left.walk(), *question.right.walk()))
+    lowered = (name for call in calls for part in call.parts[0].parts for name in part.walk())
+    return any(name.text in ("q", "g", "Q") for name in lowered)
 
 
 def of_rule(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
@@ -23,7 +33,13 @@ def of_rule(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     stated = (fact for fact in attempt.context.all_facts() if fact.premise and not isinstance(fact.query, Density))
     left, right = problem.left.free_symbols, problem.right.free_symbols
     is_renamed = bool(right - left and left - right) and not problem.right.has(sp.Integral, sp.Sum)
-    if attempt.context.line.is_conditional or is_renamed or any(f.query.free_symbols & (left | right) for f in stated):
+    has_ranges = any(event.subject.has(sp.Lt, sp.Le) for event in problem.left.atoms(Probability))
+    if (
+        attempt.context.line.is_conditional
+        or is_renamed
+        or has_ranges
+        or any(f.query.free_symbols & (left | right) for f in stated)
+    ):
         yield Doubt(_SOMETHING_ELSE)
 
 
@@ -58,6 +74,10 @@ def _of_model(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     is_of_data = not any(node.kind is Kind.GIVEN for node in left.walk()) and problem.left.has(Query)
     if are_several and is_of_data and (are_linked or prose.DEPENDENT.search(words)):
         yield Doubt("it fails if the variables are independent, which they may not be", False)
+    if prose.HYPOTHESIS.search(own) and r"\sim" not in own:
+        yield Doubt("it fails under the model, but the words before it may fix a parameter", False)
+    if problem.right.has(NormalCdf) and not any(draw.law.name == "Normal" for draw in problem.network.draws):
+        yield Doubt("the sides are not equal, but it may be meant as a normal approximation", False)
     if prose.CUT_SHORT.search(words):
         yield Doubt("it fails under the laws as they are named, but the words beside them may restrict them", False)
     if prose.OTHER_PRIOR.search(own) and r"\sim" not in own:
@@ -68,8 +88,8 @@ def _of_data(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     context, question, line = attempt.context, attempt.question, attempt.context.line
     if not (forms.numerals(question.right) and any(node.kind is Kind.GIVEN for node in question.left.walk())):
         return
-    earlier = (fact for fact in context.all_facts() if fact.head == question.head and not fact.refuted)
-    is_again = any(forms.numerals(fact.value) and fact.line.passage != line.passage for fact in earlier)
+    earlier = context.document.computed.get(forms.asked_by(question.head))
+    is_again = earlier is not None and earlier.passage != line.passage and line.distance(earlier) is Distance.NEAR
     values = (context.number(symbol.name) for symbol in problem.at)
     is_at_hand = any(value and value.line.passage == line.passage for value in values)
     if not is_at_hand and (is_again or prose.OTHER_DATA.search(line.chain.formula.before[-300:])):

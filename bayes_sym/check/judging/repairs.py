@@ -18,7 +18,7 @@ from bayes_sym.check.judging.numbers import Gauge
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
-from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Kind, Node, number
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Query
@@ -31,7 +31,11 @@ BUDGET_IN_DOUBT = 1500
 """Where the verdict hangs on finding one."""
 BUDGET_WITHOUT_POINT = 400
 BUDGET_AS_RULE = 120
+MOST_UNSCREENED = 4
+"""Edits that go to the verifier although the counterexample cannot tell whether they might hold."""
 COST_OF_INTEGRAL = 3
+SHORT = 10
+"""Nodes, in a side that is one density or expectation."""
 NODES_PER_EDIT = 100
 REFUND = 0.6
 """An edit that leaves no meaning is quickly seen to."""
@@ -121,11 +125,15 @@ def _cost(problem: Problem) -> int:
     return sum(COST_OF_INTEGRAL ** (2 * count - 1) for count in dimensions if count > 0)
 
 
-def _shows_rule_was_meant(question: Question, edit: Edit) -> bool:
+def _shows_rule_was_meant(attempt: Attempt, edit: Edit) -> bool:
     """A copy of the left side shows nothing. Nor does x for T in p(θ | x) = p(θ | T), which says that T suffices."""
+    question = attempt.question
     on_left, on_right = (set(forms.names_in(side)) for side in (question.left, question.right))
-    is_translation = edit.is_swap and edit.nodes[0] not in on_right and edit.nodes[1] not in on_left
-    return edit.side != question.left and not is_translation
+    if edit.is_swap and edit.nodes[0] not in on_right and edit.nodes[1] not in {*on_left, *forms.names_in(edit.side)}:
+        trees = (tree for line in attempt.context.line.stretch.lines for tree in trees_of(line.chain))
+        if sum(edit.nodes[1] == node for tree in trees for node in forms.names_in(tree)) > 1 or edit.side.size < SHORT:
+            return False
+    return edit.side != question.left
 
 
 def as_rule(attempt: Attempt) -> Mend | None:
@@ -139,7 +147,7 @@ def as_rule(attempt: Attempt) -> Mend | None:
             search.budget -= COST_OF_INTEGRAL
             with suppress(*REFUSALS):
                 edited = Attempt(attempt.context, mend.question, Approach(Source.ANY_LAW), Reading())
-                if _shows_rule_was_meant(question, mend.edit) and rules.holds_plainly(edited):
+                if _shows_rule_was_meant(attempt, mend.edit) and rules.holds_plainly(edited):
                     return mend._replace(is_rule=True)
     return None
 
@@ -147,7 +155,13 @@ def as_rule(attempt: Attempt) -> Mend | None:
 def revival(attempt: Attempt) -> Mend | None:
     """For a right side that has no value at all: the edit after which it has the value of the left."""
     search = _Search(attempt, BUDGET_WITHOUT_POINT)
-    is_number = forms.is_numeric(attempt.question.right)
+    question = attempt.question
+    if (
+        not question.of_laws
+        and search.posed(Mend(Edit(0, question.left, ""), replace(question, right=question.left))) is None
+    ):
+        return None
+    is_number = forms.is_numeric(question.right)
     for mend in search:
         if mend.edit.is_omission or (problem := search.posed(mend)) is None:
             continue
@@ -168,14 +182,20 @@ def repair(attempt: Attempt, in_doubt: bool = False) -> Mend | None:
     search = _Search(attempt, BUDGET // 3 if weaker else BUDGET_IN_DOUBT if in_doubt else BUDGET)
     gauge, seen = Gauge(counterexample), {attempt.problem.right, sp.S.Zero}
     seen -= {sp.S.Zero} if forms.is_numeric(attempt.question.right) else set()
-    is_rule = attempt.approach.source is Source.ANY_LAW
+    is_rule, unscreened = attempt.approach.source is Source.ANY_LAW, MOST_UNSCREENED
     for mend in search:
         if (problem := search.posed(mend)) is None or problem.right in seen:
             continue
         seen.add(problem.right)
         with suppress(*REFUSALS):
             search.budget -= _cost(problem)
-            may_hold = _shows_rule_was_meant(attempt.question, mend.edit) if is_rule else gauge.agrees(problem)
+            if is_rule:
+                may_hold = _shows_rule_was_meant(attempt, mend.edit)
+            elif gauge.sides(problem) is None:
+                # The edit has brought in a symbol, or a condition, that the counterexample knows nothing of.
+                may_hold, unscreened = unscreened > 0, unscreened - 1
+            else:
+                may_hold = gauge.agrees(problem)
             if may_hold and _holds(attempt, problem):
                 return mend
     return weaker

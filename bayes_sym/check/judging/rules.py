@@ -58,8 +58,9 @@ def _has_queries(side: Node) -> bool:
 def may_be_meant(question: Question) -> bool:
     """Whether the step has the look of a rule, whatever its symbols and digits are."""
     left, right = question.left, question.right
-    is_constant = right.kind is Kind.NUMBER and right.text.isdigit() and not forms.is_density(left)
-    return _has_queries(left) and (_has_queries(right) or is_constant)
+    if _has_queries(right):
+        return _has_queries(left) or left.text in ("0", "1")
+    return _has_queries(left) and right.kind is Kind.NUMBER and right.text.isdigit() and not forms.is_density(left)
 
 
 def holds_plainly(candidate: Attempt) -> bool:
@@ -96,7 +97,9 @@ def attempt(attempt: Attempt) -> Attempt | None:
     if any(ends not in _WHOLE_RANGES for ends in ranges):
         return None
     attempt.verdict, structure = verdict_on(problem)
-    if structure is Structure.FLAT or (structure is Structure.INDEPENDENT and not attempt.context.line.is_independent):
+    if structure in (Structure.FLAT, Structure.FACTORS) or (
+        structure is Structure.INDEPENDENT and not attempt.context.line.is_independent
+    ):
         attempt.verdict = Verdict(Status.INCONCLUSIVE, f"it holds only {structure.value}, and no model says so")
     elif attempt.status is Status.INCONCLUSIVE:
         return None

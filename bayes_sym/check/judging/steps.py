@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from bayes_sym.check.judging.attempts import Attempt, Comparer
 from bayes_sym.check.judging.doubts import doubts
 from bayes_sym.check.judging.findings import Doubt, Finding, given, inconclusive
+from bayes_sym.check.judging.qualifications import names_a_law
 from bayes_sym.check.judging.repairs import as_rule, repair, revival
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
@@ -43,7 +44,8 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
     finding = _failed(attempts, around)
     is_open = finding.status is Status.INCONCLUSIVE and not (around.patched or first.question.relation == "≈")
     is_faulty = any(a.status is Status.REFUTED or a.has_no_value for a in attempts) or _has_odd_density(first.question)
-    if is_open and is_faulty and not first.context.line.is_conditional and (mend := as_rule(first)):
+    may_be_special = first.context.line.is_conditional and not forms.is_numeric(first.question.right)
+    if is_open and is_faulty and not (may_be_special or names_a_law(first.question)) and (mend := as_rule(first)):
         return Finding(Status.REFUTED, "it is no rule of probability", finding.attempt or first, mend)
     return finding
 
@@ -59,19 +61,22 @@ def _failed(attempts: list[Attempt], around: Surroundings) -> Finding:
     first = attempts[0]
     if all(_names_something(attempt) for attempt in attempts if attempt.problem) and first.problem:
         return _naming(first)
-    refuted = [(attempt, _doubts(attempt, around)) for attempt in attempts if attempt.status is Status.REFUTED]
+    refuted = [attempt for attempt in attempts if attempt.status is Status.REFUTED]
     if not refuted:
         if any(_is_new_factor(attempt) for attempt in attempts):
             return Finding(Status.GIVEN, "it states the model", first)
         if first.has_no_value and (mend := as_rule(first) or revival(first)):
             return Finding(Status.REFUTED, f"the right side has no value: {first.verdict.reason}", first, mend)
         return inconclusive(first.verdict.reason, first)
-    attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
-    # The counterexample and the repair must respect every definition, whichever attempt raised the fewest doubts.
-    whole = replace(attempt.approach, kept=frozenset())
-    attempt = next((other for other, _ in refuted if other.approach == whole), attempt)
-    may_yield = all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts)
-    mend = repair(attempt, bool(its_doubts)) if may_yield else None
+    surest, its_doubts = _surest(refuted, around)
+    # The counterexample must respect every definition, whichever attempt raised the fewest doubts.
+    whole = replace(surest.approach, kept=frozenset())
+    attempt = next((other for other in refuted if other.approach == whole), surest)
+    mend = None
+    if all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts):
+        # An edit that holds whatever the defined names stand for is the quicker to find.
+        mend = repair(surest) if its_doubts and surest is not attempt else None
+        mend = mend or repair(attempt, bool(its_doubts))
     if its_doubts and not (
         mend and all(doubt.is_dispelled_by(mend.edit, attempt.question.left) for doubt in its_doubts)
     ):
@@ -81,6 +86,18 @@ def _failed(attempts: list[Attempt], around: Surroundings) -> Finding:
         waits = all(doubt.yields_to_next for doubt in its_doubts)
         return Finding(Status.INCONCLUSIVE, firmest.reason, attempt, awaits_next=waits)
     return Finding(Status.REFUTED, attempt.verdict.reason, attempt, mend)
+
+
+def _surest(refuted: list[Attempt], around: Surroundings) -> tuple[Attempt, list[Doubt]]:
+    """The attempt with the fewest and the lightest doubts. One that was hard to decide is only a last resort."""
+    found: list[tuple[Attempt, list[Doubt]]] = []
+    for attempt in sorted(refuted, key=lambda attempt: attempt.undecided):
+        if attempt.undecided and any(all(doubt.yields_to_repair for doubt in its) for _, its in found):
+            break
+        found.append((attempt, _doubts(attempt, around)))
+        if not found[-1][1]:
+            break
+    return min(found, key=lambda pair: (not all(doubt.yields_to_repair for doubt in pair[1]), len(pair[1])))
 
 
 def _is_new_factor(attempt: Attempt) -> bool:

@@ -51,6 +51,8 @@ class Document:
         self.models = Models(self.lines, self.definitions)
         self.facts: dict[Basic, list[Fact]] = {}
         """By query, the latest last. It grows as the lines are judged."""
+        self.computed: dict[tuple[str | None, Node], Line] = {}
+        """The last line that has rightly worked out each density or expectation from data."""
         self.retired: set[Drawn] = set()
         """Laws that a later formula has replaced."""
         self.assumptions: dict[str, list[Line]] = defaultdict(list)

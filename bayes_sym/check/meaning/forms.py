@@ -138,7 +138,9 @@ def family_of(node: Node, after_tilde: bool = False) -> str | None:
         return "StudentT" if after_tilde and head.text == "t" and head.parts else None
     before, after = arguments(node)
     if head.text in ("B", "ℬ", "beta") and (after_tilde or (len(before), len(after)) == (1, 2)):
-        counts = head.text != "beta" and (after or before)[0].is_name("n", "m", "N")
+        size, chance = (after or before)[0], (after or before)[-1]
+        is_chance = chance.text[:2] in ("0.", "0,") or chance.is_name("p")
+        counts = head.text != "beta" and (size.is_name("n", "m", "N") or (size.text.isdigit() and is_chance))
         return "Binomial" if counts else "Beta"
     if head.text in ("Gamma", "gamma", "beta") and not (after or (after_tilde and len(before) > 1)):
         return None
@@ -188,3 +190,8 @@ def numerals(side: Node) -> set[str]:
     """Those that come from data, and not from algebra."""
     found = (node for node in side.walk() if node.kind is Kind.NUMBER)
     return {node.text for node in found if node.text not in ("0", "1", "2", "0.5")}
+
+
+def asked_by(head: Node) -> tuple[str | None, Node]:
+    """What tells one density or expectation from another, however its letter and its brackets are written."""
+    return query_named(head), head.parts[1].bare if head.kind is Kind.CALL else head

@@ -12,7 +12,7 @@ from bayes_sym.check.meaning import events, forms
 from bayes_sym.check.meaning.definitions import Definition
 from bayes_sym.check.meaning.reading import Source, Unclear
 from bayes_sym.check.meaning.usage import trees_of
-from bayes_sym.check.notation.tree import Kind, Node
+from bayes_sym.check.notation.tree import Kind, Node, name
 from bayes_sym.check.notation.vocabulary import INDICATORS
 from bayes_sym.expressions.arrays import Each, Element, Greatest, Identity, Least
 from bayes_sym.expressions.conditions import Indicator
@@ -126,7 +126,8 @@ def _entry(t: Translator, label: str, indices: tuple[Node, ...]) -> Expr:
     for axis, (index, position) in enumerate(zip(indices, values, strict=True)):
         letter = next((part.text for part in index.walk() if part.kind is Kind.NAME and part.text in t.ranges), "")
         last = t.ranges.get(letter, S.Infinity)
-        if last is S.Infinity or not position.has(Symbol(letter)):
+        is_partial = last.is_Symbol and t.context.usage.is_unknown(name(last.name))
+        if last is S.Infinity or is_partial or not position.has(Symbol(letter)):
             sizes.append(size_of(t, label, axis, index.text if index.is_name(*"ijk") else "i"))
         else:
             sizes.append(position.xreplace({Symbol(letter): last}) if position.is_Add else last)
@@ -222,14 +223,14 @@ def variable(t: Translator, label: str) -> Expr:
     if t.source is Source.NOWHERE:
         return declare(t, label)
     stated = context.settings.network.definitions
-    for name, root in ((label, False), (square, True)):
-        if Symbol(name) in stated and name not in t.kept:
-            meaning = stated[Symbol(name)]
+    for key, root in ((label, False), (square, True)):
+        if Symbol(key) in stated and key not in t.kept:
+            meaning = stated[Symbol(key)]
             for symbol in meaning.free_symbols:
                 declare(t, symbol.name)
             meaning = meaning.xreplace({Symbol(k): v for k, v in t.bound.items()})
             return sqrt(meaning) if root else meaning
-        if found := definition(t, name):
+        if found := definition(t, key):
             return sqrt(applied(t, found)) if root else applied(t, found)
     if context.ranks.get((label, 0)) and (found := definition(t, f"{label}[]")):
         index = Symbol(found.parameters[0].text)

@@ -154,6 +154,8 @@ def _goes_on(last: Formula, formula: Formula) -> bool:
     between = formula.before.strip(" \n.,;")
     if len(between) > _LONGEST_AFTERTHOUGHT or re.search(r"[.!?]\s", between):
         return False
+    if not last.display and between[:1].isupper() and re.match(r"\s*\.[ \t]*\n\s*\n", formula.before):
+        return False
     return not formula.display or (len(between) < 80 and not between[:1].isupper() and (last.display or not between))
 
 

@@ -66,6 +66,9 @@ def _with_constant(problem: Problem) -> None:
             continue
         options = [f"{label} as whatever constant is needed", f"{label} as the same number on both sides"]
         on_both = left.has(constant) and right.has(constant)
+        # A constant takes factors in. It gives none out.
+        if on_both and is_factor and right.as_coeff_Mul()[0] not in (1, left.as_coeff_Mul()[0]):
+            continue
         if (
             t.reading.choose(("constant", id(problem.question.right)), options[::-1] if on_both else options[:1])
             == options[0]

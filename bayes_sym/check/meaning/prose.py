@@ -46,7 +46,7 @@ APPROXIMATELY = re.compile(
     re.IGNORECASE,
 )
 OTHER_DATA = re.compile(
-    r"\b(more|additional|further|another|next|second|instead|new|weitere\w*)\b|(?<![\w\\{(.:-])\d+\s+[^\W\d_]{3}",
+    r"\b(more|additional|further|another|next|second|instead|new|had|would|different|weitere\w*)\b|(?<![\w\\{(.:-])\d+\s+[^\W\d_]{3}",
     re.IGNORECASE,
 )
 OTHER_CASE = re.compile(
@@ -73,6 +73,7 @@ _QUANTITY = re.compile(
     r"\b(mean|variance|mode|median|odds|sd|deviation|likelihood|prior|posterior|probability|ratio|factor|estimate|risk)\s*$",
     re.IGNORECASE,
 )
+HYPOTHESIS = re.compile(r"\b(under|if|when|unter|sous|bajo)\s+(the\s+)?(null|alternative|hypoth|H_)", re.IGNORECASE)
 FLAT_PRIOR = re.compile(r"\b(uniform|flat|constant)\W+(improper\W+)?prior", re.IGNORECASE)
 SPECIAL_CASE = re.compile(
     r"\b(unit|standard|zero|one|uniform|flat|improper|special|particular|limit\w*)\b", re.IGNORECASE

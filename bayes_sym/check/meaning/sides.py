@@ -76,6 +76,23 @@ def _is_antiderivative(question: Question) -> bool:
     return len(binders) == 1 and left.parts[1] in forms.names_in(question.right)
 
 
+def _differentials(t: Translator, question: Question) -> tuple[Expr, Expr] | None:
+    """du = 2x dx is about the derivatives of u and x, in whichever of the two the other is defined by."""
+    left, right = factors_of(question.left), factors_of(question.right)
+    is_signed = question.right.kind is Kind.NEGATIVE
+    right = factors_of(question.right.parts[0]) if is_signed else right
+    if len(left) != 2 or not left[0].is_name("d") or not any(node.is_name("d") for node in question.right.walk()):
+        return None
+    if len(right) < 2 or not right[-2].is_name("d") or not all(map(forms.variable_name, (left[1], right[-1]))):
+        return None
+    one, other = t(left[1]), t(right[-1])
+    variable = next((v for v, function in ((other, one), (one, other)) if v.is_Symbol and function.has(v)), None)
+    if variable is None:
+        raise Unclear("it is not said how the variables of the differentials depend on each other")
+    factor = t.product([part for part in right[:-2] if part is not right[-3] or part != TIMES]) * (-1) ** is_signed
+    return calculus.differentiated(one, variable), factor * calculus.differentiated(other, variable)
+
+
 def _is_of_statistic(t: Translator, question: Question) -> bool:
     """Whether it states the law of x̄, x + y or z², whose density the model does not give outright."""
     if not (question.of_laws and question.left is question.head and t.evaluates):
@@ -113,6 +130,8 @@ def _transforms(t: Translator, question: Question) -> tuple[Expr, Expr]:
 
 
 def translated(t: Translator, question: Question) -> tuple[Expr, Expr]:
+    if t.evaluates and (found := _differentials(t, question)):
+        return found
     if _is_of_statistic(t, question):
         return _transforms(t, question)
     if not (t.evaluates and _is_antiderivative(question)):

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.notation.chains import Chain
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional, name
+from bayes_sym.render.names import GREEK
 
 RUNNING = ("∑", "∏", "min", "max")
 
@@ -180,9 +181,16 @@ class Usage:
         indices = tuple(filter(is_index, node.parts))
         return node.having(*(part for part in node.parts if part not in indices)).label, indices
 
+    def _lengths(self, key: str) -> list[tuple[int, Node]]:
+        """A sum up to an unknown, such as a change point, says nothing of how many entries there are."""
+        return [entry for entry in self._sizes.get(key, []) if not self.is_unknown(entry[1])]
+
+    def is_unknown(self, limit: Node) -> bool:
+        return limit.is_name(*GREEK) and limit.text in self.subjects
+
     def size(self, label: str, axis: int, index: str, position: int) -> Node:
         """How far an index runs, as the nearest formula that says so has it. Failing that, to n."""
-        stated = self._sizes.get(f"{label} {axis}") or self._sizes.get(f"index {index}")
+        stated = self._lengths(f"{label} {axis}") or self._lengths(f"index {index}")
         if not stated:
             return name({"j": "J", "k": "K"}.get(index, "n") if axis or self._sizes.get("index i") else "n")
         after = bisect_left(stated, position, key=lambda entry: entry[0])

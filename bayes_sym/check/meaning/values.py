@@ -78,6 +78,8 @@ def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
         return tuple(listed)
     if not isinstance(size, Rational) or not size.is_Integer or not 0 < size <= LARGEST_SAMPLE:
         return None
+    if any(found.line is t.context.line for found in t.context.document.definitions.numbers.get(f"∑{symbol}", [])):
+        return None  # This line states the sum of other data.
     total, mean = (_number(t, t.context.number(key)) for key in (f"∑{symbol}", f"{symbol}_bar"))
     total = total if isinstance(total, Rational) else mean * size if isinstance(mean, Rational) else None
     if total is None:

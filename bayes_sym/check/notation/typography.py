@@ -227,7 +227,10 @@ class _Cleaner:
         written = re.sub(r"\\[,;:! ]|[{}]", "", joined(inside))
         word = written.strip()
         if command in commands.ALPHABETS and word.isalnum():
-            self._emit(Atom("".join(_in_alphabet(c, commands.ALPHABETS[command]) for c in word), token, kind="word"))
+            letters = "".join(_in_alphabet(c, commands.ALPHABETS[command]) for c in word)
+            if self.pending and self.pending[-1].text.isalpha() and words.family_named(letters + self.pending[-1].text):
+                letters += self.pending.pop().text
+            self._emit(Atom(letters, token, kind="word"))
         elif command in commands.TEXT and ((word in words.CONNECTIVES and self._peek() != "_") or not _is_name(word)):
             if re.fullmatch(r"[\d.,]+", word):
                 self._push(inside)
