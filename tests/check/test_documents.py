@@ -9,7 +9,7 @@ from bayes_sym import check_file, check_text
 
 HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "cases.jsonl").read_text(encoding="utf-8").splitlines()]
-UNDECIDED = {"worksheet.tex": 8, "uebung.md": 1}
+UNDECIDED = {"worksheet.tex": 4, "practica.qmd": 2, "numbered.tex": 5}
 
 
 def lines(report, status):
@@ -46,11 +46,3 @@ def test_data_that_were_put_in_do_not_excuse_wrong_arithmetic(slip):
     text = (HERE / "documents" / "uebung.md").read_text(encoding="utf-8").replace("0{,}1085", slip)
     steps = [step.status.value for step in check_text(text, suffix="md").steps if step.line == 18]
     assert steps[2] == "refuted"
-
-
-@pytest.mark.parametrize("complement", [r"\bar K", r"\overline{K}", "K^c"])
-@pytest.mark.parametrize(("total", "never"), [("0.257", "refuted"), ("0.25", "verified")])
-def test_a_rate_given_the_complement_is_not_taken_for_the_total(complement, total, never):
-    rates = rf"A test has $P(T \mid K) = 0.95$, $P(T \mid {complement}) = 0.25$ and $P(K) = 0.01$."
-    rule = rf"$$P(K \mid T) = \frac{{P(T \mid K) P(K)}}{{P(T)}} = \frac{{0.0095}}{{{total}}}$$"
-    assert check_text(f"{rates}\n\n{rule}", suffix="md").steps[-1].status.value != never

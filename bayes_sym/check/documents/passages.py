@@ -129,11 +129,11 @@ class _Scanner:
             token.text[0] == "\n" and _TASK_LINE.match(joined(self.tokens[position + 1 : position + 12]))
         ):
             return Heading(_TASK_LEVEL, True)
-        elif token.text[0] == "\n" or token.text == PARAGRAPH:
-            opening = joined(self.tokens[position + 1 : position + 16])
+        elif token.text[0] == "\n" or token.text == PARAGRAPH or not position:
+            opening = joined(self.tokens[position + bool(position) : position + 16])
             if _BOLD_NUMBER.match(opening):
                 return Heading(_TASK_LEVEL, True)
-            if token.text == PARAGRAPH and _PLAIN_NUMBER.match(opening):
+            if (token.text == PARAGRAPH or not position) and _PLAIN_NUMBER.match(opening):
                 return Heading(_TASK_LEVEL + 1, False)
         return None
 

@@ -22,7 +22,7 @@ from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation.tree import Kind, Node, number
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.queries import Query
-from bayes_sym.results import Status
+from bayes_sym.results import Obstacle, Status
 from bayes_sym.verify.abstract import Structure
 
 BUDGET = 600
@@ -152,14 +152,19 @@ def as_rule(attempt: Attempt) -> Mend | None:
     return None
 
 
+def _has_left_value(attempt: Attempt) -> bool:
+    """If it has none, the fault is not the right side's."""
+    question = replace(attempt.question, relation="=", right=attempt.question.left)
+    with suppress(*REFUSALS):
+        return verdict_on(attempt.posed(question)).obstacle is not Obstacle.NO_VALUE
+    return False
+
+
 def revival(attempt: Attempt) -> Mend | None:
     """For a right side that has no value at all: the edit after which it has the value of the left."""
     search = _Search(attempt, BUDGET_WITHOUT_POINT)
     question = attempt.question
-    if (
-        not question.of_laws
-        and search.posed(Mend(Edit(0, question.left, ""), replace(question, right=question.left))) is None
-    ):
+    if (question.relation == "≈" and not rounding.tolerance(question)) or not _has_left_value(attempt):
         return None
     is_number = forms.is_numeric(question.right)
     for mend in search:

@@ -70,7 +70,7 @@ def _statistics(problem: Problem) -> None:
             total = size * mean_of(sample, size)
             squares = sp.Sum((Element(sample, Symbol("j")) - total / size) ** 2, (Symbol("j"), 1, size))
             meanings = {f"{label} as a symbol": spread}
-            for divisor in (size - 1, size) if label.endswith("2") or both.has(spread**2) else ():
+            for divisor in (size - 1, size) if label.endswith("2") or both.has(spread**2, spread**-2) else ():
                 variance = squares / divisor
                 phrase = f"{label[0]}² as the variance of {sample}, with the divisor {divisor}"
                 meanings[phrase] = variance if label.endswith("2") else sp.sqrt(variance)

@@ -28,7 +28,8 @@ class _NoEvent(Exception):
 
 
 def is_chance(node: Node) -> bool:
-    return node.kind is Kind.CALL and node.parts[0].is_name(*HEADS)
+    is_headed = node.kind is Kind.CALL and node.parts[0].is_name(*HEADS)
+    return is_headed and (node.parts[0].text != "p" or forms.is_density(node))
 
 
 def _named(context: Context, node: Node, with_data: bool) -> Basic:

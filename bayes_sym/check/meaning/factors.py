@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from sympy import Basic, Eq, Expr, Mul, Product, S, Symbol
+from sympy import Basic, Dummy, Eq, Expr, Mul, Product, S, Symbol
 
 from bayes_sym.check.meaning import calculus, draws, forms, names
 from bayes_sym.check.meaning.context import Fact
@@ -158,6 +158,19 @@ def _joint(t: Translator, wanted: list[Symbol]) -> list[Factor]:
     return chosen
 
 
+def _in_terms_of(t: Translator, formula: Expr, variable: Symbol) -> Expr:
+    """With τ back in the place of 1/σ², which its definition has put in."""
+    value = meaning(t, variable)
+    if value == variable or len(value.free_symbols) != 1:
+        return formula
+    (other,) = value.free_symbols
+    factor, exponent = value.as_coeff_exponent(other)
+    if factor.has(other) or exponent == 0:
+        return formula
+    positive = Dummy(positive=True)
+    return formula.xreplace({other: (positive / factor) ** (1 / exponent)}).xreplace({positive: variable})
+
+
 def by_bayes_rule(t: Translator, asked: Density) -> Expr | None:
     """p(A | B) as the joint density, with all else integrated out, over its integral in A."""
     items = (*asked.subject, *asked.given)
@@ -189,7 +202,7 @@ def by_bayes_rule(t: Translator, asked: Density) -> Expr | None:
     priors = (unknown(t, Density([variable], ())) for variable in subject if variable not in covered)
     joint *= S.One if is_flat else Mul(*priors)
     for variable in hidden:
-        joint = calculus.over_all_values(t, joint, variable)
+        joint = calculus.over_all_values(t, _in_terms_of(t, joint, variable), variable)
     total: Expr = S.One
     if not all(factor.normalised and factor.variables <= {*subject, *hidden} for factor in chosen):
         if len(subject) == 1 and not t.shape(subject[0]) and is_parameter(subject[0].name):

@@ -1,0 +1,115 @@
+"""Right steps that must not be refuted, and wrong ones that must not be verified."""
+
+import pytest
+
+NORMAL = r"Let $x_i \mid \mu \sim N(\mu, \sigma^2)$, $i = 1, \dots, n$, and $\mu \sim N(m, s^2)$. "
+COIN = r"Take $\theta \sim Beta(2, 2)$, $y \sim Bin(n, \theta)$, $n = 10$ and $y = 7$." + "\n\n"
+PAIR = r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$ "
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NORMAL + r"As $s \to \infty$, $\mu \mid x \sim N(\bar x, \sigma^2/n)$.",
+        COIN + r"Had we seen only heads, $\theta \mid y \sim Beta(12, 2)$.",
+        COIN + r"With Jeffreys' prior, $\theta \mid y \sim Beta(7.5, 3.5)$.",
+        COIN + "So $E[\\theta \\mid y] = 9/14$.\n\nA sceptic ends with $E[\\theta \\mid y] = 57/110$.",
+        PAIR + r"have correlation $\rho$. Then $Var(X + Y) = 2 + 2\rho$.",
+        PAIR + r"with $Cov(X, Y) = 0.5$. Then $Var(X + Y) = 3$.",
+        r"Let $X \sim Poisson(\lambda)$, truncated at zero. Then $E[X] = \lambda/(1 - e^{-\lambda})$.",
+        r"Let $X \sim Bin(n, \theta)$. Under the null hypothesis $E[X] = n/2$.",
+        r"Let $X \sim B(200, 0.4)$. Then $P(X \le 90) = \Phi(1.52)$.",
+        r"If $E[X] = 0$ then $Var(X) = E[X^2]$.",
+        r"If $T$ is sufficient, $p(\theta \mid x) = p(\theta \mid T)$.",
+        r"$$p(x \mid \theta) = \sum_z p(x \mid z) p(z \mid \theta)$$",
+        r"$$E_p[X] = E_q[X W]$$",
+        r"$$P(\theta < a \mid x) = P(\theta > a \mid x)$$",
+        r"It is a common mistake to write $E[X^2] = E[X]^2$.",
+        r"Since the data are binary, $\sum_i x_i^2 = \sum_i x_i$.",
+        r"The median satisfies $1 - e^{-\lambda m} = e^{-\lambda m}$.",
+        r"$$\sum_i (y_i - a - b x_i) = 0$$ $$\sum_i x_i y_i = a \sum_i x_i + b \sum_i x_i^2$$",
+        r"With $p = 1/(1 + e^{-x})$ the step is $\beta = \beta + \eta (y - p) x$.",
+        r"The mean is $8/14 = 0.571$, the mode $= 7/12$.",
+        r"We need $(1.96/0.1)^2 = 385$ people.",
+        "# Exercise 1\n$\\theta \\sim Gamma(20, 10)$\n# Exercise 2\n$P(\\theta = 0.5) = 0.8$",
+        "**1.** $X \\sim Poisson(6)$.\n\n**2.** $E(X) = 3$ and $Var(X) = 2$.",
+    ],
+)
+def test_a_step_that_words_make_right_is_not_refuted(verdicts, text):
+    found = verdicts(text)
+    assert found and "r" not in found
+
+
+@pytest.mark.parametrize(
+    ("setting", "right", "wrong"),
+    [
+        (r"$X \sim U(0, 1)$.", r"E[\min(X, c)] = c - c^2/2", r"E[\min(X, c)] = c - c^2"),
+        (r"$X \sim Exp(1)$.", r"E[(X - c)^+] = e^{-c}", r"E[(X - c)^+] = c e^{-c}"),
+        (r"$X \sim N(\mu, \sigma^2)$.", r"E[(X - \mu)^{2k+1}] = 0", r"E[(X - \mu)^{2k}] = 0 \cdot k + \sigma^{2k}"),
+        (
+            r"$X_1, \dots, X_n \sim N(\theta, \sigma^2)$.",
+            r"\bar X \sim N(\theta, \sigma^2/n)",
+            r"\bar X \sim N(\theta, \sigma^2/n^2)",
+        ),
+        (r"$X \sim Poisson(a)$, $Y \sim Poisson(b)$, $S = X + Y$.", r"S \sim Poisson(a + b)", r"S \sim Poisson(ab)"),
+        (
+            r"$U \sim U(0, 1)$ and $Y = -\log(U)/\lambda$.",
+            r"P(Y \le y) = 1 - e^{-\lambda y}",
+            r"P(Y \le y) = e^{-\lambda y}",
+        ),
+        (
+            r"$Y_i \sim Bernoulli(p)$, $i = 1, \dots, n$.",
+            r"\sum_i (1 - y_i) = n - \sum_i y_i",
+            r"\sum_i (1 - y_i) = \sum_i y_i - n",
+        ),
+        ("They are independent, so", "Var(X - Y) = Var(X) + Var(Y)", "Var(X - Y) = Var(X) - Var(Y)"),
+        (
+            "",
+            r"E[(\hat\theta - \theta)^2] = Var(\hat\theta) + (E[\hat\theta] - \theta)^2",
+            r"E[(\hat\theta - \theta)^2] = Var(\hat\theta) - (E[\hat\theta] - \theta)^2",
+        ),
+        ("$u = x^2$.", r"du = 2x \, dx", r"du = 3x \, dx"),
+        (
+            "",
+            r"\int_0^\infty u e^{-u} \frac{du}{b} = \frac{1}{b}",
+            r"\int_0^\infty u e^{-u} \frac{du}{b} = \frac{2}{b}",
+        ),
+        ("", r"0.18/0.26 = 69\%", r"0.18/0.26 = 71\%"),
+        ("", r"\log 100 = 2", r"\ln 100 = 2"),
+        ("", "1 : 4 = 0.25", "1 : 4 = 0.35"),
+        ("$w = 0.3$.", r"6 \cdot 7/20 = 0.3 \times 7", r"6/3 = 0.3 \times 7"),
+        ("", r"p(\theta) = c \sqrt{1/\theta} = c/\sqrt\theta", r"p(\theta) = c \sqrt{1/\theta} = 2c/\sqrt\theta"),
+        (
+            "",
+            r"\int_0^1 \theta^{40} (1 - \theta)^{30} d\theta / p(y) = \frac{B(41, 31)}{p(y)}",
+            r"\int_0^1 \theta^{40} (1 - \theta)^{30} d\theta / p(y) = \frac{B(41, 32)}{p(y)}",
+        ),
+    ],
+)
+def test_the_right_formula_is_verified_and_the_wrong_one_refuted(verdicts, setting, right, wrong):
+    assert [verdicts(f"{setting} $${step}$$")[-1] for step in (right, wrong)] == ["v", "r"]
+
+
+def test_decimals_of_one_digit_excuse_no_error(verdicts):
+    assert verdicts(r"$$5/20 = 0.5 \times 0.4 + 0.5 \times 0.2$$") == "i"
+
+
+def test_the_items_of_a_list_with_no_setting_are_separate_problems(verdicts):
+    items = r"\item Let $X \sim Poisson(6)$. \item A die has $E(X) = 7/2$."
+    assert "r" not in verdicts(rf"\begin{{enumerate}}{items}\end{{enumerate}}", "tex")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\frac{1}{t(1 - t)} = \frac{1}{t - t}",
+        r"p(\mu, \tau \mid y) \propto p(y \mid \mu, \tau) p(\mu, \mu)",
+        r"E[X] = \int \int x \, p(x, y) \, dy \, dy",
+        r"e^\lambda = \prod_{k=0}^\infty \frac{\lambda^k}{k!}",
+        r"f''(x) = \frac{d^2 f(x)}{dx^3}",
+        r"\int_0^\infty e^{-x} dx = \left[ -e^{-x} \right]_0^{-\infty}",
+        r"\prod_{i=1}^n e^{-a x_i} = e^{-b x_1} \times \cdots \times e^{-a x_n}",
+    ],
+)
+def test_a_right_side_with_no_value_is_refuted(verdicts, step):
+    assert verdicts(f"$${step}$$") == "r"
