@@ -199,6 +199,9 @@ def judge_rule(step: Step, random: Collection[Symbol], parameters: Collection[Sy
         own = [variable for variable in variables if _stem(variable) in parameters]
         refutation = None
         usual = list(_structures([v for v in variables if v not in own], own))
+        if sides.has(Covariance) and 0 not in sides:
+            # Nobody writes a covariance into a formula that is meant for independent variables only.
+            usual = [pair for pair in usual if pair[0] is not Structure.INDEPENDENT]
         structures = sorted(
             [*usual, *_factorised(sides[1], variables)], key=lambda pair: pair[0] is Structure.INDEPENDENT
         )

@@ -29,6 +29,11 @@ PAIR = r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$ "
         r"The median satisfies $1 - e^{-\lambda m} = e^{-\lambda m}$.",
         r"$$\sum_i (y_i - a - b x_i) = 0$$ $$\sum_i x_i y_i = a \sum_i x_i + b \sum_i x_i^2$$",
         r"With $p = 1/(1 + e^{-x})$ the step is $\beta = \beta + \eta (y - p) x$.",
+        r"Dropping terms without $\mu$, $$(x - \mu)^2 + \mu^2 = 2\mu^2 - 2x\mu.$$",
+        r"We have $\log(1 + x) = x$ to first order.",
+        r"$$E[X_1 + X_2] = 2E[X_1] \quad \text{for identically distributed variables}$$",
+        r"Let $y_i \sim Poisson(\lambda)$ up to $k$ and $y_i \sim Poisson(\mu)$ after it, with $\lambda \sim Exp(1)$."
+        r" Then $\lambda \mid y, k \sim Gamma(1 + \sum_{i=1}^k y_i, 1 + k)$.",
         r"The mean is $8/14 = 0.571$, the mode $= 7/12$.",
         r"We need $(1.96/0.1)^2 = 385$ people.",
         "# Exercise 1\n$\\theta \\sim Gamma(20, 10)$\n# Exercise 2\n$P(\\theta = 0.5) = 0.8$",
@@ -68,6 +73,7 @@ def test_a_step_that_words_make_right_is_not_refuted(verdicts, text):
             r"E[(\hat\theta - \theta)^2] = Var(\hat\theta) + (E[\hat\theta] - \theta)^2",
             r"E[(\hat\theta - \theta)^2] = Var(\hat\theta) - (E[\hat\theta] - \theta)^2",
         ),
+        ("", "Var(X + Y) = Var(X) + Var(Y) + 2Cov(X, Y)", "Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)"),
         ("$u = x^2$.", r"du = 2x \, dx", r"du = 3x \, dx"),
         (
             "",

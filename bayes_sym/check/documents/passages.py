@@ -26,6 +26,7 @@ _TASK = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LAW = 80
+_FRAME_LEVEL = 6
 _TASK_LEVEL = 8
 _TASK_LINE = re.compile(rf"\s*(?:\\[a-z]+\s*|[*_{{]+)*(?:{_TASK.pattern})\w*[\s~]*\d", re.IGNORECASE)
 _BOLD_NUMBER = re.compile(
@@ -119,6 +120,8 @@ class _Scanner:
             level = _LEVELS.get(token.text, len(line) - len(line.lstrip("#")))
             title = line.removeprefix(token.text).strip("#*{} ")
             return Heading(level, bool(_TASK.search(title) or re.fullmatch(r"[\d.]+", title)))
+        if token.text == r"\begin{frame}":
+            return Heading(_FRAME_LEVEL, False)
         if token.text in (r"\begin{enumerate}", r"\end{enumerate}", r"\begin{itemize}", r"\end{itemize}"):
             if not self.lists:
                 self.is_list_of_tasks = "enumerate" in token.text and not self.has_setting

@@ -45,6 +45,8 @@ def of_rule(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
 
 def of_result(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     question, line, trace = attempt.question, attempt.context.line, problem.translator.trace
+    if question.relation == "=" and problem.symbols and prose.LOOSELY.search(line.words):
+        yield Doubt("the sides are not equal, but the words beside them may allow for that", copy_will_do=False)
     if question.left is not question.head:
         return
     if not (trace.statements or trace.facts):
@@ -52,7 +54,7 @@ def of_result(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
         if is_lone and line.is_conditional and not problem.left.has(Query):
             yield Doubt(_SOMETHING_ELSE, copy_will_do=False)
         return
-    if prose.APPROXIMATELY.search(f"{line.sentence} {line.chain.remark}") and not rounding.tolerance(question):
+    if prose.APPROXIMATELY.search(line.words) and not rounding.tolerance(question):
         yield Doubt("the sides are not equal, but it may be meant as an approximation or a limit", False)
     if is_factor(question.head) and not line.is_concluded and (line.is_supposed or not line.chain.formula.display):
         yield Doubt("it differs from the model so far, and may state another")
@@ -62,7 +64,7 @@ def of_result(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
 
 def _of_model(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
     line, statements = attempt.context.line, problem.translator.trace.statements
-    own = f"{line.sentence} {line.chain.remark}"
+    own = line.words
     same_sentence = [other for other in line.stretch.lines if any(other.passage == d.line.passage for d in statements)]
     beside = (f"{other.sentence} {other.chain.formula.after[:100].partition('. ')[0]}" for other in same_sentence)
     words = " ".join([own, *beside])

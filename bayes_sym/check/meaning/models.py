@@ -99,10 +99,8 @@ class Models:
                 }
                 model = {k: d for k, d in current.items() if d not in replaced | stale} | dict.fromkeys(labels, drawn)
                 self.declaring.add(line)
-                if any(
-                    old.line.passage == line.passage and old.line.chain.formula.display and old.law != law
-                    for old in replaced
-                ):
+                beside = (old for old in replaced if old.line.passage == line.passage and old.law != law)
+                if any(old.line.chain.formula.display or old.subjects[0].parts for old in beside):
                     self.rivalled.add(drawn)
                 self.declarations.update((line.stretch, label) for label in labels)
         return model

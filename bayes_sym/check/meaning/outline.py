@@ -91,7 +91,12 @@ class Line:
     @property
     def is_conditional(self) -> bool:
         """Whether its sentence makes it rest on something that is said in words: if, since, by symmetry."""
-        return bool(prose.GROUNDS.search(self.chain.remark) or prose.GROUNDS.search(self.sentence))
+        return bool(prose.GROUNDS.search(self.words))
+
+    @property
+    def words(self) -> str:
+        """All that its own sentence says around it."""
+        return f"{self.sentence} {self.chain.remark} {prose.proviso(self.chain.formula)}"
 
     @property
     def is_named_in_words(self) -> bool:
@@ -106,7 +111,7 @@ class Line:
     @property
     def is_independent(self) -> bool:
         """Whether the words that lead to it say that its variables are independent."""
-        words = f"{self.lead} {self.chain.remark}"
+        words = f"{self.lead} {self.words}"
         return bool(prose.INDEPENDENT.search(words)) and not prose.NOT_INDEPENDENT.search(words)
 
     @property

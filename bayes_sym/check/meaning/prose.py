@@ -34,7 +34,7 @@ ANEW = _ending(r"let|now|instead|redefin\w+|if|when|case|alternativ\w+|or|while|
 GROUNDS = re.compile(
     r"\b(if|when\w*|since|because|provided|assum\w+|suppos\w+|means?\s+that|says|requires?|symmetr\w+|sufficien\w+|"
     r"(?:for|with)\s+(?!any|all|each|every|example|instance|the\b)\w+\s+(?:data|priors?|variables?|\w+ed)|"
-    r"markov|exchangeab\w+|independen\w+|uncorrelated|unbiased|stationar\w+|balance|reversib\w+|"
+    r"identically|markov|exchangeab\w+|independen\w+|uncorrelated|unbiased|stationar\w+|balance|reversib\w+|"
     r"wenn|falls|weil|da|si|puisque|se|αν|если)\b",
     re.IGNORECASE,
 )
@@ -55,7 +55,8 @@ OTHER_CASE = re.compile(
 CONCLUDING = _ending(r"then|hence|thus|therefore|so|get|gives?|find|obtain|follows|also|donc|entonces")
 DISOWNED = re.compile(
     r"\b(mistake\w*|wrong\w*|incorrect\w*|false\w*|fallacy|tempt\w+|erroneous\w*|naive\w*|not true|not the case|"
-    r"(?:not|n't) (?:hold|have|write|imply|mean)|falsch|faux)\b",
+    r"(?:not|n't) (?:hold|have|write|imply|mean)|"
+    r"(?-i:claims|argues|believes)(?: that|\s*$)|confus\w+|falsch|faux)\b",
     re.IGNORECASE,
 )
 OTHER_PRIOR = re.compile(
@@ -74,6 +75,11 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 HYPOTHESIS = re.compile(r"\b(under|if|when|unter|sous|bajo)\s+(the\s+)?(null|alternative|hypoth|H_)", re.IGNORECASE)
+LOOSELY = re.compile(
+    r"\b(ignor\w+|up to|dropp\w+|neglect\w+|omitt\w+|discard\w+|(first|second|leading).order|for small|taylor|bis auf)\b",
+    re.IGNORECASE,
+)
+_PROVISO = re.compile(r"[\s,(]*(if|for|when\w*|because|since|provided|only|by|to|up|ignoring)\b[^.;]{0,60}")
 FLAT_PRIOR = re.compile(r"\b(uniform|flat|constant)\W+(improper\W+)?prior", re.IGNORECASE)
 SPECIAL_CASE = re.compile(
     r"\b(unit|standard|zero|one|uniform|flat|improper|special|particular|limit\w*)\b", re.IGNORECASE
@@ -99,6 +105,14 @@ _ROLE_AFTER = re.compile(rf"\s*(?:is|being|as|ist|est|es)\s+(?:\w+\s+){{0,2}}?(?
 _GAMMA = re.compile(
     r"shape\W+(?:and\s+)?(rate|scale)\b(?!\s*$)|\b(rate|scale)\W+(?:parametri|parameteri|convention)", re.I
 )
+
+
+def proviso(formula: Formula) -> str:
+    """The words such as "for small x" or "if they are independent" that come just after a formula of one row."""
+    source = joined(formula.tokens)
+    inside = re.findall(r"\\text\w*\{([^{}]*)", source) if "\\\\" not in source else []
+    found = (_PROVISO.match(words) for words in (*inside, *[formula.after] * (source_of(formula) != ". ")))
+    return " ".join(match[0] for match in found if match)
 
 
 def names_quantity(formula: Formula) -> bool:
