@@ -34,6 +34,7 @@ PAIR = r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$ "
         r"$$E[X_1 + X_2] = 2E[X_1] \quad \text{for identically distributed variables}$$",
         r"Let $y_i \sim Poisson(\lambda)$ up to $k$ and $y_i \sim Poisson(\mu)$ after it, with $\lambda \sim Exp(1)$."
         r" Then $\lambda \mid y, k \sim Gamma(1 + \sum_{i=1}^k y_i, 1 + k)$.",
+        r"The prosecutor claims $P(G \mid E) = P(E \mid G)$.",
         r"The mean is $8/14 = 0.571$, the mode $= 7/12$.",
         r"We need $(1.96/0.1)^2 = 385$ people.",
         "# Exercise 1\n$\\theta \\sim Gamma(20, 10)$\n# Exercise 2\n$P(\\theta = 0.5) = 0.8$",
@@ -74,6 +75,17 @@ def test_a_step_that_words_make_right_is_not_refuted(verdicts, text):
             r"E[(\hat\theta - \theta)^2] = Var(\hat\theta) - (E[\hat\theta] - \theta)^2",
         ),
         ("", "Var(X + Y) = Var(X) + Var(Y) + 2Cov(X, Y)", "Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)"),
+        (r"We have $m = 111$ and $\sum y_i = 217$, so", r"\sum y_i / m = 1.95", r"\sum y_i / m = 1.85"),
+        (
+            r"$y_i \sim N(\mu, \sigma^2)$.",
+            r"p(y \mid \mu) = \prod_{i=1}^n N(y_i; \mu, \sigma^2)",
+            r"p(y \mid \mu) = \prod_{i=1}^\sigma N(y_i; \mu, \sigma^2)",
+        ),
+        (
+            "",
+            r"p(\mu, \sigma^2) = p(\mu \mid \sigma^2) p(\sigma^2)",
+            r"p(\mu, \sigma^2) = p(\mu \mid \sigma^2) p(\sigma^3)",
+        ),
         ("$u = x^2$.", r"du = 2x \, dx", r"du = 3x \, dx"),
         (
             "",

@@ -63,6 +63,8 @@ def _scope(attempt: Attempt, around: list[Node]) -> Scope:
     of_model += [_as_name(symbol.name) for symbol in sorted(context.settings.network.names, key=str)]
     known = {node.label for node in (*on_left, *of_model)}
     strangers = [node for node in on_right if node.label not in known and not node.is_name("e", "pi")]
+    bound = {node.parts[1].label for node in question.right.walk() if node.kind is Kind.INTEGRAL}
+    strangers = [node for node in strangers if node.label not in bound]
     missing = [node for node in (*on_left, *of_model) if node not in on_right]
     in_chain = [node for tree in trees_of(context.line.chain) for node in forms.names_in(tree)]
     nearest = _distinct([*missing, *on_right, *in_chain])[:MOST_SYMBOLS]
@@ -91,8 +93,11 @@ def candidates(attempt: Attempt) -> Iterator[Mend]:
     untouched = {id(node) for node in right.walk()}
     familiar = {node for tree in around for node in tree.walk()}
 
+    lost = set(forms.names_in(attempt.question.left)) - set(forms.names_in(right))
+
     def lateness(edit: Edit) -> int:
-        return edit.rank - max(_restored(edit.side, untouched, familiar) - 2, 0)
+        brings_back = edit.is_swap and edit.nodes[0] in lost
+        return edit.rank - max(_restored(edit.side, untouched, familiar) - 2, 0) - 3 * brings_back
 
     for edit in sorted(edits(right, _scope(attempt, around)), key=lateness):
         yield Mend(edit, replace(attempt.question, right=edit.side))

@@ -299,8 +299,11 @@ class Walker:
         finding = steps.judge(self.comparer, context, question, steps.Surroundings())
         if finding.status is Status.VERIFIED:
             return replace(finding, reason=f"it agrees with line {earlier.line.number}")
+        if finding.status is Status.REFUTED and finding.attempt and finding.attempt.has_no_value:
+            return finding
         is_copy = premises.are_alike(earlier.value, value) or finding.mend is not None
-        if finding.attempt and finding.attempt.status is Status.REFUTED and is_copy and not context.line.is_redefining:
+        differs = finding.status is Status.REFUTED or (finding.attempt and finding.attempt.status is Status.REFUTED)
+        if differs and is_copy and not context.line.is_redefining:
             return replace(finding, status=Status.REFUTED, reason=f"it contradicts line {earlier.line.number}")
         return given("it is a definition")
 

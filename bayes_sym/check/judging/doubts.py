@@ -92,8 +92,10 @@ def _of_unknowns(problem: Problem) -> Iterator[Doubt]:
     is_dropped = (
         problem.variables is not None and not right - left and not any("(" in name or "[" in name for name in left)
     )
+    # An edit cannot touch the left side, so one that makes it true shows that its constant does not matter.
+    is_constant = problem.variables is not None and not right and all("constant of" in name for name in left)
     if left ^ right and not is_dropped:
-        yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", False)
+        yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", is_constant)
     elif left and (integrated or left != right or any("[" in name or "(" in name for name in left)):
         yield Doubt(f"nothing says what {_listed(left)} {_are(left)}", True, True)
 

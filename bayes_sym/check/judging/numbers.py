@@ -15,6 +15,8 @@ from bayes_sym.verify.values import value_of
 
 DIGITS = 12
 CLOSE = Decimal("1e-9")
+NEGLIGIBLE = Decimal("1e-20")
+"""Two values below it may both be zero, and only the verifier can tell."""
 
 
 def _entries(value: Decimals) -> Iterator[Decimal]:
@@ -57,4 +59,4 @@ class Gauge:
 
     def agrees(self, problem: Problem) -> bool:
         found = self.sides(problem)
-        return found is not None and is_close(*found)
+        return found is not None and (is_close(*found) or max(map(abs, found)) < NEGLIGIBLE)

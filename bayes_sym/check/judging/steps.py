@@ -8,7 +8,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.judging.attempts import Attempt, Comparer
+from bayes_sym.check.judging import rules
+from bayes_sym.check.judging.attempts import Approach, Attempt, Comparer
 from bayes_sym.check.judging.doubts import doubts
 from bayes_sym.check.judging.findings import Doubt, Finding, given, inconclusive
 from bayes_sym.check.judging.qualifications import names_a_law
@@ -17,7 +18,7 @@ from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import is_factor
 from bayes_sym.check.meaning.outline import Distance
-from bayes_sym.check.meaning.reading import Source
+from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
 from bayes_sym.results import Status
@@ -42,17 +43,29 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
     if first.status is Status.VERIFIED:
         return Finding(Status.VERIFIED, attempt=first)
     finding = _failed(attempts, around)
-    is_open = finding.status is Status.INCONCLUSIVE and not (around.patched or first.question.relation == "≈")
-    is_faulty = any(a.status is Status.REFUTED or a.has_no_value for a in attempts) or _has_odd_density(first.question)
-    may_be_special = first.context.line.is_conditional and not forms.is_numeric(first.question.right)
-    if is_open and is_faulty and not (may_be_special or names_a_law(first.question)) and (mend := as_rule(first)):
+    if not around.patched and _may_be_broken_rule(finding, attempts) and (mend := as_rule(first)):
         return Finding(Status.REFUTED, "it is no rule of probability", finding.attempt or first, mend)
     return finding
 
 
+def _may_be_broken_rule(finding: Finding, attempts: list[Attempt]) -> bool:
+    """Whether a step that the model could not decide is worth holding against the rules of probability."""
+    context, question = attempts[0].context, attempts[0].question
+    may_be_special = context.line.is_conditional and not forms.is_numeric(question.right)
+    if finding.status is Status.REFUTED or question.relation == "≈" or may_be_special or names_a_law(question):
+        return False
+    if _has_odd_density(question):
+        return True
+    if finding.status is not Status.INCONCLUSIVE:
+        return False
+    rule = rules.attempt(Attempt(context, question, Approach(Source.ANY_LAW), Reading()))
+    return any(a.status is Status.REFUTED or a.has_no_value for a in ([rule] if rule else attempts))
+
+
 def _has_odd_density(question: Question) -> bool:
     """Whether a density on the right is of a power, as p(σ³) is."""
-    densities = filter(forms.is_density, question.right.walk())
+    calls = (node for node in question.right.walk() if node.kind is Kind.CALL)
+    densities = (call for call in calls if forms.is_density(call) or call.parts[0].is_name("p"))
     items = (item for density in densities for part in forms.arguments(density) for item in part)
     return any(item.kind is Kind.POWER and item not in question.left.walk() for item in items)
 

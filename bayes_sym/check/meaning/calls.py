@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from bayes_sym.check.meaning import algebra, calculus, events, forms, laws, names, queries
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.tree import Kind, Node, bracketed, name
@@ -202,5 +202,5 @@ def _function(t: Translator, function: str, argument: Expr) -> Expr:
     if function not in FUNCTIONS:
         raise Unclear(f"{function} is not evaluated")
     if t.context.ranks and t.shape(argument):
-        raise Unclear(f"{function} of a vector or a matrix is not evaluated")
+        raise Senseless(f"{function} of a vector or a matrix is not evaluated")
     return FUNCTIONS[function][1](argument)

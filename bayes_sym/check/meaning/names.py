@@ -126,7 +126,7 @@ def _entry(t: Translator, label: str, indices: tuple[Node, ...]) -> Expr:
     for axis, (index, position) in enumerate(zip(indices, values, strict=True)):
         letter = next((part.text for part in index.walk() if part.kind is Kind.NAME and part.text in t.ranges), "")
         last = t.ranges.get(letter, S.Infinity)
-        is_partial = last.is_Symbol and t.context.usage.is_unknown(name(last.name))
+        is_partial = any(t.context.usage.is_no_length(name(s.name.rstrip("2"))) for s in last.free_symbols)
         if last is S.Infinity or is_partial or not position.has(Symbol(letter)):
             sizes.append(size_of(t, label, axis, index.text if index.is_name(*"ijk") else "i"))
         else:

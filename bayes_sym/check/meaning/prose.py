@@ -56,7 +56,7 @@ CONCLUDING = _ending(r"then|hence|thus|therefore|so|get|gives?|find|obtain|follo
 DISOWNED = re.compile(
     r"\b(mistake\w*|wrong\w*|incorrect\w*|false\w*|fallacy|tempt\w+|erroneous\w*|naive\w*|not true|not the case|"
     r"(?:not|n't) (?:hold|have|write|imply|mean)|"
-    r"(?-i:claims|argues|believes)(?: that|\s*$)|confus\w+|falsch|faux)\b",
+    r"(?-i:claims|argues|believes) that|confus\w+|falsch|faux)\b|\b(?-i:claims|argues|believes)\s*$",
     re.IGNORECASE,
 )
 OTHER_PRIOR = re.compile(
@@ -76,7 +76,8 @@ _QUANTITY = re.compile(
 )
 HYPOTHESIS = re.compile(r"\b(under|if|when|unter|sous|bajo)\s+(the\s+)?(null|alternative|hypoth|H_)", re.IGNORECASE)
 LOOSELY = re.compile(
-    r"\b(ignor\w+|up to|dropp\w+|neglect\w+|omitt\w+|discard\w+|(first|second|leading).order|for small|taylor|bis auf)\b",
+    r"\b(ignor\w+|up to|dropp\w+|neglect\w+|omitt\w+|discard\w+|(first|second|leading).order|"
+    r"for small|taylor|bis auf)\b",
     re.IGNORECASE,
 )
 _PROVISO = re.compile(r"[\s,(]*(if|for|when\w*|because|since|provided|only|by|to|up|ignoring)\b[^.;]{0,60}")
@@ -122,7 +123,7 @@ def names_quantity(formula: Formula) -> bool:
 
 
 def last_sentence(text: str) -> str:
-    return re.split(r"[.!?]\s|\\\\|\n\s*\n(?=\s*[A-Z#(])", text[-LONGEST_SENTENCE:])[-1]
+    return re.split(r"[.!?]\s|\\\\|\\item|\n\s*[-*]\s|\n\s*\n(?=\s*[A-Z#(])", text[-LONGEST_SENTENCE:])[-1]
 
 
 def source_of(formula: Formula) -> str:

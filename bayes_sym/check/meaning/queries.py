@@ -139,7 +139,8 @@ def _density(t: Translator, node: Node) -> Expr:
     given = _ordered([_item(t, item) for item in after])
     if t.source is not Source.NOWHERE and (len(set(subjects)) < len(subjects) or set(subjects) & set(given)):
         # A bold y is another variable than a plain one, although they are taken as one here.
-        differ = len({item.bold for item in (*before, *after)}) > 1
+        looks = {(name.text, name.bold) for item in (*before, *after) for name in forms.names_in(item)}
+        differ = any((text, not bold) in looks for text, bold in looks)
         raise (Unclear if differ else Senseless)("a density has the same variable twice")
     if all(is_variable(item) for item in subjects):
         if all(isinstance(item, Expr) or is_variable(item) for item in given) and not all(map(is_variable, given)):

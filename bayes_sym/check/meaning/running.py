@@ -25,7 +25,7 @@ def repeated(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
         return _without_index(t, kind, prefix, body)
     symbol, limits = Symbol(letter), limits_of(t, prefix, body, letter)
     last = prefix.parts[1]
-    if t.evaluates and last and t.context.usage.is_unknown(last) and last.text in t.bound.keys() - t.ranges.keys():
+    if t.evaluates and last and t.context.usage.is_no_length(last) and last.text in t.bound.keys() - t.ranges.keys():
         raise Senseless(f"a {prefix.text} runs up to {last.text}, which is being integrated over")
     ranges = {**t.ranges, letter: limits[1]} if limits else t.ranges
     with t.scope(bound={**t.bound, letter: symbol}, ranges=ranges):

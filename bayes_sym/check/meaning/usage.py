@@ -182,11 +182,11 @@ class Usage:
         return node.having(*(part for part in node.parts if part not in indices)).label, indices
 
     def _lengths(self, key: str) -> list[tuple[int, Node]]:
-        """A sum up to an unknown, such as a change point, says nothing of how many entries there are."""
-        return [entry for entry in self._sizes.get(key, []) if not self.is_unknown(entry[1])]
+        """A sum up to a parameter, such as a change point, says nothing of how many entries there are."""
+        return [entry for entry in self._sizes.get(key, []) if not self.is_no_length(entry[1])]
 
-    def is_unknown(self, limit: Node) -> bool:
-        return limit.is_name(*GREEK) and limit.text in self.subjects
+    def is_no_length(self, limit: Node) -> bool:
+        return limit.is_name() and ((limit.text in GREEK and limit.text != "nu") or limit.text in self.arrays & {*"xy"})
 
     def size(self, label: str, axis: int, index: str, position: int) -> Node:
         """How far an index runs, as the nearest formula that says so has it. Failing that, to n."""

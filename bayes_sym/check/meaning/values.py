@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 
-from sympy import Expr, Rational, Symbol
+from sympy import Derivative, Dummy, Expr, Rational, Sum, Symbol, Tuple
 
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.definitions import Definition
@@ -14,10 +14,13 @@ from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import InputError
-from bayes_sym.expressions.arrays import Vector
+from bayes_sym.expressions.arrays import Element, Vector
 from bayes_sym.expressions.exact import Value
+from bayes_sym.expressions.queries import Query
 
 LARGEST_SAMPLE = 2000
+BESIDE = 3
+"""Chains between a value and a step that is surely meant at that value."""
 
 
 def _exact(number: Expr) -> Value | None:
@@ -68,6 +71,11 @@ def value_of_symbol(t: Translator, symbol: Symbol) -> Value | None:
     return value if isinstance(value, tuple) == bool(shape) else None
 
 
+def _states_total(t: Translator, symbol: Symbol) -> bool:
+    """Whether this very line gives the sum its value, so that an earlier one is of other data."""
+    return any(found.line is t.context.line for found in t.context.document.definitions.numbers.get(f"∑{symbol}", []))
+
+
 def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
     """The entries as listed one by one, or else data that have the stated size and sum."""
     listed: list[Value] = []
@@ -78,8 +86,8 @@ def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
         return tuple(listed)
     if not isinstance(size, Rational) or not size.is_Integer or not 0 < size <= LARGEST_SAMPLE:
         return None
-    if any(found.line is t.context.line for found in t.context.document.definitions.numbers.get(f"∑{symbol}", [])):
-        return None  # This line states the sum of other data.
+    if _states_total(t, symbol):
+        return None
     total, mean = (_number(t, t.context.number(key)) for key in (f"∑{symbol}", f"{symbol}_bar"))
     total = total if isinstance(total, Rational) else mean * size if isinstance(mean, Rational) else None
     if total is None:
@@ -93,11 +101,39 @@ def _sample(t: Translator, symbol: Symbol, length: Expr) -> Value | None:
     return tuple(total / size * (1 + Rational(2 * k + 1 - size, 4 * size)) for k in range(size))
 
 
+def _is_beside(t: Translator, stated: Definition | None) -> bool:
+    return stated is not None and abs(stated.line.position - t.context.line.position) <= BESIDE
+
+
+def _totals(problem: Problem, symbols: Iterable[Symbol]) -> dict[Expr, Value]:
+    """Where the step has only the sum of the data, whose value is stated beside it, one observation will do."""
+    t, both = problem.translator, Tuple(problem.left, problem.right)
+    found: dict[Expr, Value] = {}
+    for symbol in symbols if not both.has(Query) else ():
+        shape, stated = t.trace.shapes.get(symbol, ()), t.context.number(f"∑{symbol}")
+        if len(shape) != 1 or not _is_beside(t, stated) or _states_total(t, symbol):
+            continue
+        sums = [node for node in both.atoms(Sum) if _is_multiple(node.function, symbol, shape[0])]
+        is_all = not both.xreplace(dict.fromkeys(sums, Dummy())).has(symbol, shape[0])
+        if is_all and shape[0].is_Symbol and isinstance(total := _number(t, stated), Rational):
+            found[symbol] = (total,)
+    return found
+
+
+def _is_multiple(term: Expr, sample: Symbol, size: Expr) -> bool:
+    factor, entry = term.as_independent(sample, as_Add=False)
+    return isinstance(entry, Element) and not factor.has(size, *entry.indices)
+
+
 def put_in(problem: Problem, symbols: Iterable[Symbol]) -> bool:
     """Fix those of the symbols that have a value, and say whether there were any."""
     t = problem.translator
+    if problem.right == 0 and problem.left.has(Derivative):
+        # A slope that is set to zero is an equation, even if the values of some earlier case make it true.
+        symbols = [s for s in symbols if _is_beside(t, t.context.number(s.name)) or s in t.context.settings.values]
     found = {symbol: value_of_symbol(t, symbol) for symbol in sorted(symbols, key=str)}
     problem.at = {symbol: value for symbol, value in found.items() if value is not None}
+    problem.at = {**problem.at, **_totals(problem, [symbol for symbol, value in found.items() if value is None])}
     for symbol, value in list(problem.at.items()):
         if isinstance(value, tuple) and (size := t.trace.shapes[symbol][0]).is_Symbol:
             problem.at = {**problem.at, size: Rational(len(value))}
