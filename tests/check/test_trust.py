@@ -108,6 +108,11 @@ def test_the_right_formula_is_verified_and_the_wrong_one_refuted(verdicts, setti
     assert [verdicts(f"{setting} $${step}$$")[-1] for step in (right, wrong)] == ["v", "r"]
 
 
+def test_a_slope_set_to_zero_is_an_equation_whatever_earlier_values_make_of_it(verdicts):
+    case = "If $a = 0$, it is flat. $b = 1$, $c = 2$, $d = 3$, $k = 4$."
+    assert verdicts(rf"{case} In general we solve $$\frac{{d}}{{dx}} a x^2 = 0$$")[-1] == "g"
+
+
 def test_decimals_of_one_digit_excuse_no_error(verdicts):
     assert verdicts(r"$$5/20 = 0.5 \times 0.4 + 0.5 \times 0.2$$") == "i"
 

@@ -133,7 +133,7 @@ class Models:
             return True
         if any(self._is_statistic(label, line, model) for label in own):
             return True
-        old = next((model[label] for label in own if label in model), None)
+        old = next((model[label] for label in new.labels if label in model), None)
         if old is not None and line.distance(old.line) is Distance.NEAR and "~" not in line.chain.relations:
             return True
         is_unknown = any(map(is_parameter, own)) or any(label.rpartition("_")[2] in FUTURE for label in own)

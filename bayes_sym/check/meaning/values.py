@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from sympy import Derivative, Dummy, Expr, Rational, Sum, Symbol, Tuple
@@ -125,12 +125,12 @@ def _is_multiple(term: Expr, sample: Symbol, size: Expr) -> bool:
     return isinstance(entry, Element) and not factor.has(size, *entry.indices)
 
 
-def put_in(problem: Problem, symbols: Iterable[Symbol]) -> bool:
+def put_in(problem: Problem, symbols: Collection[Symbol]) -> bool:
     """Fix those of the symbols that have a value, and say whether there were any."""
     t = problem.translator
-    if problem.right == 0 and problem.left.has(Derivative):
-        # A slope that is set to zero is an equation, even if the values of some earlier case make it true.
-        symbols = [s for s in symbols if _is_beside(t, t.context.number(s.name)) or s in t.context.settings.values]
+    is_slope = problem.right == 0 and problem.left.has(Derivative) and not t.context.settings.values
+    if is_slope and not all(_is_beside(t, t.context.number(symbol.name)) for symbol in symbols):
+        return False  # It is an equation, even if the values of some earlier case make it true.
     found = {symbol: value_of_symbol(t, symbol) for symbol in sorted(symbols, key=str)}
     problem.at = {symbol: value for symbol, value in found.items() if value is not None}
     problem.at = {**problem.at, **_totals(problem, [symbol for symbol, value in found.items() if value is None])}
