@@ -113,6 +113,11 @@ def test_a_slope_set_to_zero_is_an_equation_whatever_earlier_values_make_of_it(v
     assert verdicts(rf"{case} In general we solve $$\frac{{d}}{{dx}} a x^2 = 0$$")[-1] == "g"
 
 
+def test_two_constants_are_not_verified_as_proportional(verdicts):
+    model = r"$y_i \sim Poisson(2)$ for $i = 1, \dots, n$."
+    assert verdicts(rf"{model} $$P(\sum_i y_i = 5) \propto P(\prod_i y_i = 5)$$")[-1] != "v"
+
+
 def test_decimals_of_one_digit_excuse_no_error(verdicts):
     assert verdicts(r"$$5/20 = 0.5 \times 0.4 + 0.5 \times 0.2$$") == "i"
 

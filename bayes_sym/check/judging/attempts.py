@@ -21,7 +21,7 @@ from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.conditions import Conditions
-from bayes_sym.expressions.queries import Probability
+from bayes_sym.expressions.queries import Probability, Query
 from bayes_sym.results import Obstacle, Status, Verdict
 from bayes_sym.verify.judge import judge_step
 
@@ -107,6 +107,8 @@ def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
             at=problem.at,
         )
 
+    if problem.variables and problem.essential == (1, 1) and problem.left.has(Query) and problem.right.has(Query):
+        return Verdict(Status.INCONCLUSIVE, "neither side depends on the variable in which they are proportional")
     verdict = under(problem.conditions)
     if verdict.status is Status.VERIFIED and _is_vacuous(problem, verdict):
         return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried", obstacle=Obstacle.NO_VALUE)
