@@ -26,8 +26,13 @@ _TASK = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LAW = 80
+_FRAME_LEVEL = 6
 _TASK_LEVEL = 8
 _TASK_LINE = re.compile(rf"\s*(?:\\[a-z]+\s*|[*_{{]+)*(?:{_TASK.pattern})\w*[\s~]*\d", re.IGNORECASE)
+_BOLD_NUMBER = re.compile(
+    r"\s*(?:\\noindent\s*)?(?:\\textbf\s*\{|\{\\bf\s*|\*\*|__)\s*(?:Q\.?\s?)?\(?\d+(?:\.\d+)*[.):]?\s*[}*_]"
+)
+_PLAIN_NUMBER = re.compile(r"(?:\\noindent\s*)?(?:Q\d+[.):]?|\d+\.)\s")
 _SENTENCE = re.compile(r"(?<![\\\w])(?=(?:\w+\s+){0,2}\w{4})[^\W\d_]{2,}(?:,?\s+[^\W\d_]{2,}){2}")
 
 
@@ -68,6 +73,9 @@ class _Scanner:
         self.prose: list[str] = []
         self.last: Formula | None = None
         self.lists = 0
+        self.has_setting = False
+        """Whether a list would be the parts of something: an exercise, or a formula since the last heading."""
+        self.is_list_of_tasks = False
         self.unclosed: set[str] = set()
 
     def scan(self) -> Iterator[Passage]:
@@ -86,9 +94,11 @@ class _Scanner:
             elif opening in _CLOSING:
                 formula, position = self._formula(opening, position)
                 if formula:
+                    self.has_setting = True
                     yield formula
             else:
                 if heading := self._heading(position - 1):
+                    self.has_setting = heading.task
                     yield heading
                 self.prose.append(token.text)
         self._take_prose()
@@ -110,14 +120,24 @@ class _Scanner:
             level = _LEVELS.get(token.text, len(line) - len(line.lstrip("#")))
             title = line.removeprefix(token.text).strip("#*{} ")
             return Heading(level, bool(_TASK.search(title) or re.fullmatch(r"[\d.]+", title)))
+        if token.text == r"\begin{frame}":
+            return Heading(_FRAME_LEVEL, False)
         if token.text in (r"\begin{enumerate}", r"\end{enumerate}", r"\begin{itemize}", r"\end{itemize}"):
+            if not self.lists:
+                self.is_list_of_tasks = "enumerate" in token.text and not self.has_setting
             self.lists += 1 if "begin" in token.text else -1
         elif token.text == r"\item" and self.lists == 1:
-            return Heading(_TASK_LEVEL + 1, False)
+            return Heading(_TASK_LEVEL + 1, self.is_list_of_tasks)
         elif (token.text.startswith("\\") and not token.text.startswith(r"\end") and _TASK.search(token.text)) or (
             token.text[0] == "\n" and _TASK_LINE.match(joined(self.tokens[position + 1 : position + 12]))
         ):
             return Heading(_TASK_LEVEL, True)
+        elif token.text[0] == "\n" or token.text == PARAGRAPH or not position:
+            opening = joined(self.tokens[position + bool(position) : position + 16])
+            if _BOLD_NUMBER.match(opening):
+                return Heading(_TASK_LEVEL, True)
+            if (token.text == PARAGRAPH or not position) and _PLAIN_NUMBER.match(opening):
+                return Heading(_TASK_LEVEL + 1, False)
         return None
 
     def _formula(self, opening: str, start: int) -> tuple[Formula | None, int]:

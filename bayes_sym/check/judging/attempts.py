@@ -10,18 +10,19 @@ from dataclasses import dataclass, field, replace
 from sympy import Basic
 
 from bayes_sym.check.judging import rounding, rules
+from bayes_sym.check.judging.clock import share_spent
 from bayes_sym.check.meaning import forms, values
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import ancestors
 from bayes_sym.check.meaning.outline import Distance
 from bayes_sym.check.meaning.problems import Problem, pose
-from bayes_sym.check.meaning.reading import Reading, Source
+from bayes_sym.check.meaning.reading import Reading, Senseless, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.conditions import Conditions
-from bayes_sym.expressions.queries import Probability
-from bayes_sym.results import Status, Verdict
+from bayes_sym.expressions.queries import Probability, Query
+from bayes_sym.results import Obstacle, Status, Verdict
 from bayes_sym.verify.judge import judge_step
 
 DIGITS = 12
@@ -29,7 +30,10 @@ POINTS = 8
 WORK = 2_000_000
 MOST_READINGS = 30
 RECHECKED = 3
-_GIVING_UP = ("more work", "dimensions", "accurately")
+REFUSALS = (BayesSymError, TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
+"""The ways in which a senseless formula is refused, SymPy's among them."""
+SHARE_OF_READINGS = 0.35
+"""Of a step's time. Past it, no reading is tried that differs from the likeliest in two choices or more."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Attempt:
     notes: list[str] = field(default_factory=list)
     undecided: bool = False
     """Whether another reading could be neither verified nor refuted."""
+    coarse: str = ""
+    """Decimals of one digit, whose rounding could account for the difference between the sides."""
 
     @property
     def status(self) -> Status:
@@ -60,7 +66,11 @@ class Attempt:
     @property
     def is_too_hard(self) -> bool:
         """Whether the verifier gave up, as opposed to finding that the formula has no value."""
-        return self.status is Status.INCONCLUSIVE and any(word in self.verdict.reason for word in _GIVING_UP)
+        return self.verdict.obstacle is Obstacle.TOO_HARD
+
+    @property
+    def has_no_value(self) -> bool:
+        return self.verdict.obstacle is Obstacle.NO_VALUE and not self.verdict.comparisons
 
     def posed(self, question: Question | None = None, nudges: Mapping[int, Basic] | None = None) -> Problem:
         """The problem, or that of an edited question, under this attempt's reading."""
@@ -97,9 +107,11 @@ def verdict_on(problem: Problem, digits: int = DIGITS) -> Verdict:
             at=problem.at,
         )
 
+    if problem.variables and problem.essential == (1, 1) and problem.left.has(Query) and problem.right.has(Query):
+        return Verdict(Status.INCONCLUSIVE, "neither side depends on the variable in which they are proportional")
     verdict = under(problem.conditions)
     if verdict.status is Status.VERIFIED and _is_vacuous(problem, verdict):
-        return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried")
+        return Verdict(Status.INCONCLUSIVE, "both sides are zero at every point tried", obstacle=Obstacle.NO_VALUE)
     if verdict.status is not Status.INCONCLUSIVE or verdict.comparisons:
         return verdict
     fewer = replace(problem, in_passage=True).conditions
@@ -189,9 +201,13 @@ class Comparer:
             return likeliest
         queue, seen = deque([likeliest]), {frozenset(likeliest.reading.choices.items())}
         while queue and not likeliest.is_too_hard:
-            for choices in queue.popleft().reading.neighbours():
+            parent = queue.popleft()
+            for choices in parent.reading.neighbours():
                 if (key := frozenset(choices.items())) in seen or len(seen) >= MOST_READINGS:
                     continue
+                if parent is not likeliest and share_spent() > SHARE_OF_READINGS:
+                    likeliest.undecided = True
+                    return None
                 seen.add(key)
                 other = self._run(
                     Attempt(likeliest.context, likeliest.question, likeliest.approach, self._reading(choices))
@@ -219,12 +235,13 @@ class Comparer:
             if key not in self._verdicts:
                 self._verdicts[key] = verdict_on(problem)
             attempt.verdict = self._verdicts[key]
-            if attempt.status is Status.VERIFIED and attempt.verdict.reason:
-                attempt.notes.append(attempt.verdict.reason)
+            if attempt.verdict.confined:
+                attempt.notes.append(attempt.verdict.confined)
             if attempt.status is Status.REFUTED:
                 rounding.reconsider(attempt, self.rounded)
         except BayesSymError as error:
-            attempt.verdict = Verdict(Status.INCONCLUSIVE, error.cause.rstrip("."))
+            obstacle = Obstacle.NO_VALUE if isinstance(error, Senseless) else Obstacle.OTHER
+            attempt.verdict = Verdict(Status.INCONCLUSIVE, error.cause.rstrip("."), obstacle=obstacle)
         return attempt
 
     def _changed(self, attempt: Attempt) -> dict[Hashable, str]:

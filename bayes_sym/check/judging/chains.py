@@ -9,16 +9,19 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from sympy import Symbol
 
 from bayes_sym.check.judging import premises, steps
 from bayes_sym.check.judging.attempts import Attempt, Comparer
+from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.judging.clock import OutOfTime, time_limit
 from bayes_sym.check.judging.equations import Solving
+from bayes_sym.check.judging.events import Events
 from bayes_sym.check.judging.findings import Finding, given, inconclusive
 from bayes_sym.check.judging.memory import remember
-from bayes_sym.check.judging.repairs import Mend, repair
+from bayes_sym.check.judging.repairs import repair
 from bayes_sym.check.limits import STEP_SECONDS
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context, Document
@@ -35,6 +38,8 @@ from bayes_sym.results import Status
 
 _WEAKEST_FIRST = ("∝", "≈", "=")
 _ZERO = number(0)
+LONG_FORMULA = 7
+"""Nodes."""
 
 
 @dataclass
@@ -85,12 +90,17 @@ def _opening(line: Line, side: Side, of_laws: bool = False) -> Progress:
     return Progress(line, tree or None, side, mark, mark, of_laws)
 
 
+def _is_named(line: Line, earlier: Progress) -> bool:
+    return line.is_named_in_words and earlier.judged[-1].context.line.chain.formula is not line.chain.formula
+
+
 class Walker:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.comparer = Comparer()
         self.progress: Progress | None = None
         self.solving = Solving()
+        self.events = Events()
 
     def walk(self, lines: Iterable[Line]) -> list[Judged]:
         return [judged for line in lines if not index_range(line.chain) for judged in self._chain(line)]
@@ -98,7 +108,8 @@ class Walker:
     def _chain(self, line: Line) -> Iterator[Judged]:
         context, sides = Context(self.document, line), line.chain.sides
         earlier = self.progress
-        if line.chain.continues and earlier and line.distance(earlier.line) is Distance.NEAR:
+        is_near = earlier is not None and line.distance(earlier.line) is Distance.NEAR
+        if earlier and is_near and line.chain.continues and not _is_named(line, earlier):
             progress = earlier
         else:
             progress = _opening(line, sides[0])
@@ -117,10 +128,17 @@ class Walker:
             self._advance(progress, judged, position)
             yield judged
         if progress.judged:
+            self._remember_chances(context, progress)
             with suppress(BayesSymError):
                 remember(context, progress.head, [(j.side, j.finding) for j in progress.judged])
             if line.chain.formula.display or not (earlier and earlier.line.chain.formula.display and len(sides) == 2):
                 self.progress = progress
+
+    def _remember_chances(self, context: Context, progress: Progress) -> None:
+        equal = list(takewhile(lambda judged: judged.side.relation in ("=", "≈"), progress.judged))
+        if equal and progress.head:
+            sides = [progress.head, *(judged.side.tree for judged in equal if judged.side.tree)]
+            self.events.remember(context, sides, [judged.finding for judged in equal])
 
     def _timed(self, context: Context, progress: Progress, position: int) -> Finding:
         try:
@@ -168,6 +186,8 @@ class Walker:
             return given("it states the model")
         if premises.is_in_words(side):
             return given("it states nothing to compute")
+        if side.is_malformed:
+            return Finding(Status.REFUTED, f"the right side has no value: {side.fault}")
         if side.tree is None:
             return inconclusive(f"cannot read the right side: {side.fault}")
         if side.relation == ":=" or premises.defined_here(context, position):
@@ -181,7 +201,7 @@ class Walker:
             before = progress.side
             if before.tree is None and before.written and not premises.is_in_words(before):
                 return inconclusive(f"cannot read the left side: {before.fault}")
-            if line.chain.continues and position == 1:
+            if line.chain.continues and position == 1 and not line.is_named_in_words:
                 return inconclusive("there is no formula before it that it could go on from")
             return given("it names something")
         return self._compared(context, progress, position)
@@ -199,6 +219,12 @@ class Walker:
             label for other in sides[position + 1 :] if other.tree for label in context.usage.labels(other.tree)
         )
         around = steps.Surroundings(progress.seen, later, side.patched or marks[0].side.patched)
+        of_events = [self.events.judge(context, self._question(progress, mark, side)) for mark in marks]
+        for mark, found in zip(marks, of_events, strict=True):
+            if found and found.status is Status.VERIFIED:
+                return self._passed(progress, mark, found)
+        if of_events[0]:
+            return of_events[0]
         results = []
         for mark in marks:
             results.append(self.comparer.compare(context, self._question(progress, mark, side)))
@@ -243,7 +269,12 @@ class Walker:
         assert attempt is not None
         if finding.status is Status.GIVEN or attempt.problem is None:
             return finding
-        if not premises.is_equation(attempt, opens, _shows_identity(attempt, finding.mend)):
+        if finding.status is Status.REFUTED and _is_too_close(attempt, finding.mend):
+            return finding
+        is_in_system = (
+            opens and finding.mend is None and premises.is_in_system(attempt, self.solving.is_on(context.line))
+        )
+        if not (is_in_system or premises.is_equation(attempt, opens, _shows_identity(attempt, finding.mend))):
             return finding
         labels = frozenset(label for tree in trees_of(context.line.chain) for label in context.usage.labels(tree))
         as_written = attempt if attempt.problem.right == 0 else self.comparer.posed(context, attempt.question, labels)
@@ -268,8 +299,11 @@ class Walker:
         finding = steps.judge(self.comparer, context, question, steps.Surroundings())
         if finding.status is Status.VERIFIED:
             return replace(finding, reason=f"it agrees with line {earlier.line.number}")
+        if finding.status is Status.REFUTED and finding.attempt and finding.attempt.has_no_value:
+            return finding
         is_copy = premises.are_alike(earlier.value, value) or finding.mend is not None
-        if finding.attempt and finding.attempt.status is Status.REFUTED and is_copy and not context.line.is_redefining:
+        differs = finding.status is Status.REFUTED or (finding.attempt and finding.attempt.status is Status.REFUTED)
+        if differs and is_copy and not context.line.is_redefining:
             return replace(finding, status=Status.REFUTED, reason=f"it contradicts line {earlier.line.number}")
         return given("it is a definition")
 
@@ -278,6 +312,15 @@ def _shows_identity(attempt: Attempt, mend: Mend | None) -> bool:
     """Renaming a symbol can make an identity of many a true equation, but hardly of one that rests on definitions."""
     rests_on_definitions = bool(attempt.problem and attempt.problem.translator.trace.definitions)
     return mend is not None and (rests_on_definitions or not mend.edit.renames)
+
+
+def _is_too_close(attempt: Attempt, mend: Mend | None) -> bool:
+    """Whether a long formula is one sign, digit or symbol away from what the definitions give. That is no chance."""
+    if mend is None or attempt.problem is None or not attempt.problem.translator.trace.definitions:
+        return False
+    question = attempt.question
+    is_update = question.left in forms.names_in(question.right)
+    return question.right.size >= LONG_FORMULA and not (mend.edit.is_omission or is_update)
 
 
 def _rests_on_same(doubted: Attempt, held: Attempt | None) -> bool:

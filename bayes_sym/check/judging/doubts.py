@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.judging import rounding
+from bayes_sym.check.judging import qualifications, rounding
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
-from bayes_sym.check.judging.edits import Edit
 from bayes_sym.check.judging.equations import varies
+from bayes_sym.check.judging.findings import Doubt
 from bayes_sym.check.judging.numbers import Gauge, is_close
 from bayes_sym.check.meaning import draws, forms, prose
 from bayes_sym.check.meaning.outline import Distance
@@ -29,20 +28,6 @@ from bayes_sym.results import Comparison, Status
 _USUAL_VALUES = (Rational(1), Rational(0), Rational(1, 2), Rational(2))
 _SIZES = ("n", "N")
 MOST_SUBSTITUTED = 3
-
-
-class Doubt(NamedTuple):
-    reason: str
-    yields_to_repair: bool = True
-    """Whether it is dispelled by a single edit that makes the step true."""
-    yields_to_next: bool = False
-    """Whether it is dispelled by a next line that is right without this one."""
-    yields_to_swap: bool = False
-    """Whether it is dispelled if the edit is to put one symbol for another."""
-
-    def is_dispelled_by(self, edit: Edit) -> bool:
-        is_swap = edit.renames and bool(edit.nodes) and all(node.kind is Kind.NAME for node in edit.nodes)
-        return self.yields_to_repair or (self.yields_to_swap and is_swap)
 
 
 def _listed(names: Iterable[object]) -> str:
@@ -59,9 +44,19 @@ def doubts(attempt: Attempt, seen: frozenset[Symbol], later: frozenset[str]) -> 
     assert problem is not None
     if question.relation == "≈" and not (rounding.tolerance(question) and _is_constant(problem)):
         yield Doubt("the sides are not equal, and the approximation states no error", False)
+    if prose.DISOWNED.search(attempt.context.line.sentence) and len(attempt.context.line.chain.sides) == 2:
+        yield Doubt("the sides differ, but the words before it may say that they do", False)
+    if qualifications.names_a_law(question):
+        yield Doubt("the sides differ, but the subscript of an expectation was passed over", False)
     if attempt.approach.source is Source.ANY_LAW:
         yield from _of_rule(problem)
+        yield from qualifications.of_rule(attempt, problem)
         return
+    yield from qualifications.of_result(attempt, problem)
+    if rounding.is_to_whole_number(attempt):
+        yield Doubt("it holds only as rounded up or down to a whole number", False)
+    if attempt.coarse:
+        yield Doubt(f"it holds only if {attempt.coarse} is rounded", False, True)
     if attempt.undecided:
         yield Doubt("it is false as first read, and another reading could not be decided", True, True)
     yield from _of_unknowns(problem)
@@ -97,16 +92,12 @@ def _of_unknowns(problem: Problem) -> Iterator[Doubt]:
     is_dropped = (
         problem.variables is not None and not right - left and not any("(" in name or "[" in name for name in left)
     )
+    # An edit cannot touch the left side, so one that makes it true shows that its constant does not matter.
+    is_constant = problem.variables is not None and not right and all("constant of" in name for name in left)
     if left ^ right and not is_dropped:
-        yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", False)
+        yield Doubt(f"nothing says what {_listed(left ^ right)} {_are(left ^ right)}", is_constant)
     elif left and (integrated or left != right or any("[" in name or "(" in name for name in left)):
         yield Doubt(f"nothing says what {_listed(left)} {_are(left)}", True, True)
-
-
-def _numerals(side: Node) -> set[str]:
-    """Those that come from data, and not from algebra."""
-    found = (node for node in side.walk() if node.kind is Kind.NUMBER)
-    return {node.text for node in found if node.text not in ("0", "1", "2", "0.5")}
 
 
 def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], later: frozenset[str]) -> Iterator[Doubt]:
@@ -126,7 +117,7 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
     vanished = frozenset(s for s in left - problem.free(problem.right) if _matters(attempt, problem, s))
     if not vanished or (forms.is_numeric(question.right) and not _is_costly(problem) and not varies(attempt)):
         return
-    new_numbers = _numerals(question.right) - _numerals(question.left)
+    new_numbers = forms.numerals(question.right) - forms.numerals(question.left)
     # Working out an integral is no occasion for putting in a value.
     is_evaluation = any(node.kind is Kind.INTEGRAL for node in question.left.walk()) and not problem.right.has(
         sp.Integral
@@ -136,7 +127,7 @@ def _of_symbols(attempt: Attempt, problem: Problem, seen: frozenset[Symbol], lat
         if may_be_special and (case := _special_case(attempt, problem, vanished)):
             yield Doubt(f"it holds only if {case}", False, True, True)
     elif new_numbers or forms.is_numeric(question.right):
-        yield Doubt(f"it needs the values of {_listed(vanished)}, which no formula states", False, True)
+        yield Doubt(f"it needs the values of {_listed(vanished)}, which no formula states", False, True, True)
     elif case := _special_case(attempt, problem, vanished):
         is_announced = len(vanished) > 1 or prose.SPECIAL_CASE.search(t.context.line.chain.formula.before[-200:])
         if is_announced or not all(map(is_known, vanished)):
@@ -223,7 +214,7 @@ def _of_context(attempt: Attempt, problem: Problem) -> Iterator[Doubt]:
             if line.distance(drawn.line) is Distance.OTHER_TASK or not fits:
                 yield Doubt(f"it fails under the model of line {drawn.line.number}, which may not be meant", True, True)
     for fact in trace.facts:
-        has_numbers = _numerals(question.right) and (_numerals(fact.value) - _numerals(question.right))
+        has_numbers = forms.numerals(question.right) and (forms.numerals(fact.value) - forms.numerals(question.right))
         is_restated = question.left == fact.head and fact.premise
         if fact.refuted:
             yield Doubt(f"it differs from line {fact.line.number}, which is itself in doubt", False)

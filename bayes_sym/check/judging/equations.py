@@ -12,8 +12,8 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.attempts import Attempt, verdict_on
+from bayes_sym.check.judging.candidates import Mend, candidates
 from bayes_sym.check.judging.findings import Finding, inconclusive
-from bayes_sym.check.judging.repairs import Mend, candidates
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.arrays import mean_of
 from bayes_sym.check.meaning.outline import Distance, Line
@@ -107,6 +107,10 @@ class Solving:
             if line.position - attempt.context.line.position <= GAP
             and line.distance(attempt.context.line) is Distance.NEAR
         ]
+
+    def is_on(self, line: Line) -> bool:
+        """Whether an equation has just been stated."""
+        return bool(self._near(line))
 
     def is_unknown(self, line: Line, label: str) -> bool:
         """Whether a name, or the θ of θ̂, is in the equation that is being solved."""

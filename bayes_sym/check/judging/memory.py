@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from sympy import Symbol
 
 from bayes_sym.check.judging.findings import Finding
-from bayes_sym.check.meaning import forms, queries
+from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context, Fact
 from bayes_sym.check.meaning.models import is_factor, is_parameter
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.translator import Translator
+from bayes_sym.check.meaning.variables import variable_of
 from bayes_sym.check.notation.chains import Side
 from bayes_sym.check.notation.tree import DOTS, Node
 from bayes_sym.expressions.queries import Density, Query
@@ -24,16 +25,11 @@ def _is_formula(tree: Node, head: Node) -> bool:
 
 
 def _proportional_in(query: Query) -> tuple[Symbol, ...]:
-    subjects, given = ([queries.variable_of(item) for item in part] for part in (query.subject, query.given))
+    subjects, given = ([variable_of(item) for item in part] for part in (query.subject, query.given))
     for group in (subjects, given):
         if unknowns := tuple(v for v in group if isinstance(v, Symbol) and is_parameter(v.name)):
             return unknowns
     return tuple(subjects)
-
-
-def _is_of_complement(query: Query) -> bool:
-    """In P(T | K̄) = 0.1 the bar means "not K". Read as a mean, it would make 0.1 the value of P(T)."""
-    return isinstance(query, Density) and any(item.is_Symbol and item.name.endswith("_bar") for item in query.given)
 
 
 def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Finding]]) -> None:
@@ -43,10 +39,11 @@ def remember(context: Context, head: Node | None, steps: Sequence[tuple[Side, Fi
         return
     if context.line in context.document.models.declaring:
         return
+    side, finding = steps[0]
+    if finding.status is not Status.REFUTED and side.tree and forms.numerals(side.tree):
+        context.document.computed[forms.asked_by(head)] = context.line
     query = Translator(context, Reading(), Source.ANY_LAW)(head)
     if not isinstance(query, Query):
-        return
-    if _is_of_complement(query) and (last := steps[-1][0].tree) and forms.is_numeric(last):
         return
     if (
         (opening := steps[0][1].attempt)

@@ -8,20 +8,20 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from bayes_sym.check.judging.attempts import Attempt, Comparer
-from bayes_sym.check.judging.doubts import Doubt, doubts
-from bayes_sym.check.judging.findings import Finding, given, inconclusive
-from bayes_sym.check.judging.repairs import repair, revival
+from bayes_sym.check.judging import rules
+from bayes_sym.check.judging.attempts import Approach, Attempt, Comparer
+from bayes_sym.check.judging.doubts import doubts
+from bayes_sym.check.judging.findings import Doubt, Finding, given, inconclusive
+from bayes_sym.check.judging.qualifications import names_a_law
+from bayes_sym.check.judging.repairs import as_rule, repair, revival
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.meaning.context import Context
 from bayes_sym.check.meaning.models import is_factor
 from bayes_sym.check.meaning.outline import Distance
-from bayes_sym.check.meaning.reading import Source
+from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.notation.tree import Kind, Node, factors_of
 from bayes_sym.results import Status
-
-_NO_VALUE = ("diverges", "undefined", "by zero", "twice", "shapes do not fit")
 
 
 @dataclass(frozen=True)
@@ -42,28 +42,75 @@ def concluded(attempts: list[Attempt], around: Surroundings) -> Finding:
     first = attempts[0]
     if first.status is Status.VERIFIED:
         return Finding(Status.VERIFIED, attempt=first)
+    finding = _failed(attempts, around)
+    if not around.patched and _may_be_broken_rule(finding, attempts) and (mend := as_rule(first)):
+        return Finding(Status.REFUTED, "it is no rule of probability", finding.attempt or first, mend)
+    return finding
+
+
+def _may_be_broken_rule(finding: Finding, attempts: list[Attempt]) -> bool:
+    """Whether a step that the model could not decide is worth holding against the rules of probability."""
+    context, question = attempts[0].context, attempts[0].question
+    may_be_special = context.line.is_conditional and not forms.is_numeric(question.right)
+    if finding.status is Status.REFUTED or question.relation == "≈" or may_be_special or names_a_law(question):
+        return False
+    if _has_odd_density(question):
+        return True
+    if finding.status is not Status.INCONCLUSIVE:
+        return False
+    rule = rules.attempt(Attempt(context, question, Approach(Source.ANY_LAW), Reading()))
+    return any(a.status is Status.REFUTED or a.has_no_value for a in ([rule] if rule else attempts))
+
+
+def _has_odd_density(question: Question) -> bool:
+    """Whether a density on the right is of a power, as p(σ³) is."""
+    calls = (node for node in question.right.walk() if node.kind is Kind.CALL)
+    densities = (call for call in calls if forms.is_density(call) or call.parts[0].is_name("p"))
+    items = (item for density in densities for part in forms.arguments(density) for item in part)
+    return any(item.kind is Kind.POWER and item not in question.left.walk() for item in items)
+
+
+def _failed(attempts: list[Attempt], around: Surroundings) -> Finding:
+    first = attempts[0]
     if all(_names_something(attempt) for attempt in attempts if attempt.problem) and first.problem:
         return _naming(first)
-    refuted = [(attempt, _doubts(attempt, around)) for attempt in attempts if attempt.status is Status.REFUTED]
+    refuted = [attempt for attempt in attempts if attempt.status is Status.REFUTED]
     if not refuted:
         if any(_is_new_factor(attempt) for attempt in attempts):
             return Finding(Status.GIVEN, "it states the model", first)
-        has_no_value = not first.verdict.comparisons and any(word in first.verdict.reason for word in _NO_VALUE)
-        if has_no_value and (mend := revival(first)):
+        if first.has_no_value and (mend := as_rule(first) or revival(first)):
             return Finding(Status.REFUTED, f"the right side has no value: {first.verdict.reason}", first, mend)
         return inconclusive(first.verdict.reason, first)
-    attempt, its_doubts = min(refuted, key=lambda pair: (not all(d.yields_to_repair for d in pair[1]), len(pair[1])))
-    # The counterexample and the repair must respect every definition, whichever attempt raised the fewest doubts.
-    whole = replace(attempt.approach, kept=frozenset())
-    attempt = next((other for other, _ in refuted if other.approach == whole), attempt)
-    mend = repair(attempt) if all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts) else None
-    if its_doubts and not (mend and all(doubt.is_dispelled_by(mend.edit) for doubt in its_doubts)):
+    surest, its_doubts = _surest(refuted, around)
+    # The counterexample must respect every definition, whichever attempt raised the fewest doubts.
+    whole = replace(surest.approach, kept=frozenset())
+    attempt = next((other for other in refuted if other.approach == whole), surest)
+    mend = None
+    if all(doubt.yields_to_repair or doubt.yields_to_swap for doubt in its_doubts):
+        # An edit that holds whatever the defined names stand for is the quicker to find.
+        mend = repair(surest) if its_doubts and surest is not attempt else None
+        mend = mend or repair(attempt, bool(its_doubts))
+    if its_doubts and not (
+        mend and all(doubt.is_dispelled_by(mend.edit, attempt.question.left) for doubt in its_doubts)
+    ):
         if _is_new_factor(attempt):
             return Finding(Status.GIVEN, "it states the model", attempt)
         firmest = min(its_doubts, key=lambda doubt: doubt.yields_to_repair)
         waits = all(doubt.yields_to_next for doubt in its_doubts)
         return Finding(Status.INCONCLUSIVE, firmest.reason, attempt, awaits_next=waits)
     return Finding(Status.REFUTED, attempt.verdict.reason, attempt, mend)
+
+
+def _surest(refuted: list[Attempt], around: Surroundings) -> tuple[Attempt, list[Doubt]]:
+    """The attempt with the fewest and the lightest doubts. One that was hard to decide is only a last resort."""
+    found: list[tuple[Attempt, list[Doubt]]] = []
+    for attempt in sorted(refuted, key=lambda attempt: attempt.undecided):
+        if attempt.undecided and any(all(doubt.yields_to_repair for doubt in its) for _, its in found):
+            break
+        found.append((attempt, _doubts(attempt, around)))
+        if not found[-1][1]:
+            break
+    return min(found, key=lambda pair: (not all(doubt.yields_to_repair for doubt in pair[1]), len(pair[1])))
 
 
 def _is_new_factor(attempt: Attempt) -> bool:

@@ -11,16 +11,15 @@ from sympy import Basic, Expr, Mul
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.judging.arithmetic import arithmetic
-from bayes_sym.check.judging.attempts import Attempt
+from bayes_sym.check.judging.attempts import REFUSALS, Attempt
+from bayes_sym.check.judging.candidates import Mend
 from bayes_sym.check.judging.chains import Judged
-from bayes_sym.check.judging.repairs import Mend
-from bayes_sym.check.meaning import sides
+from bayes_sym.check.meaning import chances, sides
 from bayes_sym.check.meaning.problems import Problem
 from bayes_sym.check.meaning.reading import Reading, Source
 from bayes_sym.check.meaning.sides import Question
 from bayes_sym.check.meaning.translator import Translator
 from bayes_sym.check.notation.tree import Kind, Node
-from bayes_sym.errors import BayesSymError
 from bayes_sym.expressions.exact import Point, as_expression
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.families.law import Pdf
@@ -35,7 +34,6 @@ LONGEST_LIST = 12
 LARGEST_FACTOR = 400
 _LATEX_SIGNS = {"∝": r"\propto", "≈": r"\approx", "~": r"\sim"}
 _NOTATION = Notation(squares=frozenset(("sigma2", "tau2", "s2", "S2")))
-_REFUSALS = (BayesSymError, TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
 
 
 def written(node: Basic) -> Written:
@@ -98,15 +96,20 @@ class _Writer:
         judged = self.judged
         if tree is None or (tree.text == r"\{\}" and tree.parts[0].kind is Kind.LIST):
             return Written(as_written or "…")
-        if as_typed := arithmetic(tree):
+        if as_typed := arithmetic(tree, self._is_of_events):
             return as_typed
         translator = Translator(judged.context, Reading(self.choices), Source.NOWHERE)
         try:
             value = sides.side(translator, Question(tree, "=", tree, judged.head or tree, is_law), tree)
             value = value.xreplace({size: sp.Symbol("d") for size in value.atoms(sp.Dummy) if size.name == "size"})
             return written(value.law if is_law and isinstance(value, Pdf) else value)
-        except _REFUSALS:
+        except REFUSALS:
             return Written(as_written)
+
+    def _is_of_events(self, node: Node) -> bool:
+        context = self.judged.context
+        is_plain = chances.is_chance(node) and chances.is_plainly_of_events(context, node)
+        return not self.judged.of_laws and (is_plain or chances.has_set_algebra(context, node))
 
     def formula(self, right: Node | None, sign: str) -> Written:
         judged = self.judged

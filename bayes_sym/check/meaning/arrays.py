@@ -10,7 +10,7 @@ from sympy import Basic, Dummy, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from bayes_sym.check.meaning import draws
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Det, Dot, Element, Identity, Inverted, Transposed, fresh
 from bayes_sym.expressions.conditions import Conditions, IsPositiveDefinite, below
@@ -37,7 +37,7 @@ def settle(problem: Problem) -> None:
     elif not t.context.ranks and not t.context.settings.network.shapes:
         for symbol in _bare(problem.left) | _bare(problem.right):
             if t.trace.shapes.get(symbol):
-                raise Unclear(f"{symbol} stands both for one number and for several")
+                raise Senseless(f"{symbol} stands both for one number and for several")
 
 
 def _bare(node: Basic) -> set[Basic]:
@@ -62,13 +62,15 @@ def _statistics(problem: Problem) -> None:
             values[mean] = mean_of(sample, t.trace.shapes[sample][0])
     for label in ("s", "S", "s2", "S2", "S_n", "s_n"):
         spread, sample = Symbol(label), next(iter(samples), None)
+        if len(samples) != 1 or (spread in problem.left.free_symbols) == (spread in problem.right.free_symbols):
+            continue
         is_open = not (t.context.is_stated(label) or spread in draws.lineage(t, samples) or t.trace.shapes.get(spread))
-        if len(samples) == 1 and sample and is_open and problem.left.has(spread) != problem.right.has(spread):
+        if sample and is_open:
             size = t.trace.shapes[sample][0]
             total = size * mean_of(sample, size)
             squares = sp.Sum((Element(sample, Symbol("j")) - total / size) ** 2, (Symbol("j"), 1, size))
             meanings = {f"{label} as a symbol": spread}
-            for divisor in (size - 1, size) if label.endswith("2") or both.has(spread**2) else ():
+            for divisor in (size - 1, size) if label.endswith("2") or both.has(spread**2, spread**-2) else ():
                 variance = squares / divisor
                 phrase = f"{label[0]}² as the variance of {sample}, with the divisor {divisor}"
                 meanings[phrase] = variance if label.endswith("2") else sp.sqrt(variance)
@@ -91,7 +93,7 @@ def _sizes(problem: Problem) -> None:
         elif not any(side == 0 or side.has(AppliedUndef) for side in (problem.left, problem.right)):
             raise InputError("one side is an array of another kind than the other")
     except InputError as error:
-        raise Unclear(f"the shapes do not fit: {error.cause.rstrip('.')}") from None
+        raise Senseless(f"the shapes do not fit: {error.cause.rstrip('.')}") from None
     both = sp.Tuple(problem.left, problem.right, *(draw.law for draw in found))
     sizes = [size for symbol in sorted(t.trace.shapes, key=str) for size in t.trace.shapes[symbol]]
     sizes = list(dict.fromkeys(map(inference.size, (*sizes, *(node.args[0] for node in both.atoms(Identity))))))

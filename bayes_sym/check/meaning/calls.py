@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Expr, S, Symbol
 
-from bayes_sym.check.meaning import algebra, calculus, events, forms, laws, names, products, queries
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning import algebra, calculus, events, forms, laws, names, queries
+from bayes_sym.check.meaning.reading import Senseless, Unclear
+from bayes_sym.check.meaning.usage import trees_of
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.tree import Kind, Node, bracketed, name
 from bayes_sym.expressions.arrays import Det, Trace
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from bayes_sym.check.meaning.translator import Translator
 
 _ALWAYS_CALLED = ("Gamma", "Phi", "hyper", "polygamma", "Exp", *words.INDICATORS)
+_ORDER_SIGNS = ("O", "o", "𝒪")
 _POINT = "·"
 
 
@@ -35,6 +37,8 @@ def _is_call(t: Translator, node: Node) -> bool:
     plain, context = node.having(head, node.parts[1]), t.context
     label = context.usage.split(head, t.ranges)[0]
     is_value = label in t.bound or context.is_stated(label) or context.is_random(label) or context.ranks.get((label, 0))
+    if head.text in _ORDER_SIGNS and not is_value and not context.definitions(f"{label}()") and t.evaluates:
+        raise Unclear("a term that is known only by its order is not judged")
     if forms.is_listing(node) or forms.is_density(plain) or forms.family_of(node):
         return True
     if head.text in _ALWAYS_CALLED or forms.query_named(plain):
@@ -160,8 +164,17 @@ def prefixed(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
         inside = prefix.text == "log" and body[0].parts[1].kind is not Kind.NUMBER
         if t.reading.choose(id(body[0].parts[0]), options[::-1] if inside else options) == options[0]:
             return prefixed(t, prefix, body[0].parts[:1]) ** t(body[0].parts[1])
-    argument = products.product(t, body)
+    argument = t.product(body)
     value = _function(t, prefix.text, argument)
+    if (
+        not below
+        and prefix.token
+        and prefix.token.text.strip("\\ ") == "log"
+        and argument.is_Rational
+        and _is_arithmetic(t)
+    ):
+        bases = {"log to base e": S.One, "log to base 10": sp.log(10), "log to base 2": sp.log(2)}
+        value /= bases[t.reading.choose(("base", id(t.context.line)), list(bases))]
     if below and not (prefix.text == "log" and below.is_name("e")):
         if prefix.text != "log":
             raise Unclear(f"{prefix.text} has a subscript")
@@ -174,6 +187,12 @@ def prefixed(t: Translator, prefix: Node, body: Sequence[Node]) -> Expr:
     return value**exponent if above else value
 
 
+def _is_arithmetic(t: Translator) -> bool:
+    """Whether the chain has nothing but numbers, save for a name at its head."""
+    first, *rest = trees_of(t.context.line.chain)
+    return all(map(forms.is_numeric, rest)) and (forms.is_numeric(first) or first.kind is Kind.NAME)
+
+
 def _function(t: Translator, function: str, argument: Expr) -> Expr:
     if function in ("tr", "det", "etr"):
         value = (Det if function == "det" else Trace)(argument) if t.shape(argument) else argument
@@ -183,5 +202,5 @@ def _function(t: Translator, function: str, argument: Expr) -> Expr:
     if function not in FUNCTIONS:
         raise Unclear(f"{function} is not evaluated")
     if t.context.ranks and t.shape(argument):
-        raise Unclear(f"{function} of a vector or a matrix is not evaluated")
+        raise Senseless(f"{function} of a vector or a matrix is not evaluated")
     return FUNCTIONS[function][1](argument)

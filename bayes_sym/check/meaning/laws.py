@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from sympy import Dummy, Expr, S, Symbol
 
-from bayes_sym.check.meaning import algebra, forms, running
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning import algebra, forms, indices
+from bayes_sym.check.meaning.reading import Senseless, Unclear
 from bayes_sym.check.meaning.settings import SPELLINGS
 from bayes_sym.check.notation.tree import Kind, Node, factors_of, product
 from bayes_sym.check.notation.vocabulary import word_set
@@ -98,7 +98,8 @@ def _parameters(t: Translator, node: Node, family: type[Family], items: list[Nod
             keyword = word if any(word in p.choices and p.spellings for p in family.parameters) else keyword
     items = [item.parts[-1] if item.kind is Kind.RELATION else item for item in items]
     if family.name in ("StudentT", "ChiSquared", "MultivariateT") or ("Wishart" in family.name and len(items) == 1):
-        items = [*lowered, *items]
+        is_multiple = len(lowered) == 2 and lowered[0].kind is Kind.NUMBER and lowered[1].kind is Kind.NAME
+        items = [*([product(lowered)] if is_multiple else lowered), *items]
     return items, keyword
 
 
@@ -152,7 +153,7 @@ def _completed(t: Translator, family: type[Family], values: list[Expr]) -> list[
     if any(bool(t.shape(v)) != callable(p.domain) and v != 0 for p, v in zip(wanted, values, strict=True)) and (
         t.context.ranks or t.context.settings.network.shapes or family.parameters[-1].name == "dim"
     ):
-        raise Unclear(f"the shapes of the parameters do not fit {family.name}")
+        raise Senseless(f"the shapes of the parameters do not fit {family.name}")
     if family.parameters[-1].name == "dim":
         values.append(next((t.shape(value)[0] for value in values if t.shape(value)), Dummy("size")))
     return values
@@ -165,11 +166,11 @@ def _component(t: Translator, term: Node) -> Component:
         raise Unclear("a sum of laws has no weights")
     if weights[0].text != "∑":
         return Component(t.plain(product(weights)), law(t, last))
-    letter = running.index(t, weights[0], factors_of(term)[1:])
+    letter = indices.index(t, weights[0], factors_of(term)[1:])
     if (
         letter is None
         or not weights[1:]
-        or (limits := running.limits_of(t, weights[0], factors_of(term)[1:], letter)) is None
+        or (limits := indices.limits_of(t, weights[0], factors_of(term)[1:], letter)) is None
     ):
         raise Unclear("a sum of laws has no range")
     with t.scope(bound={**t.bound, letter: Symbol(letter)}, ranges={**t.ranges, letter: limits[1]}):
@@ -190,7 +191,7 @@ def density(t: Translator, node: Node) -> Expr:
     if len(found.supports) != len(values):
         raise Unclear(f"{family.name} is a law of {len(found.supports)} variable(s)")
     if isinstance(values[0], Symbol) and len(t.shape(values[0])) != len(found.supports[0].shape) and t.evaluates:
-        raise Unclear(f"{values[0]} does not have the shape that {family.name} needs")
+        raise Senseless(f"{values[0]} does not have the shape that {family.name} needs")
     return Pdf(found, *values)
 
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Add, Expr, Mul, Symbol
 
-from bayes_sym.check.meaning import draws, forms, names, queries, resolution
+from bayes_sym.check.meaning import draws, forms, names, queries
 from bayes_sym.check.meaning.models import is_parameter
 from bayes_sym.check.meaning.reading import Source, Unclear
 from bayes_sym.check.meaning.sides import Question
+from bayes_sym.check.meaning.variables import meaning
 from bayes_sym.check.notation.tree import Kind, Node
 from bayes_sym.expressions.arrays import Element
 
@@ -65,6 +66,9 @@ def _with_constant(problem: Problem) -> None:
             continue
         options = [f"{label} as whatever constant is needed", f"{label} as the same number on both sides"]
         on_both = left.has(constant) and right.has(constant)
+        # A constant takes factors in. It gives none out.
+        if on_both and is_factor and right.as_coeff_Mul()[0] not in (1, left.as_coeff_Mul()[0]):
+            continue
         if (
             t.reading.choose(("constant", id(problem.question.right)), options[::-1] if on_both else options[:1])
             == options[0]
@@ -81,7 +85,7 @@ def _meant(t: Translator, items: Iterable[Node], present: frozenset[Symbol]) -> 
     for item in items:
         item = item.parts[-1] if item.kind is Kind.RELATION and item.text == "=" else item
         if (variable := queries.raw_variable(t, item)) is not None:
-            value = resolution.meaning(t, variable)
+            value = meaning(t, variable)
             found += [value] if isinstance(value, Element) else sorted(value.free_symbols, key=str)
     return tuple(variable for variable in dict.fromkeys(found) if variable.free_symbols & present)
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy import Basic, Eq, Expr, S, Symbol, default_sort_key
 
-from bayes_sym.check.meaning import algebra, draws, events, forms, laws, names, resolution
+from bayes_sym.check.meaning import algebra, chances, draws, events, forms, laws, names, resolution
 from bayes_sym.check.meaning.context import Context
-from bayes_sym.check.meaning.reading import Unclear
+from bayes_sym.check.meaning.reading import Senseless, Source, Unclear
+from bayes_sym.check.meaning.variables import DATA, REST, is_variable, value_of
 from bayes_sym.check.notation import vocabulary as words
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional, factors_of
 from bayes_sym.expressions.arrays import Element
@@ -32,8 +33,6 @@ from bayes_sym.families.law import Divergence
 
 if TYPE_CHECKING:
     from bayes_sym.check.meaning.translator import Translator
-
-DATA, REST = Symbol("data"), Symbol("rest")
 
 
 def is_density_of_variable(t: Translator, node: Node) -> bool:
@@ -91,6 +90,8 @@ def raw_variable(t: Translator, node: Node) -> Expr | None:
 
 def _item(t: Translator, node: Node, named: Expr | None = None) -> Basic:
     """A variable, Eq(variable, value), or an event."""
+    if node.kind is Kind.EVENT:
+        return events.event(t, node)
     if node.kind is Kind.RELATION:
         variable = raw_variable(t, node.parts[0]) if node.text == "=" else None
         if variable is None:
@@ -126,6 +127,8 @@ def _ordered(items: list[Basic]) -> list[Basic]:
 
 def _density(t: Translator, node: Node) -> Expr:
     before, after = forms.arguments(node)
+    if t.source is not Source.NOWHERE and chances.has_set_algebra(t.context, node):
+        raise Unclear("named events are judged only in sums, products and ratios of their probabilities")
     subscript = node.parts[0].parts
     lowered = conditional(subscript[0])[0] if len(subscript) == 1 else subscript
     named = [raw_variable(t, item) for item in lowered] if len(lowered) == len(before) else [None] * len(before)
@@ -134,8 +137,11 @@ def _density(t: Translator, node: Node) -> Expr:
         return tail
     subjects = [_item(t, item, name) for item, name in zip(before, named, strict=True)]
     given = _ordered([_item(t, item) for item in after])
-    if t.evaluates and (len(set(subjects)) < len(subjects) or set(subjects) & set(given)):
-        raise Unclear("a density has the same variable twice")
+    if t.source is not Source.NOWHERE and (len(set(subjects)) < len(subjects) or set(subjects) & set(given)):
+        # A bold y is another variable than a plain one, although they are taken as one here.
+        looks = {(name.text, name.bold) for item in (*before, *after) for name in forms.names_in(item)}
+        differ = any((text, not bold) in looks for text, bold in looks)
+        raise (Unclear if differ else Senseless)("a density has the same variable twice")
     if all(is_variable(item) for item in subjects):
         if all(isinstance(item, Expr) or is_variable(item) for item in given) and not all(map(is_variable, given)):
             return t.unknown(node.parts[0].label, *(value_of(item) for item in (*subjects, *given)))
@@ -207,18 +213,6 @@ def _folded(t: Translator, variable: Expr | None) -> Expr | None:
     if isinstance(variable, Symbol) and not t.context.is_random(variable.name):
         return Symbol(variable.name.lower())
     return variable
-
-
-def is_variable(item: Basic) -> bool:
-    return isinstance(variable_of(item), Symbol | Element)
-
-
-def variable_of(item: Basic) -> Basic:
-    return item.lhs if isinstance(item, Eq) else item
-
-
-def value_of(item: Basic) -> Basic:
-    return item.rhs if isinstance(item, Eq) else item
 
 
 def _summary(t: Translator, node: Node, kind: str) -> Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -36,6 +36,7 @@ class Trace:
     statements: dict[Drawn, None] = field(default_factory=dict)
     guesses: list[str] = field(default_factory=list)
     """Reasons why a failure might be ours and not the author's."""
+    notes: list[str] = field(default_factory=list)
     nodes: int = 0
 
 
@@ -97,6 +98,9 @@ class Translator:
         """A part of a formula in which Beta(a, b) is no law."""
         with self.scope(subject=()):
             return self(node)
+
+    def product(self, factors: Sequence[Node]) -> Expr:
+        return products.product(self, factors)
 
     def _value(self, node: Node) -> Basic:
         match node.kind:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from bayes_sym.check.meaning import forms
 from bayes_sym.check.notation.chains import Chain
 from bayes_sym.check.notation.tree import DOTS, Kind, Node, conditional, name
+from bayes_sym.render.names import GREEK
 
 RUNNING = ("∑", "∏", "min", "max")
 
@@ -48,6 +49,8 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     """The capitals that are random variables, each with the small letter of its values. They are taken as one."""
     random, parameters, drawn = set(), set(), set()
     transposed: set[str] = set()
+    derived: set[str] = set()
+    compared: set[str] = set()
     inside: dict[str, set[str]] = defaultdict(set)
     for chain in chains:
         trees = trees_of(chain)
@@ -57,7 +60,12 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
             )
             drawn |= subjects
             parameters |= {forms.stem(n) for n in forms.names_in(trees[-1])} if not given else set()
+        if chain.relations == ["="] and len(trees) == 2 and trees[0].is_name() and trees[0].text not in drawn:
+            made = any(forms.stem(node) in drawn for node in forms.names_in(trees[1]))
+            derived |= {trees[0].text} if made else set()
         for node in (node for tree in trees for node in tree.walk()):
+            if node.kind is Kind.RELATION and node.parts[0].text.lower() == node.parts[1].text != node.parts[0].text:
+                compared.add(node.parts[0].text)
             if node.kind is Kind.RELATION and node.text == "=" and node.parts[0].kind is Kind.NAME:
                 if node.parts[0].text.lower() == node.parts[1].text != node.parts[0].text:
                     random.add(forms.stem(node.parts[0]))
@@ -75,7 +83,8 @@ def capitals(chains: Iterable[Chain]) -> dict[str, str]:
     matrices = ({"X"} & (parameters - drawn)) | {letter for letter in transposed if letter.swapcase() in transposed}
     return {
         letter: letter.lower()
-        for letter in random - matrices
+        # After Y = g(X), the y of P(Y ≤ y) is any number, and not g(x).
+        for letter in random - matrices - (derived & compared)
         if (letter == "Theta" or (len(letter) == 1 and letter.isupper() and letter not in "EPNSABW"))
         and not (letter in drawn and letter.lower() in (parameters - drawn) - {"x", "y", "theta"})
     }
@@ -172,9 +181,16 @@ class Usage:
         indices = tuple(filter(is_index, node.parts))
         return node.having(*(part for part in node.parts if part not in indices)).label, indices
 
+    def _lengths(self, key: str) -> list[tuple[int, Node]]:
+        """A sum up to a parameter, such as a change point, says nothing of how many entries there are."""
+        return [entry for entry in self._sizes.get(key, []) if not self.is_no_length(entry[1])]
+
+    def is_no_length(self, limit: Node) -> bool:
+        return limit.is_name() and ((limit.text in GREEK and limit.text != "nu") or limit.text in self.arrays & {*"xy"})
+
     def size(self, label: str, axis: int, index: str, position: int) -> Node:
         """How far an index runs, as the nearest formula that says so has it. Failing that, to n."""
-        stated = self._sizes.get(f"{label} {axis}") or self._sizes.get(f"index {index}")
+        stated = self._lengths(f"{label} {axis}") or self._lengths(f"index {index}")
         if not stated:
             return name({"j": "J", "k": "K"}.get(index, "n") if axis or self._sizes.get("index i") else "n")
         after = bisect_left(stated, position, key=lambda entry: entry[0])

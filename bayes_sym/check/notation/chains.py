@@ -9,9 +9,10 @@ from itertools import pairwise
 from bayes_sym.check.documents.passages import Formula
 from bayes_sym.check.documents.tokens import Token
 from bayes_sym.check.limits import LONGEST_SIDE
-from bayes_sym.check.notation.atoms import Atom, Unreadable
+from bayes_sym.check.notation.atoms import Atom, Malformed, Unreadable
 from bayes_sym.check.notation.cursor import trimmed
 from bayes_sym.check.notation.parser import parse
+from bayes_sym.check.notation.sets import HEADS
 from bayes_sym.check.notation.tree import DOTS, Node
 from bayes_sym.check.notation.typography import atoms
 from bayes_sym.check.notation.vocabulary import INEQUALITIES, RELATIONS, SIGNS, STEPS
@@ -32,6 +33,8 @@ class Side:
     """Why it cannot be read."""
     patched: bool = False
     """Whether it runs over rows or gaps with no sign between them, so that a sign may be missing."""
+    is_malformed: bool = False
+    """Whether its fault is surely the writer's."""
 
 
 @dataclass(eq=False)
@@ -123,10 +126,13 @@ def _pieces(found: Iterator[Atom]) -> list[_Piece]:
             before.text.isdigit() and after.text.isdigit() and not after.spaced and not _is_list(listed, position)
         )
         gap = atom.text in (ROW, "&", r"\quad", "⇒", "∧", ";") or (atom.text in (",", ".", ":") and not in_number)
+        if atom.text == ":" and before.text.isdigit() and after.text.isdigit() and not atom.kind:
+            atom, gap = replace(atom, text="/"), False
         if atom.text == "." and after.text.isdigit() and not after.spaced:
             gap = False
         alone = before.text in ("&", r"\quad") and (after is atom or after.text in (ROW, r"\quad", "&"))
-        if (_is_remark(atom) and before.text not in ("_", "^")) or (gap and not atom.kind):
+        is_event = atom.text in ("(", "[") and before.text in HEADS - {"p"} and position > 0
+        if (_is_remark(atom) and before.text not in ("_", "^") and not is_event) or (gap and not atom.kind):
             pass
         elif not (alone and pieces[-2:][0].signs and _is_label(atom) and not _is_open(pieces[-2:][0])):
             pieces[-1].atoms.append(atom)
@@ -253,7 +259,7 @@ def _side(relation: str, found: Sequence[Atom], near: Token) -> Side:
             raise Unreadable(f"it is longer than the limit of {LONGEST_SIDE:,} tokens")
         return Side(relation, parse(kept), token, written, patched=any(atom.kind == "patch" for atom in kept))
     except Unreadable as error:
-        return Side(relation, None, token, written, error.cause)
+        return Side(relation, None, token, written, error.cause, is_malformed=isinstance(error, Malformed))
 
 
 def _size(found: Sequence[Atom]) -> int:
