@@ -15,6 +15,7 @@ from bayes_sym.numeric.balls import INFINITY, ONE, ZERO, is_exactly
 from bayes_sym.numeric.effort import Divergent, Effort, Undecided, Undefined
 from bayes_sym.numeric.elimination import components, integrate, integrate_on
 from bayes_sym.numeric.functions import ABS, is_whole
+from bayes_sym.numeric.pieces import movers
 from bayes_sym.numeric.rewriting import expanded, factors, substitute
 from bayes_sym.numeric.scope import Scope, key
 from bayes_sym.numeric.summaries import Counts, Curve, profile
@@ -244,7 +245,7 @@ class Conditional:
         body, variables, equations = self._relevant([value])
         if isinstance(value, Variable) and not equations:
             return integrate(body, set(variables) - {value}, self.meaning.effort), value
-        discrete = all(variable.discrete for variable in variables_of(value))
+        discrete = not movers(value, variables_of(value))
         if discrete and not is_exactly(is_whole(value), 1):
             raise Undecided("the values that a function of counts takes are not known")
         variable = Variable(ZERO if is_nonnegative(value) else -INFINITY, discrete=discrete)

@@ -23,6 +23,8 @@ from bayes_sym.verify.meaning import Meaning
 OPENING = (Style.ORDINARY, Style.LOW, Style.MIXED, Style.HIGH, Style.MIXED, Style.EDGE)
 AFTERWARDS = (Style.MIXED, Style.MIXED, Style.ORDINARY, Style.MIXED, Style.LOW)
 MOST_SWITCHES = 12
+LATENT_LENGTH = 3
+"""Of a plate that is integrated over, once a point has proved dear. At two entries too many formulas agree."""
 
 
 def styles() -> Iterator[Style]:
@@ -100,6 +102,7 @@ class Trials:
         axes += [shape[-1] for shape in network.shapes.values() if len(shape) > 1 and shape[-1] == shape[-2]]
         self.dimensions = symbols & set().union(*(size.free_symbols for size in axes))
         indices = {plate.symbol: plate.size for draw in network.draws for plate in draw.plates}
+        self._plate_sizes = sorted(self.symbols.intersection(indices.values()), key=key)
         self.sampler = Sampler(order, network.shapes, meaning, self.dimensions, indices)
 
     def _implied(self, known: set[Basic]) -> Iterator[Basic]:
@@ -128,7 +131,8 @@ class Trials:
         conditions, scope = (*self.conditions, *also), None
         if self.longest:
             lengths = sorted(self.sampler.lengths - self.sampler.shapes.keys(), key=key)
-            short = (below(length, self.longest, strict=False) for length in lengths)
+            short = [below(length, self.longest, strict=False) for length in lengths]
+            short += [below(size, LATENT_LENGTH, strict=False) for size in self._plate_sizes if size not in lengths]
             scope = self.sampler.draw((*conditions, *short), style, fixed or {})
         if scope is None:
             scope = self.sampler.draw(conditions, style, fixed or {})
