@@ -2,12 +2,17 @@
 
 import importlib
 import pkgutil
+import subprocess
 import sys
 
 import benchmarks
 
-for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]:
-    if not name.startswith("_") and hasattr(module := importlib.import_module(f"benchmarks.{name}"), "run"):
-        print(f"\n## {name}\n\n| Work | bayes-sym | Peer | Outcome |\n|---|---|---|---|", flush=True)
-        for row in module.run():
-            print("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |", flush=True)
+names = sys.argv[1:] or [module.name for module in pkgutil.iter_modules(benchmarks.__path__) if module.name[0] != "_"]
+if len(names) > 1:
+    # A process each, or one would pay for collecting the garbage of those before it.
+    for name in names:
+        subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)
+elif hasattr(module := importlib.import_module(f"benchmarks.{names[0]}"), "run"):
+    print(f"\n## {names[0]}\n\n| Work | bayes-sym | Peer | Outcome |\n|---|---|---|---|", flush=True)
+    for row in module.run():
+        print("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |", flush=True)
