@@ -122,8 +122,6 @@ def _with_value(found: Answer, formula: Expr, digits: int) -> Answer:
     free = network.free(formula)
     if not free <= found.point.keys():
         return found
-    # The density of a defined quantity is read at its own value.
-    network = replace(network, definitions={k: v for k, v in network.definitions.items() if k not in free})
     try:
         return replace(found, value=value_of(network, formula, {s: found.point[s] for s in free}, digits))
     except Undecided as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from flint import arb, fmpq
 from sympy import Basic, Integral, Sum
 
@@ -92,7 +94,9 @@ def value_of(network: Network, expression: Basic, point: Point, digits: int = DI
         with_lengths(scope_of(point), network.shapes),
         Effort(bits_for(digits + 1), 4 * WORK),
     )
-    expression = with_definitions(network, expression)
+    # A defined quantity that has a value, as in its own density, is read at that value.
+    unvalued = {name: value for name, value in network.definitions.items() if name not in point}
+    expression = with_definitions(replace(network, definitions=unvalued), expression)
     if missing := sorted(symbol.name for symbol in network.free(expression) if key(symbol) not in scope):
         raise InputError(f"There is no value for {', '.join(missing)}.")
 

@@ -115,3 +115,8 @@ def test_a_count_at_a_pole_is_refused_unless_it_is_ruled_out():
     with pytest.raises(DoesNotExist, match="no value at k = 0"):
         model.derive("P[z > 1/3]")
     assert model.derive("E[z | x = 2]", digits=10).verified
+
+
+def test_a_density_with_no_formula_still_has_a_value():
+    result = Model("x ~ Normal(0, 1); k ~ Bernoulli(1/2); z = k*x").derive("z", at={"z": 1}, digits=10)
+    assert float(result.value) == pytest.approx(0.2419707245 / 2, rel=1e-9)
