@@ -32,7 +32,7 @@ def require_defined(formulas: Sequence[Basic], given: Sequence[Basic], scope: Sc
         support, line = draw.support(count), linear(node.args[0], count, scope.facts)
         if isinstance(support, Integers) and line:
             pole = -line[0] / line[1]
-            facts = scope.facts.also(c for parent in network.ancestry(draw.inputs) for c in parent.membership())
+            facts = scope.facts.also(network.known_of_parents(draw))
             if all(map(facts.holds, support.contains(pole))):
                 raise DoesNotExist(
                     f"This quantity has no value at {count} = {pole}, which can happen. "

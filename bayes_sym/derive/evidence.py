@@ -83,7 +83,7 @@ def _undone(function: Expr, value: Expr, network: Network) -> dict[Expr, Expr] |
         return None
     facts = Facts((*network.conditions, *network.draw_of[variable].membership()))
     slope = factored(derivative(function, variable), facts)
-    if not (facts.positive(slope) or facts.positive(-slope)) or poles(function, variable, facts):
+    if not facts.nonzero(slope) or poles(function, variable, facts):
         return None
     root = invert(function, value, variable, facts)
     if root is None:

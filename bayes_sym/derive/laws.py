@@ -44,7 +44,7 @@ def _mixture(components: Sequence[Component]) -> Law:
 
 def _may_have_a_narrower_name(node: Node) -> bool:
     """Beta(1, 1) is a uniform. The laws of a posterior have their narrowest names already."""
-    return isinstance(node.law, Family) and isinstance(node.law.support(), Range) and "dim" not in node.law.arguments
+    return isinstance(node.law, Family) and isinstance(node.law.support(), Range) and node.law.is_scalar()
 
 
 def known_law(posterior: Posterior, targets: Sequence[Expr], scope: Scope, narrowest: bool = True) -> Law | None:

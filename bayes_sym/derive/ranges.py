@@ -60,7 +60,7 @@ def divides_by_a_count(formula: Expr, bounds: Sequence[Boolean], facts: Facts) -
     counts = [bound.subject for bound in bounds if isinstance(bound, IsInteger)]
     divisors = [p.base for p in atoms(formula, sp.Pow) if looks_negative(p.exp) and has(p.base, *counts)]
     facts = facts.also(bounds) if divisors else facts
-    return not all(facts.positive(divisor) or facts.positive(negated(divisor)) for divisor in divisors)
+    return not all(map(facts.nonzero, divisors))
 
 
 def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | None:

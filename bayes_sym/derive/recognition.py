@@ -100,7 +100,7 @@ def _fits(template: Template, ranges: Sequence[Range], cut: bool) -> bool:
     for end, given in _ends(template.supports, ranges):
         if is_infinite(given) and not is_infinite(end):
             return False
-        if end.is_Number and not cut and end is not given and end != given:
+        if end.is_Number and not cut and end != given:
             return False
     return True
 
@@ -210,11 +210,9 @@ def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple
     if cut:
         # On a finite range the integral exists without the family's conditions, so they would be false leads.
         finite = not (is_infinite(ranges[0].lo) or is_infinite(ranges[0].hi))
-        share = (
-            None
-            if (needs and finite) or any(_caps_a_count(need, facts) for need in needs)
-            else _share(law, ranges[0], facts.also(needs))
-        )
+        if (needs and finite) or any(_caps_a_count(need, facts) for need in needs):
+            return None
+        share = _share(law, ranges[0], facts.also(needs))
         return None if share is None else (needs, share)
     same = (_same(end, given, facts) for end, given in _ends(law.supports, ranges))
     return (needs, S.One) if all(same) else None

@@ -158,7 +158,7 @@ def by_parts(job: Integrand) -> Pieces:
     if rest is None:
         return None
     needs += [need for piece in rest for need in piece.needs]
-    needs += [sp.Ne(d, 0) for d in lowered.divisors if not (unbounded or facts.positive(d) or facts.positive(-d))]
+    needs += [sp.Ne(d, 0) for d in lowered.divisors if not (unbounded or facts.nonzero(d))]
     terms = [
         piece.term * factor
         for piece in rest

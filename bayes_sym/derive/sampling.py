@@ -19,7 +19,7 @@ from bayes_sym.derive.terms import Term, power_term, term_of
 from bayes_sym.derive.tidy import tidied, total
 from bayes_sym.expressions.arrays import Least
 from bayes_sym.expressions.conditions import below
-from bayes_sym.expressions.contents import free_symbols, has
+from bayes_sym.expressions.contents import free_symbols, has, remembered
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import Circle, Range
@@ -85,26 +85,28 @@ def _laws_with(function: Canonical, discrete: bool, facts: Facts) -> Iterator[La
     shifts = [s for s in function.statistics if (s.form, s.shape) == shift]
     unshifted = replace(function, statistics=tuple(s for s in function.statistics if s not in shifts))
     for form, offset in ((function, S.Zero), *((unshifted, statistic.weight) for statistic in shifts)):
-        for template in templates():
-            # The template's own unknowns are in use while the function is found.
-            unknowns = [Dummy() for _ in template.unknowns]
-            general = type(template.law)(*unknowns)
-            pattern = _generating_function(general) if template.supports[0].discrete == discrete else None
-            for equations in equations_between(pattern, form) if pattern else ():
-                values = solve(equations, unknowns, facts)
+        for family in (type(template.law) for template in templates() if template.supports[0].discrete == discrete):
+            if (found := _generating_function(family)) is None:
+                continue
+            general, pattern = found
+            for equations in equations_between(pattern, form):
+                values = solve(equations, general.values, facts)
                 if values and needs_of(law := replaced(general, values), facts) is not None:
                     yield law if offset is S.Zero else Shifted(law, offset, S.One)
 
 
-def _generating_function(law: Family) -> Canonical | None:
+@remembered
+def _generating_function(family: type[Family]) -> tuple[Family, Canonical] | None:
     """Of a family whose kernel, times tˣ or exp(tx), is again that of a family."""
+    # Unknowns of its own, as those of the family's template are in use in the match below.
+    law = family(*(Dummy() for _ in family.parameters))
     (support, *others), x = law.supports, Dummy("x")
     if others or isinstance(support, Circle) or not isinstance(support, Range):
         return None
     outer = Facts((*law.requirements(), below(0, _T)))
     facts = outer.also(support.contains(x))
     tilted = term_of(law.density(x), facts) * _tilt(x, support.discrete, facts)
-    found = match_family(canonical(tilted, [x], support.discrete, facts), [support], facts, type(law))
+    found = match_family(canonical(tilted, [x], support.discrete, facts), [support], facts, family)
     if found is None or not free_symbols(found.mass.formula) >= {_T}:
         return None
-    return canonical(found.mass, [_T], False, outer.also(found.needs))
+    return law, canonical(found.mass, [_T], False, outer.also(found.needs))

@@ -80,8 +80,7 @@ def _sole_statistic(network: Network, query: Expr) -> tuple[Draw, list[Expr]] | 
 
 def _law(statistic: Expr, name: Symbol, draw: Draw, network: Network) -> tuple[Law, Conditions]:
     """Given the plate's parents, with what it needs of the constants."""
-    memberships = (condition for parent in network.ancestry(draw.inputs) for condition in parent.membership())
-    scope = Scope(network, (*network.conditions, *memberships), [name])
+    scope = Scope(network, (*network.conditions, *network.known_of_parents(draw)), [name])
     kind, body, _ = _on_index(statistic, draw.plates[0].symbol)
     law = law_of_sum(body, draw, scope) if kind is Sum else law_of_extreme(kind, draw, name, scope.facts)
     needs = tuple(need for need in law.requirements() if not truth(need, scope.facts))

@@ -52,7 +52,7 @@ def bound_in(node: Basic) -> set[Basic]:
         return {node.limits[0]}
     if isinstance(node, Under):
         return {node.args[1]}
-    return {limit[0] for limit in node.limits} if hasattr(node, "limits") else set()
+    return {limit[0] for limit in getattr(node, "limits", ())}
 
 
 class Least(Binder, Expr):

@@ -172,6 +172,9 @@ class Facts:
     def nonnegative(self, expression: Expr) -> bool:
         return self.bound(expression) >= _NONNEGATIVE
 
+    def nonzero(self, expression: Expr) -> bool:
+        return self.positive(expression) or self.positive(negated(expression))
+
     def sign(self, expression: Expr) -> int | None:
         """1 or −1 if the expression is never of the other sign, 0 if it is zero as written."""
         if expression is S.Zero:
@@ -226,7 +229,7 @@ class Facts:
             return self.definite(condition.subject) is _POSITIVE or None
         if isinstance(condition, sp.Eq | sp.Ne):
             difference = condition.lhs - condition.rhs
-            if self.positive(difference) or self.positive(-difference):
+            if self.nonzero(difference):
                 return isinstance(condition, sp.Ne)
             if self.nonnegative(difference) and self.nonnegative(-difference):
                 return isinstance(condition, sp.Eq)

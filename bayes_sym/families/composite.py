@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from sympy import Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, cacheit, pi
+from sympy import Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, pi
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import fresh
 from bayes_sym.expressions.building import add, build, divided, minus, mul
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts, for_all
-from bayes_sym.expressions.contents import free_symbols
+from bayes_sym.expressions.contents import free_symbols, remembered
 from bayes_sym.expressions.standard import as_written
 from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support, is_infinite
 from bayes_sym.families.law import Law
@@ -181,7 +181,7 @@ class Truncated(Law):
     def law(self) -> Law:
         return self.args[0]
 
-    @cacheit
+    @remembered
     def support(self) -> Range:
         whole, (lo, hi) = self.law.support(), self.args[1:]
         assert isinstance(whole, Range)

@@ -112,6 +112,10 @@ class Network:
                 kept.append(draw)
         return tuple(reversed(kept))
 
+    def known_of_parents(self, draw: Draw) -> Conditions:
+        """That its ancestors lie in their supports."""
+        return conjuncts(condition for parent in self.ancestry(draw.inputs) for condition in parent.membership())
+
     def is_normalised(self, draw: Draw) -> bool:
         """False for a kernel with no random parent. It may be improper, and its constant cancels from every query."""
         return not isinstance(draw.law, Kernel) or draw.law.has_unit_mass or bool(draw.inputs & self.variables)

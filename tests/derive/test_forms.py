@@ -27,6 +27,11 @@ TWO_SAMPLES = (
     "x[i] ~ Normal(m, var=v) for i in 1..n; y[j] ~ Normal(u, var=v) for j in 1..k"
 )
 SUM_OF_GAMMAS = "x ~ Gamma(a, rate=c); y ~ Gamma(b, rate=c); s = x + y; f = x/(x + y)"
+RACE = "x ~ Exponential(rate=a); y ~ Exponential(rate=b)"
+TRIALS = "p ~ Beta(a, b); x[i] ~ Bernoulli(p) for i in 1..n"
+SAMPLE = "mu ~ Normal(m, var=w); x[i] ~ Normal(mu, var=v) for i in 1..n; xbar = mean(x)"
+BOUNDED = "x[i] ~ Uniform(0, theta) for i in 1..n"
+GEOMETRIC = "x ~ Geometric(p, start=1)"
 
 FORMS = [
     (BINOMIAL, "E[Var[p | x]]", "a*b/((a + b)*(a + b + 1)*(a + b + n))"),
@@ -73,6 +78,34 @@ FORMS = [
     (MULTINOMIAL, "E[t[1] | x]", "(a[1] + x[1])/(n + sum(a[j] for j in 1..K))"),
     (LABELS, "E[l[k] | z, x]", f"(a + sum(x[i]*{LABELLED} for i in 1..n))/(b + sum({LABELLED} for i in 1..n))"),
     (CHANGE_POINT, "E[a | y]", f"(sum(y[i]*{EARLY} for i in 1..n) + 2)/(sum({EARLY} for i in 1..n) + 1)"),
+    # Functions of the variables, and the statistics of a plate.
+    (f"{RACE}; z = min(x, y)", "z", "Exponential(rate=a + b)"),
+    (RACE, "E[max(x, y)]", "1/a + a/(b*(a + b))"),
+    (f"{GEOMETRIC}; y ~ Geometric(q, start=1); z = min(x, y)", "z", "Geometric(p + q - p*q, start=1)"),
+    ("x ~ Uniform(0, 1); y ~ Uniform(0, 1); w ~ Uniform(0, 1); z = max(x, y, w)", "z", "Beta(3, 1)"),
+    (f"a ~ Gamma(c, rate=d); {RACE.replace('=b', '=a')}; z = min(x, y)", "a | z", "Gamma(c + 1, rate=d + 2*z)"),
+    ("x ~ Exponential(rate=r); z = floor(x)", "z", "Geometric(1 - exp(-r), start=0)"),
+    ("x ~ Normal(m, var=1); z = indicator(x > 0)", "z", "Bernoulli(Phi(m))"),
+    ("z ~ Normal(0, 1); v ~ ChiSquared(nu); t = z/sqrt(v/nu)", "t", "StudentT(nu, 0, scale2=1)"),
+    ("x ~ Normal(0, 1); z = 2^(c*x)", "z", "LogNormal(0, var=c^2*log(2)^2)"),
+    ("x ~ Normal(0, 1); z = abs(exp(x))", "z", "LogNormal(0, var=1)"),
+    ("x ~ Normal(0, var=v)", "E[x^(2*k)]", "2^k*v^k*gamma(k + 1/2)/sqrt(pi)"),
+    ("x ~ Normal(0, var=v)", "E[x^(2*k + 1)]", "0"),
+    ("x ~ Uniform(0, 1)", "E[2^indicator(x < 1/3)]", "4/3"),
+    ("p ~ Beta(a, b); x ~ Binomial(n, p); odds = p/(1 - p)", "E[x | odds]", "n*odds/(odds + 1)"),
+    ("r ~ Gamma(a, rate=b); x ~ Poisson(r); u = log(r)", "x | u", "Poisson(exp(u))"),
+    (GEOMETRIC, "P[x >= k]", "(1 - p)^(k - 1)"),
+    (TRIALS, "p | sum(x) = k", "Beta(a + k, b + n - k)"),
+    (f"{TRIALS}; s = sum(x)", "s", "BetaBinomial(n, a, b)"),
+    (SAMPLE, "xbar", "Normal(m, var=(v + n*w)/n)"),
+    (SAMPLE, "E[sum((x[i] - xbar)^2 for i in 1..n)]", "v*(n - 1)"),
+    ("x[i] ~ Exponential(rate=r) for i in 1..2; s = sum(x)", "s", "Gamma(2, rate=r)"),
+    ("x[i] ~ Geometric(p, start=1) for i in 1..3; s = sum(x)", "s", "Shifted(NegativeBinomial(3, p), 3, 1)"),
+    ("x[i] ~ Poisson(r*t[i]) for i in 1..2; s = sum(x)", "s", "Poisson(r*sum(t[i] for i in 1..2))"),
+    ("x[i] ~ Pareto(a, b) for i in 1..n; z = min(x)", "z", "Pareto(a*n, b)"),
+    (BOUNDED, "E[max(x)]", "n*theta/(n + 1)"),
+    (f"theta ~ Pareto(a, b); {BOUNDED}; t = max(x)", "theta | t", "Pareto(a + n, max(b, t))"),
+    ("x[i] ~ DiscreteUniform(1, N) for i in 1..n; m = max(x)", "m", "(m/N)^n - ((m - 1)/N)^n"),
 ]
 
 

@@ -151,10 +151,10 @@ def _completed(t: Translator, family: type[Family], values: list[Expr]) -> list[
     if len(values) != len(wanted):
         raise Unclear(f"{family.name} takes {len(wanted)} parameters")
     if any(bool(t.shape(v)) != callable(p.domain) and v != 0 for p, v in zip(wanted, values, strict=True)) and (
-        t.context.ranks or t.context.settings.network.shapes or family.parameters[-1].name == "dim"
+        t.context.ranks or t.context.settings.network.shapes or not family.is_scalar()
     ):
         raise Senseless(f"the shapes of the parameters do not fit {family.name}")
-    if family.parameters[-1].name == "dim":
+    if not family.is_scalar():
         values.append(next((t.shape(value)[0] for value in values if t.shape(value)), Dummy("size")))
     return values
 

@@ -49,7 +49,7 @@ array_template: Callable[[type[Family]], ArrayTemplate] = cache(ArrayTemplate)  
 
 
 def array_families(own: object = None) -> list[type[Family]]:
-    found = [family for family in families().values() if any(p.name == "dim" for p in family.parameters)]
+    found = [family for family in families().values() if not family.is_scalar()]
     return sorted(found, key=lambda family: (not isinstance(own, family), len(family.parameters)))
 
 
