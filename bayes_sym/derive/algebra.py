@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain, combinations
 from math import gcd, lcm
 
@@ -11,7 +10,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
-from bayes_sym.expressions.building import add, looks_negative, mul, negated, raised
+from bayes_sym.expressions.building import add, looks_negative, mul, multiplicands, negated, raised, summands
 from bayes_sym.expressions.contents import has, remembered
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.standard import rational, weighted
@@ -106,22 +105,23 @@ class _Fraction:
 
 def _is_multiplied_out(expression: Expr) -> bool:
     """Whether no sum stands inside a product or a whole power."""
-    factors = (factor for term in Add.make_args(expression) for factor in Mul.make_args(term))
+    factors = (factor for term in summands(expression) for factor in multiplicands(term))
     return not any(factor.is_Add or (factor.is_Pow and factor.args[0].is_Add) for factor in factors)
 
 
+def _is_generator(expression: Expr) -> bool:
+    return not (expression.is_Mul or expression.is_Add or _whole_power(expression))
+
+
 @remembered
-def _line(expression: Expr) -> dict[Expr, fmpq] | None:
-    """The coefficients of a sum that is of first degree in all its generators together."""
-    if not expression.is_Add:
-        return None
-    terms = {rest: weight for weight, rest in map(weighted, expression.args)}
-    return None if any(term.is_Mul or term.is_Add or _whole_power(term) for term in terms) else terms
+def _is_line(expression: Expr) -> bool:
+    """Whether it is a sum of first degree in all its generators together."""
+    return expression.is_Add and all(_is_generator(weighted(term)[1]) for term in expression.args)
 
 
 def is_zero(expression: Expr) -> bool:
     """Whether the expression is zero as a rational function."""
-    if expression.is_Atom or _is_multiplied_out(expression):
+    if expression.is_Atom or _is_multiplied_out(expression) or _factors_as_written(expression):
         return expression is S.Zero
     try:
         return _Fraction(expression).numerator.is_zero()
@@ -138,28 +138,49 @@ def fraction(expression: Expr) -> tuple[Expr, Expr]:
     return ratio.written(ratio.numerator), ratio.written(ratio.denominator)
 
 
-def _factors_of_lines(expression: Expr) -> Factors | None:
-    """A product of generators and lines is in factors already, but for the scale of each line."""
-    scale, powers = fmpq(1), Counter[Expr]()
-    for factor in Mul.make_args(expression):
+def _primitive(total: Expr, order: Sequence[Expr]) -> tuple[fmpq, Expr] | None:
+    """A plainly irreducible sum, as a fraction times one with whole coefficients, the first of them positive.
+
+    That is one whose terms share no generator and have no denominator, and one of which is a generator.
+    """
+    if _is_line(total):
+        terms = [weighted(term) for term in total.args]
+    elif sum([len(generators(term)) for term in total.args]) == len(generators(total)):
+        terms = []
+        for term in total.args:
+            if not (found := _factors_as_written(term, order)) or any(power < 0 for _, power in found[1]):
+                return None
+            terms.append((weighted(found[0])[0], mul(*[raised(*pair) for pair in found[1]])))
+        if not any(rest is not S.One and _is_generator(rest) for _, rest in terms):
+            return None
+    else:
+        return None
+    common = fmpq(gcd(*[int(c.numerator) for c, _ in terms]), lcm(*[int(c.denominator) for c, _ in terms]))
+    first = next(c for atom in order for c, rest in terms if atom in generators(rest))
+    common = common if first > 0 else -common
+    return common, total if common == 1 and _is_line(total) else add(*[mul(rational(c / common), t) for c, t in terms])
+
+
+@remembered
+def _factors_as_written(expression: Expr, order: Sequence[Expr] = ()) -> Factors | None:
+    """A product of generators and of plainly irreducible sums is in factors already, but for the scale of each sum."""
+    scale, powers = fmpq(1), dict[Expr, int]()
+    for factor in multiplicands(expression):
         base, power = (factor.args[0], factor.args[1].p) if _whole_power(factor) else (factor, 1)
         if base.is_Rational:
-            scale *= weighted(base)[0] ** power
+            scale *= fmpq(base.p, base.q) ** power
             continue
-        if line := _line(base):
-            common = fmpq(gcd(*[int(c.p) for c in line.values()]), lcm(*[int(c.q) for c in line.values()]))
-            first = next(atom for atom in generators(expression) if atom in line)
-            common = common if line[first] > 0 else -common
-            scale, base = scale * common**power, base if common == 1 else mul(rational(1 / common), base)
+        if base.is_Add and (found := _primitive(base, order or generators(expression))):
+            scale, base = scale * found[0] ** power, found[1]
         elif base.is_Add or base.is_Mul:
             return None
-        powers[base] += power
-    return rational(scale), tuple(pair for pair in powers.items() if pair[1])
+        powers[base] = powers.get(base, 0) + power
+    return rational(scale), tuple([pair for pair in powers.items() if pair[1]])
 
 
 @remembered
 def _factors(expression: Expr, longest: int) -> Factors | None:
-    if found := _factors_of_lines(expression):
+    if found := _factors_as_written(expression):
         return found
     try:
         ratio = _Fraction(expression)
@@ -168,15 +189,16 @@ def _factors(expression: Expr, longest: int) -> Factors | None:
     if len(ratio.numerator) + len(ratio.denominator) > 20 * longest:
         return None
     coefficient, parts = ratio.factors()
-    if sum(len(Add.make_args(factor)) for factor, _ in parts) > longest:
+    if sum(len(summands(factor)) for factor, _ in parts) > longest:
         return None
     return coefficient, tuple((_gathered(factor), power) for factor, power in parts)
 
 
+@remembered
 def _gathered(polynomial: Expr) -> Expr:
     """Take a repeated factor out of some terms where that is shorter: 2b(k + 1) + k(x − m)²."""
-    terms = Add.make_args(polynomial)
-    if len(terms) < 3:
+    terms = summands(polynomial)
+    if len(terms) < 3 or _is_line(polynomial):
         return polynomial
     best = polynomial
     present = generators(polynomial)[:8]
@@ -190,8 +212,9 @@ def _gathered(polynomial: Expr) -> Expr:
     return best
 
 
+@remembered
 def _product(expression: Expr) -> Expr:
-    coefficient, parts = _Fraction(expression).factors()
+    coefficient, parts = _factors_as_written(expression) or _Fraction(expression).factors()
     return mul(coefficient, *(raised(factor, power) for factor, power in parts))
 
 
@@ -225,7 +248,7 @@ def _turned(
 
 
 def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
-    if expression.is_Atom or _line(expression):
+    if expression.is_Atom or _is_line(expression):
         return expression
     coefficient, parts = factors(expression, facts, longest)
     return mul(coefficient, *(raised(factor, power) for factor, power in parts))
@@ -233,7 +256,7 @@ def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
 
 def simplest(expression: Expr, facts: Facts) -> Expr:
     """The shortest of a few equal forms: as it stands, factored, and term by term."""
-    if not has(expression, Add) or _line(expression):
+    if not has(expression, Add) or _is_line(expression):
         return expression
     forms = [upright(expression, facts)]
     if expression.is_Add and len(expression.args) < 12:
@@ -255,8 +278,8 @@ def _depth(expression: Expr) -> int:
 def upright(expression: Expr, facts: Facts) -> Expr:
     """The same product, with its negative factors turned: −ν/(2 − ν) is ν/(ν − 2)."""
     coefficient, rest = expression.as_coeff_Mul()
-    parts = [factor.args if _whole_power(factor) else (factor, 1) for factor in Mul.make_args(rest)]
-    if expression.is_Add or not coefficient.is_Rational:
+    parts = [(f.args[0], f.args[1].p) if _whole_power(f) else (f, 1) for f in multiplicands(rest)]
+    if expression.is_Add or not coefficient.is_Rational or not any(_is_difference(base) for base, _ in parts):
         return expression
     coefficient, parts = _turned(coefficient, parts, facts)
     return mul(coefficient, *(raised(factor, power) for factor, power in parts))

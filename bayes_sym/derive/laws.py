@@ -90,6 +90,8 @@ def _of_branches(stage: Stage) -> Law | None:
     for branch in stage.branches:
         assert branch.nodes[0].law is not None
         groups.setdefault((branch.nodes[0].law, branch.term.limits), []).append(replace(branch.term, limits=()))
+    if len(groups) == 1 and not stage.branches[0].term.limits:
+        return stage.branches[0].nodes[0].law
     components = []
     for (law, limits), terms in groups.items():
         facts = stage.scope.facts.also(Term(limits=limits).ranges)

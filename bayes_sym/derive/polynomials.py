@@ -8,8 +8,8 @@ from functools import reduce
 import sympy as sp
 from sympy import Expr, S
 
-from bayes_sym.derive.terms import logarithm, power_term, whole
-from bayes_sym.expressions.building import add, mul
+from bayes_sym.derive.terms import logarithm, partition, power_term, whole
+from bayes_sym.expressions.building import add, divided, mul, multiplicands, negated, raised
 from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.facts import Facts
 
@@ -18,10 +18,15 @@ def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict
     """The expression as Σ coefficient × monomial, by monomial. The coefficients are not multiplied out."""
     if not has(expression, *variables):
         return {S.One: expression}
+    if expression.is_Symbol:
+        return {expression: S.One}
     if expression.is_Add:
         return _added(pair for term in expression.args for pair in monomials(term, variables, facts).items())
     if expression.is_Mul:
-        return reduce(_multiplied, (monomials(factor, variables, facts) for factor in expression.args))
+        varying = [factor for factor in expression.args if has(factor, *variables)]
+        found = reduce(_multiplied, [monomials(factor, variables, facts) for factor in varying])
+        constant = [factor for factor in expression.args if not has(factor, *variables)]
+        return {monomial: mul(*constant, coefficient) for monomial, coefficient in found.items()} if constant else found
     if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp <= 40:
         return reduce(_multiplied, [monomials(expression.base, variables, facts)] * int(expression.exp))
     plain = expression
@@ -36,7 +41,8 @@ def _added(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
     parts: dict[Expr, list[Expr]] = {}
     for monomial, coefficient in pairs:
         parts.setdefault(monomial, []).append(coefficient)
-    return {monomial: total for monomial, terms in parts.items() if (total := add(*terms)) is not S.Zero}
+    totals = ((monomial, add(*terms) if len(terms) > 1 else terms[0]) for monomial, terms in parts.items())
+    return {monomial: total for monomial, total in totals if total is not S.Zero}
 
 
 def _multiplied(first: Mapping[Expr, Expr], second: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
@@ -56,5 +62,16 @@ def polynomial(expression: Expr, variable: Expr, facts: Facts) -> list[Expr] | N
 
 def linear(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
     """The intercept and slope, if the expression is of first degree in the variable."""
-    coefficients = polynomial(expression, variable, facts)
-    return (coefficients[0], coefficients[1]) if coefficients and len(coefficients) == 2 else None
+    parts = monomials(expression, [variable], facts)
+    slope, intercept = parts.pop(variable, None), parts.pop(S.One, S.Zero)
+    return None if slope is None or parts else (intercept, slope)
+
+
+def completed_square(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr, Expr] | None:
+    """a, m and d, if the expression is written as a((variable − m)² + d) is, up to where its constants stand."""
+    constant, rest = partition(expression, [variable])
+    square, *others = [factor for factor in multiplicands(rest) if has(factor, variable)]
+    if others or not square.is_Pow or square.exp != 2 or not (line := linear(square.base, variable, facts)):
+        return None
+    scale = mul(divided(rest, square), raised(line[1], 2))
+    return scale, divided(negated(line[0]), line[1]), divided(constant, scale)

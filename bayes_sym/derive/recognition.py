@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain, permutations, product
+from operator import attrgetter
 
 from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
 from sympy.logic.boolalg import Boolean
@@ -13,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.derive.algebra import factored, is_zero, simplest, size
 from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
-from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical, is_in_an_exponent
+from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical
 from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of, whole
 from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
@@ -54,37 +55,41 @@ class Template:
         self.supports = self.law.supports
         self.values = PLACEHOLDERS[: len(self.supports)]
         ends = [end for support in self.supports if isinstance(support, Range) for end in (support.lo, support.hi)]
-        on_ends = [] if isinstance(self.supports[0], Circle) else ends
-        self.freedom = sum(not any(has(end, unknown) for end in on_ends) for unknown in self.unknowns)
-
-    @cached_property
-    def density(self) -> Expr:
-        return self.law.density(*self.values)
+        on_ends = set().union(*map(free_symbols, [] if isinstance(self.supports[0], Circle) else ends))
+        self.rank = (len(self.unknowns) - len(on_ends), len(self.unknowns))
+        """How many parameters are not fixed by the support, and how many there are."""
 
     @cached_property
     def form(self) -> Canonical:
         facts = Facts((*self.law.requirements(), *self.law.contains(*self.values)))
-        return canonical(term_of(self.density, facts), self.values, self.supports[0].discrete, facts)
-
-    def may_match(self, kernel: Canonical) -> bool:
-        """Quicker than finding the form: a continuous variable is in an exponent of both, or of neither."""
-        return self.supports[0].discrete or is_in_an_exponent(self.density) == kernel.has_exponent
+        term = term_of(self.law.density(*self.values), facts)
+        return canonical(term, self.values, self.supports[0].discrete, facts)
 
 
 template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignore[assignment]
 
 
-def templates() -> list[Template]:
+def templates(is_wanted: Callable[[type[Family]], bool] = lambda _: True) -> list[Template]:
     """Those of the families of numbers, the most specific first."""
-    found = (template_of(family) for family in families().values() if family.is_scalar())
-    return sorted(found, key=lambda template: (template.freedom, len(template.unknowns)))
+    found = [template_of(family) for family in families().values() if family.is_scalar() and is_wanted(family)]
+    return sorted(found, key=attrgetter("rank"))
 
 
-def _candidates(ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
-    """The families whose support can be these ranges, or hold them. The variable's own is tried first."""
-    if own and issubclass(own, Family) and own.is_scalar() and _fits(template_of(own), ranges, cut):
+def _candidates(kernel: Canonical, ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
+    """The families that may have this kernel, on these ranges or on more. The variable's own is tried first."""
+    least = kernel.outline()
+
+    def may_match(family: type[Family]) -> bool:
+        if (most := family.outline()) is None:
+            return True
+        # A count may leave an exponent, as 1ˣ is 1.
+        may_lose_it = ranges[0].discrete and most.has_exponent
+        return most.degree >= least.degree and (most.has_exponent == least.has_exponent or may_lose_it)
+
+    if own and issubclass(own, Family) and own.is_scalar() and may_match(own) and _fits(template_of(own), ranges, cut):
         yield template_of(own)
-    yield from (template for template in templates() if type(template.law) is not own and _fits(template, ranges, cut))
+    others = templates(lambda family: family is not own and may_match(family))
+    yield from (template for template in others if _fits(template, ranges, cut))
 
 
 def _ends(supports: Sequence[Support], ranges: Sequence[Range]) -> Iterator[tuple[Expr, Expr]]:
@@ -100,7 +105,7 @@ def _fits(template: Template, ranges: Sequence[Range], cut: bool) -> bool:
     for end, given in _ends(template.supports, ranges):
         if is_infinite(given) and not is_infinite(end):
             return False
-        if end.is_Number and not cut and end != given:
+        if end.is_Number and not cut and end is not given and end != given:
             return False
     return True
 
@@ -164,7 +169,7 @@ def needs_of(law: Family, facts: Facts) -> Conditions | None:
 def _same(end: Expr, given: Expr, facts: Facts) -> bool:
     if isinstance(end, Max | Min):
         end = (facts.greatest if isinstance(end, Max) else facts.least)(end.args)
-    return end == given or (not is_infinite(end) and not is_infinite(given) and is_zero(end - given))
+    return end == given or (not is_infinite(end) and not is_infinite(given) and is_zero(minus(end, given)))
 
 
 def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:
@@ -243,13 +248,11 @@ def match_family(
 ) -> Match | None:
     """The most specific family with this kernel, on a tie the variable's own. With ``cut``, on part of its support."""
     best: tuple[tuple[int, int], Match] | None = None
-    for template in _candidates(ranges, own, cut):
-        rank = (template.freedom, len(template.unknowns))
-        if best and rank >= best[0]:
+    for template in _candidates(kernel, ranges, own, cut):
+        if best and template.rank >= best[0]:
             break
-        is_worth_trying = type(template.law) is own or template.may_match(kernel)
-        if is_worth_trying and (found := _match(template, kernel, ranges, cut, facts)):
-            best = rank, found
+        if found := _match(template, kernel, ranges, cut, facts):
+            best = template.rank, found
             if cut or (isinstance(found.law, Family) and _is_general(found.law)):
                 break
     return best[1] if best else None

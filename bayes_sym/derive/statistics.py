@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import sympy as sp
@@ -12,20 +12,21 @@ from sympy import Dummy, Expr, S
 
 from bayes_sym.derive.algebra import factored, is_zero, simplest
 from bayes_sym.derive.gammas import as_gammas
-from bayes_sym.derive.polynomials import linear, monomials, polynomial
+from bayes_sym.derive.polynomials import completed_square, linear, monomials, polynomial
 from bayes_sym.derive.terms import ONE, Term, logarithm, power_term
 from bayes_sym.expressions.building import add, divided, minus, mul, negated, raised
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import replaced
+from bayes_sym.families.outline import Outline
 
 PLACEHOLDERS = tuple(Dummy(f"v{k}") for k in range(2))
 """What the variables are called inside a kind, so that kinds can be compared."""
 _OF_A_LINE = (sp.Abs, sp.cos, sp.sin)
 
 
-class Form(Enum):
+class Form(IntEnum):
     """The forms of T(v) that have a shape of their own to be solved for."""
 
     ABOVE = auto()  # log(v − root)
@@ -41,6 +42,9 @@ class Form(Enum):
     TRACE = auto()  # tr(ηV) or tr(ηV⁻¹)
     LOG_DETERMINANT = auto()
     OTHER = auto()
+
+
+DEGREES = {Form.ABOVE: 1, Form.BELOW: 1, Form.QUADRATIC: 2, Form.RISING: 1, Form.FALLING: 1}
 
 
 class Statistic(NamedTuple):
@@ -60,16 +64,16 @@ class Canonical:
     statistics: tuple[Statistic, ...]
     constant: Term
 
-    @property
-    def has_exponent(self) -> bool:
-        """Whether a variable stands in an exponent of the kernel."""
-        logs = (Form.ABOVE, Form.BELOW, Form.QUADRATIC)
-        others = (statistic.of for statistic in self.statistics if statistic.form not in logs)
-        return any(not isinstance(of, sp.log) or is_in_an_exponent(of) for of in others)
+    def outline(self) -> Outline:
+        """The least that the outline of a density with these statistics has."""
+        degree, has_exponent = 0, False
+        for form, of, _, _ in self.statistics:
+            degree += DEGREES.get(form, 0)
+            has_exponent |= form not in DEGREES and (not isinstance(of, sp.log) or _is_in_an_exponent(of))
+        return Outline(degree, has_exponent)
 
 
-def is_in_an_exponent(formula: Expr) -> bool:
-    """Said of the placeholders."""
+def _is_in_an_exponent(formula: Expr) -> bool:
     return any(has(node.args[-1], *PLACEHOLDERS) for node in atoms(formula, sp.exp, sp.Pow))
 
 
@@ -88,14 +92,14 @@ class _Reader:
         self.weights: dict[tuple[Form, Expr, tuple[Expr, ...]], Expr] = {}
 
     def add(self, form: Form, of: Expr, shape: tuple[Expr, ...], weight: Expr) -> None:
-        key = (form, replaced(of, self.placeholders), shape)
+        key = (form, self.placeholders.get(of) or replaced(of, self.placeholders), shape)
         same = (
             k
             for k in self.weights
             if k[:2] == key[:2] and all(is_zero(minus(a, b)) for a, b in zip(k[2], shape, strict=True))
         )
         key = next(same, key)
-        self.weights[key] = add(self.weights.get(key, S.Zero), weight)
+        self.weights[key] = add(self.weights[key], weight) if key in self.weights else weight
 
     def read(self, term: Term) -> None:
         free, rest = term.split(self.variables)
@@ -103,7 +107,7 @@ class _Reader:
         self._exponent(rest.exponent)
         for base, power in rest.powers.items():
             if base is S.Zero:
-                self.add(Form.OTHER, sp.Pow(base, power), (), 1)
+                self.add(Form.OTHER, sp.Pow(base, power), (), S.One)
             elif not has(base, *self.variables):
                 self._growth(base, power)
             elif has(power, *self.variables):
@@ -152,11 +156,8 @@ class _Reader:
         v = self._sole(base)
         if v is not None and self.discrete and (gammas := as_gammas(base)) and self._gammas(gammas, power, v):
             return
-        match None if v is None else polynomial(base, v, self.facts):
-            case [c, b] if self._line(c, b, power, v):
-                return
-            case [c, b, a] if self._quadratic(c, b, a, power, v):
-                return
+        if v is not None and self._of_low_degree(base, power, v):
+            return
         if base.is_Add and not irreducible and not factored(base, self.facts).is_Add:
             self._factors(base, power)
         elif base.is_Add and v is None:
@@ -167,6 +168,17 @@ class _Reader:
             self.add(Form.OTHER, sp.log(sp.expand_mul(base / scale)), (), power)
         else:
             self.add(Form.OTHER, sp.log(base, evaluate=False), (), power)
+
+    def _of_low_degree(self, base: Expr, power: Expr, v: Expr) -> bool:
+        if square := completed_square(base, v, self.facts):
+            return self._quadratic(*square, power, v)
+        match polynomial(base, v, self.facts):
+            case [c, b]:
+                return self._line(c, b, power, v)
+            case [c, b, a]:
+                centre = simplest(divided(negated(b), mul(2, a)), self.facts)
+                return self._quadratic(a, centre, minus(divided(c, a), raised(centre, 2)), power, v)
+        return False
 
     def _factors(self, base: Expr, power: Expr) -> None:
         free, rest = _parts(base, power, self.facts).split(self.variables)
@@ -179,14 +191,14 @@ class _Reader:
                 self._power(factor, own, irreducible=True)
 
     def _gammas(self, gammas: Sequence[tuple[Expr, int]], power: Expr, v: Expr) -> bool:
-        lines = [linear(argument, v, self.facts) if has(argument, v) else (argument, 0) for argument, _ in gammas]
-        if not all(line and line[1] in (1, 0, -1) for line in lines):
+        lines = [linear(part, v, self.facts) if has(part, v) else (part, S.Zero) for part, _ in gammas]
+        if not all(line and line[1].is_Integer and abs(line[1].p) <= 1 for line in lines):
             return False
         for (start, slope), (_, sign) in zip(filter(None, lines), gammas, strict=True):
-            if slope:
-                self.add(Form.RISING if slope == 1 else Form.FALLING, v, (start,), mul(sign, power))
+            if slope.p:
+                self.add(Form.RISING if slope.p == 1 else Form.FALLING, v, (start,), mul(sign, power))
             else:
-                self.constant *= power_term(call(sp.gamma, start), sign * power, self.facts)
+                self.constant *= power_term(call(sp.gamma, start), mul(sign, power), self.facts)
         return True
 
     def _line(self, intercept: Expr, slope: Expr, power: Expr, v: Expr) -> bool:
@@ -197,17 +209,19 @@ class _Reader:
         if not side:
             return False
         self.constant *= power_term(mul(side, slope), power, self.facts)
-        if self.discrete and power.is_Integer and self.facts.positive(side * (v - root)):
+        if self.discrete and power.is_Integer and self.facts.positive(mul(side, minus(v, root))):
             # z = Γ(z + 1)/Γ(z)
             for step, sign in ((1, 1), (0, -1)):
-                self.add(Form.RISING if side == 1 else Form.FALLING, v, (step - side * root,), sign * power)
+                self.add(
+                    Form.RISING if side == 1 else Form.FALLING, v, (minus(step, mul(side, root)),), mul(sign, power)
+                )
         else:
             self.add(Form.ABOVE if side == 1 else Form.BELOW, v, (root,), power)
         return True
 
-    def _quadratic(self, c: Expr, b: Expr, a: Expr, power: Expr, v: Expr) -> bool:
-        centre = simplest(divided(negated(b), mul(2, a)), self.facts)
-        offset = simplest(minus(divided(c, a), raised(centre, 2)), self.facts)
+    def _quadratic(self, a: Expr, centre: Expr, offset: Expr, power: Expr, v: Expr) -> bool:
+        """a((v − centre)² + offset)."""
+        centre, offset = simplest(centre, self.facts), simplest(offset, self.facts)
         if offset is S.Zero or not self.facts.positive(a) or not self.facts.nonnegative(offset):
             return False
         self.constant *= power_term(simplest(a, self.facts), power, self.facts)

@@ -16,7 +16,7 @@ _UNIVERSAL = frozenset(Expr.__mro__)
 
 def remembered(function: Pure) -> Pure:
     """Like SymPy's ``cacheit``, and emptied by its ``clear_cache``, but with no call in between."""
-    wrapper = lru_cache(MOST_REMEMBERED, typed=True)(function)
+    wrapper = lru_cache(MOST_REMEMBERED)(function)
     CACHE.append(wrapper)
     return cast(Pure, wrapper)
 

@@ -6,54 +6,65 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
-from sympy import Basic, Expr, S, sympify
+from sympy import Basic, Expr, S
 
-from bayes_sym.expressions.building import add, build, divided, minus, mul, negated, raised
+from bayes_sym.expressions.arithmetic import negative, power, product, reciprocal, total
+from bayes_sym.expressions.building import applied
+from bayes_sym.expressions.standard import Anatomy, anatomy
 
 
 class Operand:
     """An expression on its way through a formula. SymPy's own functions take it too."""
 
-    __slots__ = ("expression",)
+    __slots__ = ("_factors",)
     _op_priority = Expr._op_priority + 1
 
-    def __init__(self, expression: Expr) -> None:
-        self.expression = expression
+    def __init__(self, *factors: Anatomy) -> None:
+        """A product is put together only once it is complete."""
+        self._factors = factors
+
+    @property
+    def whole(self) -> Anatomy:
+        return product(self._factors) if len(self._factors) > 1 else self._factors[0]
 
     def _sympy_(self) -> Expr:
-        return self.expression
+        return self.whole.node
 
     def __neg__(self) -> Operand:
-        return Operand(negated(self.expression))
+        return Operand(negative(self.whole))
+
+    def under(self, function: type, *earlier: Any) -> Operand:
+        """The function's value, with this as its last argument."""
+        return Operand(applied(function, *[operand(other).whole for other in earlier], self.whole))
 
     @staticmethod
-    def _operators(operation: Callable[[Expr, Expr], Expr]) -> tuple[Callable[..., Any], Callable[..., Any]]:
-        return (
-            lambda self, other: Operand(operation(self.expression, expression_of(other))),
-            lambda self, other: Operand(operation(expression_of(other), self.expression)),
-        )
+    def _operators(operation: Callable[[Operand, Operand], Operand]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+        return lambda self, other: operation(self, operand(other)), lambda self, other: operation(operand(other), self)
 
-    __add__, __radd__ = _operators(add)
-    __sub__, __rsub__ = _operators(minus)
-    __mul__, __rmul__ = _operators(mul)
-    __truediv__, __rtruediv__ = _operators(divided)
-    __pow__, __rpow__ = _operators(raised)
+    __add__, __radd__ = _operators(lambda a, b: Operand(total((a.whole, b.whole))))
+    __sub__, __rsub__ = _operators(lambda a, b: Operand(total((a.whole, negative(b.whole)))))
+    __mul__, __rmul__ = _operators(lambda a, b: Operand(*a._factors, *b._factors))
+    __truediv__, __rtruediv__ = _operators(lambda a, b: Operand(*a._factors, *map(reciprocal, b._factors)))
+    __pow__, __rpow__ = _operators(lambda a, b: Operand(power(a.whole, b.whole)))
+
+
+def operand(value: Operand | Expr | int) -> Operand:
+    return value if isinstance(value, Operand) else Operand(anatomy(value))
 
 
 def expression_of(value: Operand | Expr | int) -> Expr:
-    if isinstance(value, Basic):
-        return value
-    return value.expression if isinstance(value, Operand) else sympify(value, strict=True)
+    return value if isinstance(value, Basic) else operand(value).whole.node
 
 
 def _function(function: type) -> Callable[..., Operand]:
-    return lambda *arguments: Operand(build(function, *map(expression_of, arguments)))
+    return lambda *arguments: operand(arguments[-1]).under(function, *arguments[:-1])
 
 
 def sqrt(value: Operand) -> Operand:
-    return Operand(raised(expression_of(value), S.Half))
+    return operand(value) ** S.Half
 
 
-pi = Operand(sp.pi)
+pi = operand(sp.pi)
+cos, besseli = map(_function, (sp.cos, sp.besseli))
 exp, log, gamma, beta = map(_function, (sp.exp, sp.log, sp.gamma, sp.beta))
 factorial, binomial, besselk, Abs = map(_function, (sp.factorial, sp.binomial, sp.besselk, sp.Abs))

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import sympy as sp
-from flint import fmpq
-from sympy import Basic, Expr, Mul, S
+from sympy import Basic, Expr, S
 
-from bayes_sym.expressions.building import add, build, divided, mul, raised
+from bayes_sym.expressions.building import add, build, divided, mul, multiplicands, raised
 from bayes_sym.expressions.contents import atoms, contents, remembered
-from bayes_sym.expressions.standard import as_power, scaled
+from bayes_sym.expressions.standard import Anatomy, anatomy
 
 
 def replaced(node: Basic, values: Mapping[Basic, Basic]) -> Basic:
@@ -49,16 +48,16 @@ def over_one_denominator(node: Expr) -> tuple[Expr, Expr]:
         tops, bottoms = zip(*map(over_one_denominator, node.args), strict=True)
         if node.is_Mul:
             return mul(*tops), mul(*bottoms)
-        highest: dict[tuple[Expr, Expr], fmpq] = {}
-        for key, power in (as_power(factor) for bottom in bottoms for factor in Mul.make_args(bottom)):
-            highest[key] = max(power, highest.get(key, power), key=abs)
-        common = mul(*[raised(base, scaled(power, exponent)) for (base, exponent), power in highest.items()])
+        highest: dict[tuple, Anatomy] = {}
+        for factor in (anatomy(factor) for bottom in bottoms for factor in multiplicands(bottom)):
+            highest[factor.kin] = max(factor, highest.get(factor.kin, factor), key=lambda factor: abs(factor.power))
+        common = mul(*[factor.node for factor in highest.values()])
         return add(*[mul(top, divided(common, bottom)) for top, bottom in zip(tops, bottoms, strict=True)]), common
-    (base, exponent), power = as_power(node)
+    power = anatomy(node).power
     if node.is_Pow and node.exp.is_Integer:
-        top, bottom = [raised(part, abs(node.exp.p)) for part in over_one_denominator(base)]
+        top, bottom = [raised(part, abs(node.exp.p)) for part in over_one_denominator(node.base)]
         return (top, bottom) if power > 0 else (bottom, top)
-    return (S.One, raised(base, scaled(-power, exponent))) if power < 0 else (node, S.One)
+    return (S.One, raised(node, -1)) if power < 0 else (node, S.One)
 
 
 def differentiated(node: Basic) -> Basic:

@@ -6,38 +6,133 @@ This leans on how SymPy 1.14 stores a node. The tests compare what is built on i
 from __future__ import annotations
 
 from functools import cache
+from operator import attrgetter
+from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 from flint import fmpq
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
 from sympy.core.basic import ordering_of_classes
 
-from bayes_sym.expressions.contents import contents, free_symbols, remembered
+from bayes_sym.expressions.contents import free_symbols, remembered
 
-_ONE, _E, _PI = S.One, S.Exp1, S.Pi
-_UNIT = fmpq(1)
+Weight: TypeAlias = int | fmpq
+UNUSUAL, NAMED, FREE, REAL, LOG = 1, 2, 4, 8, 16
+"""Marks on an expression for what it holds: anything but fractions, π, e and symbols without assumptions, or a node
+that SymPy would change; a symbol; a free one; a function such as |x| that SymPy knows to be real; a logarithm."""
+
 _RANKS = {name: rank for rank, name in enumerate(ordering_of_classes)}
 _COMMUTING = frozenset((Add, Mul, Pow, sp.Sum, sp.Integral))
-_REAL = (sp.Abs, sp.re, sp.im, sp.arg)
+_MARKS = {**dict.fromkeys((sp.Abs, sp.re, sp.im, sp.arg), REAL), sp.log: LOG, sp.AccumBounds: UNUSUAL}
+_NOTHING: frozenset[Expr] = frozenset()
+_OF_E = frozenset((S.Exp1,))
+_ARITIES = {count: sp.FiniteSet(count) for count in (1, 2)}
+"""SymPy notes these on each call of a function."""
+_node_of, by_place = attrgetter("node"), attrgetter("place")
 
 
-@remembered
-def place(node: Basic) -> tuple:
+class _Class(NamedTuple):
+    rank: int
+    name: str
+    marks: int
+    binds: bool
+
+
+@cache
+def _class(kind: type[Basic]) -> _Class:
+    name, is_expression = kind.__name__, issubclass(kind, Expr)
+    marks = _MARKS.get(kind, 0) if is_expression and not kind.is_Matrix else UNUSUAL
+    binds = kind.free_symbols is not Basic.free_symbols
+    return _Class(_RANKS.get(name, len(_RANKS)), name, marks, binds)
+
+
+class Anatomy:
+    """A node, with all that the constructors ask of it. Its keys are frozensets, which are quick to hash."""
+
+    __slots__ = (
+        "factors",
+        "is_of_a_number",
+        "kin",
+        "likeness",
+        "marks",
+        "node",
+        "parts",
+        "place",
+        "power",
+        "terms",
+        "weight",
+    )
+
+    node: Basic
+    parts: list[Anatomy]
+    marks: int
+    place: tuple
     """A key that sorts as ``Basic.compare`` does."""
-    name, parts = type(node).__name__, node._hashable_content()
-    return _RANKS.get(name, len(_RANKS)), name, len(parts), *[place(p) if isinstance(p, Basic) else p for p in parts]
+    terms: list[Anatomy] | None
+    """Of a sum."""
+    weight: Weight
+    factors: list[Anatomy] | None
+    """Of a product or a fraction, all but its ``weight``."""
+    likeness: frozenset[Expr]
+    """Equal for terms that differ only in their weight."""
+    kin: tuple[frozenset[Expr], frozenset[Expr]]
+    power: Weight
+    """Where it is b^(c·e) for a fraction c: b and e as a key, and c."""
+    is_of_a_number: bool
+    """Whether that b is a fraction."""
 
+    def __init__(self, node: Basic) -> None:
+        kind, arguments = type(node), node._args
+        rank, name, marks, binds = _class(kind)
+        self.node = node
+        self.parts = parts = list(map(anatomy, arguments))
+        self.terms = parts if kind is Add else None
+        self.weight = self.power = 1
+        self.factors, self.is_of_a_number = None, False
+        self.likeness = frozenset(arguments if kind is Mul else (node,))
+        self.kin = self.likeness, _NOTHING
+        if kind is Add or kind is Mul or kind is Pow:
+            self.place = (rank, name, len(parts), *map(by_place, parts))
+            for part in parts:
+                marks |= part.marks
+        else:
+            own = node._hashable_content()
+            self.place = (rank, name, len(own), *[anatomy(p).place if isinstance(p, Basic) else p for p in own])
+            for part in parts:
+                marks |= part.marks if isinstance(part.node, Expr) else part.marks & ~UNUSUAL
+            if not parts:
+                marks |= self._of_a_leaf()
+            elif binds and not free_symbols(node):
+                marks &= ~FREE
+        if kind is Mul:
+            self.factors = parts
+            if not parts[0].likeness:
+                self.weight, self.factors, self.likeness = parts[0].weight, parts[1:], frozenset(arguments[1:])
+                marks |= UNUSUAL if len(parts) == 2 and parts[1].terms else 0
+            for factor in self.factors:
+                if factor.factors is not None:
+                    marks |= UNUSUAL
+        elif kind is Pow or kind is sp.exp:
+            self.kin = frozenset(arguments[:1]) if kind is Pow else _OF_E, parts[-1].likeness
+            self.power = parts[-1].weight
+            if kind is Pow and not parts[0].likeness:
+                self.is_of_a_number = True
+                marks |= 0 if _is_settled(*arguments) else UNUSUAL
+        self.marks = marks
 
-@remembered
-def is_ordinary(node: Basic) -> bool:
-    """Made of fractions, π, e and symbols without assumptions, and left as it is by SymPy."""
-    if not isinstance(node, Expr) or isinstance(node, sp.AccumBounds) or node.is_Matrix:
-        return False
-    if not node._args:
-        return node.is_Rational or node is _PI or node is _E or (node.is_Symbol and len(node._assumptions0) == 1)
-    if node.is_Pow and node._args[0].is_Rational and not _is_settled(*node._args):
-        return False
-    return all(is_ordinary(part) for part in node._args if isinstance(part, Expr))
+    def _of_a_leaf(self) -> int:
+        node = self.node
+        if node.is_Symbol:
+            return NAMED | FREE | (0 if len(getattr(node, "_assumptions0", ())) == 1 else UNUSUAL)
+        if node.is_Rational:
+            self.weight, self.factors, self.likeness = node.p if node.q == 1 else fmpq(node.p, node.q), [], _NOTHING
+            return 0
+        return 0 if node is S.Pi or node is S.Exp1 else UNUSUAL
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether SymPy can tell nothing of its value."""
+        return self.marks & (UNUSUAL | REAL | FREE) == FREE
 
 
 def _is_settled(base: Rational, exponent: Expr) -> bool:
@@ -46,66 +141,62 @@ def _is_settled(base: Rational, exponent: Expr) -> bool:
 
 
 @remembered
-def is_opaque(node: Expr) -> bool:
-    """Whether SymPy can tell nothing of its value."""
-    return contents(node).isdisjoint(_REAL) and is_ordinary(node) and bool(free_symbols(node))
-
-
-@cache
-def _arities(count: int) -> sp.FiniteSet:
-    """SymPy notes these on each call of a function."""
-    return sp.FiniteSet(count)
+def anatomy(node: Basic | int) -> Anatomy:
+    """Equal nodes share one, and so become one object, which makes them quick to compare."""
+    return Anatomy(node) if isinstance(node, Basic) else anatomy(sp.sympify(node, strict=True))
 
 
 @remembered
-def as_written(kind: type, *parts: Basic) -> Basic:
-    """The node with exactly these parts. Equal ones are one object, which makes them quick to compare."""
-    node = Basic.__new__(kind, *parts)
+def assembled(kind: type, *parts: Anatomy) -> Anatomy:
+    """The node with exactly these parts."""
+    node = Basic.__new__(kind, *map(_node_of, parts))
     if kind in _COMMUTING:
         node.is_commutative = True
     elif isinstance(kind, sp.FunctionClass):
-        node.nargs = _arities(len(parts))
-    return node
+        node.nargs = _ARITIES[len(parts)]
+    return anatomy(node)
+
+
+def as_written(kind: type, *parts: Basic) -> Basic:
+    return assembled(kind, *map(anatomy, parts)).node
 
 
 @remembered
-def _rational(top: int, bottom: int) -> Rational:
-    return Rational(top, bottom)
+def _fraction(top: int, bottom: int) -> Anatomy:
+    return anatomy(Rational.from_coprime_ints(top, bottom))
 
 
-def rational(number: fmpq) -> Rational:
-    return _rational(int(number.p), int(number.q))
+def number(weight: Weight) -> Anatomy:
+    return _fraction(weight, 1) if isinstance(weight, int) else _fraction(int(weight.p), int(weight.q))
 
 
-@remembered
-def weighted(term: Expr) -> tuple[fmpq, Expr]:
-    """The term as a fraction times the rest."""
-    if term.is_Rational:
-        return fmpq(term.p, term.q), _ONE
-    if not (term.is_Mul and (first := term.args[0]).is_Rational):
-        return _UNIT, term
-    rest = term.args[1:]
-    return fmpq(first.p, first.q), rest[0] if len(rest) == 1 else as_written(Mul, *rest)
+def rational(weight: Weight) -> Rational:
+    return number(weight).node
 
 
-def scaled(weight: fmpq, term: Expr) -> Expr:
-    """For a term that has no coefficient, and a weight that is not zero."""
+def reweighted(weight: Weight, term: Anatomy) -> Anatomy:
+    """The term with this weight, which is not zero, in place of its own."""
+    return product_of(weight, [term] if term.factors is None else term.factors)
+
+
+def product_of(weight: Weight, factors: list[Anatomy]) -> Anatomy:
+    """For factors that are in order, no two of them kin, and a weight that is not zero."""
+    if not factors:
+        return number(weight)
     if weight == 1:
-        return term
-    if term is _ONE:
-        return rational(weight)
-    if term.is_Add:
-        parts = [scaled(weight * own, rest) for own, rest in map(weighted, term._args)]
-        constant = [parts.pop(0)] if parts[0].is_Rational else []
-        return as_written(Add, *constant, *sorted(parts, key=place))
-    return as_written(Mul, rational(weight), *(term._args if term.is_Mul else (term,)))
+        return assembled(Mul, *factors) if len(factors) > 1 else factors[0]
+    if len(factors) == 1 and (terms := factors[0].terms):
+        return sum_of([reweighted(weight * term.weight, term) for term in terms])
+    return assembled(Mul, number(weight), *factors)
+
+
+def sum_of(terms: list[Anatomy]) -> Anatomy:
+    """For terms of which no two are alike."""
+    return assembled(Add, *sorted(terms, key=by_place)) if len(terms) > 1 else terms[0] if terms else number(0)
 
 
 @remembered
-def as_power(factor: Expr) -> tuple[tuple[Expr, Expr], fmpq]:
-    """The factor as (base, e) and c, where it is base^(c·e)."""
-    if factor.is_Pow or type(factor) is sp.exp:
-        base, exponent = factor.args if factor.is_Pow else (_E, *factor.args)
-        weight, rest = weighted(exponent)
-        return (base, rest), weight
-    return (factor, _ONE), _UNIT
+def weighted(term: Expr) -> tuple[Weight, Expr]:
+    """The term as a fraction times the rest."""
+    whole = anatomy(term)
+    return whole.weight, term if whole.weight == 1 else reweighted(1, whole).node

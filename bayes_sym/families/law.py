@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial, partialmethod
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -16,8 +16,9 @@ from bayes_sym.expressions.building import mul, raised
 from bayes_sym.expressions.conditions import Conditions, conjuncts, indicator
 from bayes_sym.expressions.contents import remembered
 from bayes_sym.expressions.exact import guarded, substitute
-from bayes_sym.expressions.operands import Operand, expression_of
+from bayes_sym.expressions.operands import Operand, expression_of, operand
 from bayes_sym.expressions.supports import Support
+from bayes_sym.families.outline import Outline, outline_of
 
 Summary = tuple[Expr, Conditions]
 """A mean, covariance or mode, and the conditions under which it is that."""
@@ -111,13 +112,12 @@ class Parameter:
         return self.keyword or bool(self.spellings)
 
 
-@remembered
-def _guarded_method(law: Law, method: Callable[..., Expr | None], *values: Expr) -> Expr | None:
-    return guarded(method, law, *map(expression_of, values))
+def _guarded_method(method: Callable[..., Expr | None]) -> Callable[..., Expr | None]:
+    return remembered(lambda law, *values: guarded(method, law, *map(expression_of, values)))
 
 
 def _on_operands(method: Callable[..., Operand | Expr], law: Law, *values: Expr) -> Expr:
-    return expression_of(method(law, *map(Operand, values)))
+    return expression_of(method(law, *map(operand, values)))
 
 
 def _exactly(method: Callable[..., Any], law: Law, *values: Expr) -> Expr | None:
@@ -142,6 +142,8 @@ def _fraction(number: Float) -> Expr:
 
 _AS_DECLARED = Str("")
 DECLARED: dict[str, type[Family]] = {}
+_ON_OPERANDS: dict[type[Family], Callable[..., Any]] = {}
+"""The densities of our own families of one number, as they are declared."""
 RESERVED = (
     *("Kernel", "DiscreteKernel", "Truncated", "Shifted", "Mixture", "Phi", "KL"),
     *("E", "Var", "SD", "Cov", "Corr", "P", "Pr", "Entropy", "MGF", "Mode", "Median", "Quantile", "HPD"),
@@ -182,8 +184,10 @@ class Family(Law):
         for name in {"density", "cdf"} & cls.__dict__.keys():
             method = cls.__dict__[name] if is_ours else partial(_exactly, cls.__dict__[name])
             if is_ours and cls.is_scalar():
+                if name == "density" and method.__code__.co_argcount == 2:
+                    _ON_OPERANDS[cls] = method
                 method = partial(_on_operands, method)
-            setattr(cls, name, partialmethod(_guarded_method, method))
+            setattr(cls, name, _guarded_method(method))
         if not is_ours:
             # Ours are checked by the tests, and this module would slow every start.
             from bayes_sym.families.declaring import check_declaration
@@ -195,9 +199,15 @@ class Family(Law):
     def is_scalar(cls) -> bool:
         return cls.parameters[-1].name != "dim"
 
+    @classmethod
+    @cache
+    def outline(cls) -> Outline | None:
+        density = _ON_OPERANDS.get(cls)
+        return density and outline_of(density, len(cls.parameters))
+
     def __new__(cls, *values: Basic | int, spelled: str = "") -> Family:
         if values and isinstance(values[0], Str):
-            return super().__new__(cls, *values)
+            return Basic.__new__(cls, *values)
         if len(values) != len(cls.parameters):
             raise TypeError(f"{cls.name} takes {len(cls.parameters)} parameters")
         is_other = spelled and any(spelled in parameter.spellings for parameter in cls.parameters)
@@ -233,7 +243,7 @@ class Family(Law):
     @property
     def operands(self) -> tuple[Operand, ...]:
         """The same, for a formula that is to be built quickly."""
-        return tuple(map(Operand, self.values))
+        return tuple(map(operand, self.values))
 
     def respelled(self, spelled: str) -> Family:
         values = (

@@ -1,4 +1,4 @@
-from bayes_sym.expressions.operands import Operand
+from bayes_sym.expressions.operands import Operand, operand
 from bayes_sym.expressions.supports import POSITIVE, REALS, Support
 from bayes_sym.families.gamma import Gamma
 from bayes_sym.families.law import Family, Parameter
@@ -22,4 +22,4 @@ class NormalGamma(Family):
 
     def density(self, mu: Operand, tau: Operand) -> Operand:
         m, kappa, a, b = self.operands
-        return Operand(Normal(m, 1 / (kappa * tau)).density(mu)) * Gamma(a, b).density(tau)
+        return operand(Normal(m, 1 / (kappa * tau)).density(mu)) * Gamma(a, b).density(tau)

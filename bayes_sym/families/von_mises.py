@@ -1,9 +1,9 @@
 from typing import Any
 
-from sympy import besseli, cos, pi
+from sympy import S
 
 from bayes_sym.expressions.building import add, minus
-from bayes_sym.expressions.operands import Operand, exp
+from bayes_sym.expressions.operands import Operand, besseli, cos, exp, pi
 from bayes_sym.expressions.supports import POSITIVE, REALS, Circle, Support
 from bayes_sym.families.law import Family, Parameter
 
@@ -19,7 +19,7 @@ class VonMises(Family):
 
     def support(self) -> Support:
         loc, _ = self.values
-        return Circle(minus(loc, pi), add(loc, pi))
+        return Circle(minus(loc, S.Pi), add(loc, S.Pi))
 
     def density(self, x: Operand) -> Operand:
         loc, concentration = self.operands

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Vector, fresh_index
-from bayes_sym.expressions.conditions import Conditions, ForAll, below, conjuncts, for_all
+from bayes_sym.expressions.conditions import Conditions, ForAll, IsInteger, below, conjuncts, for_all
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import replaced
@@ -77,8 +77,17 @@ class Domains:
                 queue += sorted(free_symbols(condition).difference(queue), key=by_name)
                 yield condition
 
+    def _constant_in(self, condition: Boolean) -> Symbol | None:
+        """That of a condition as plain as 0 < a, p ≤ 1 or that n is whole."""
+        if not isinstance(condition, sp.Lt | sp.Le | IsInteger):
+            return None
+        sides = [side for side in condition.args if not (side.is_Rational and side.p >= 0)]
+        return sides[0] if len(sides) == 1 and sides[0].is_Symbol and sides[0] not in self.draw_of else None
+
     def holds(self, condition: Boolean, by_the_others: bool = False) -> bool | None:
-        if is_long(condition):
+        constant = self._constant_in(condition)
+        is_unheard_of = constant is not None and len(self._about[constant]) == by_the_others
+        if is_unheard_of or is_long(condition):
             return None
         return self.facts(condition, condition if by_the_others else None).holds(condition)
 
@@ -109,6 +118,9 @@ class Domains:
 
         False if they are not proved to be enough.
         """
+        if self._constant_in(requirement) is not None:
+            self.assume(requirement)
+            return True
         conditions = conjuncts(self._sufficient(requirement, ()))
         if S.false in conditions:
             raise Unsatisfiable

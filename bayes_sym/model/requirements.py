@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol
@@ -14,7 +13,7 @@ from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Binder, Element, written_out
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsSimplex, below, for_all
 from bayes_sym.expressions.contents import free_symbols, has
-from bayes_sym.expressions.supports import Integers, Range
+from bayes_sym.expressions.supports import Integers, Range, Support
 from bayes_sym.families.composite import Component, Kernel, Mixture, Shifted, Truncated
 from bayes_sym.families.law import Family, Law
 from bayes_sym.model.domains import Domains
@@ -30,12 +29,11 @@ LONGEST_WRITTEN_OUT = 200
 _INFINITIES = (S.Infinity, S.NegativeInfinity)
 
 
-@dataclass(frozen=True)
-class Requirement:
+class Requirement(NamedTuple):
     body: Boolean
     loops: Loops
-    rule: str
-    """Such as "The parameter rate of Poisson must be a number above 0"."""
+    words: str
+    """The rule; or, if it is to lie in a ``domain``, what must lie there."""
     subject: Basic | None = None
     """The formula that the rule is about."""
     word: object = ""
@@ -43,8 +41,14 @@ class Requirement:
     remedy: str = "Choose a prior that keeps it in range, as Truncated(...) can, or transform the variable."
     empties_support: bool = False
     """Where it fails the law has no support, so an observation rules those parameters out."""
+    domain: Support | None = None
 
-    @cached_property
+    @property
+    def rule(self) -> str:
+        """Such as "The parameter rate of Poisson must be a number above 0"."""
+        return f"{self.words} must be {self.domain.in_words()}" if self.domain else self.words
+
+    @property
     def condition(self) -> Boolean:
         return for_all(self.body, self.loops)
 
@@ -64,7 +68,7 @@ class Demands:
         elif isinstance(law, Mixture):
             yield from self._mixture(law, loops)
         elif isinstance(law, Kernel):
-            yield from (replace(found, remedy="Narrow the Kernel's bounds.") for found in self._kernel(law, loops))
+            yield from (found._replace(remedy="Narrow the Kernel's bounds.") for found in self._kernel(law, loops))
         elif isinstance(law, Truncated):
             yield from self._law(law.law, loops)
             yield from self._bounds(law, law.args[1:], loops)
@@ -79,10 +83,10 @@ class Demands:
 
     def _family(self, law: Family, loops: Loops) -> Iterator[Requirement]:
         for (value, domain), name in zip(law.domains(), law.arguments, strict=True):
-            _refuse_infinity(value, f"The parameter {name} of {law.name}", law)
+            _refuse_infinity(value, what := f"The parameter {name} of {law.name}", law)
             yield from self._formula(value, loops)
-            rule = f"The parameter {name} of {law.name} must be {domain.in_words()}"
-            yield from (Requirement(condition, loops, rule, value, law.name) for condition in domain.contains(value))
+            for condition in domain.contains(value):
+                yield Requirement(condition, loops, what, value, law.name, domain=domain)
         if not law.constraints():
             return
         general = type(law)(*(Symbol(parameter.name) for parameter in law.parameters))

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 from math import prod
 from typing import Protocol
 
@@ -17,12 +16,15 @@ from sympy import Add, Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import Element, Identity, Inverted, Vector
-from bayes_sym.expressions.building import add, minus, negated
+from bayes_sym.expressions.building import add, minus, negated, summands
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsPositiveDefinite, IsSimplex, below
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Bound, Facts, margin
+from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.special import NormalCdf
+from bayes_sym.expressions.standard import weighted
 from bayes_sym.expressions.supports import Range, Shape, Support
+from bayes_sym.model.limits import Gauge
 from bayes_sym.model.network import Draw
 from bayes_sym.model.shapes import shape_of
 
@@ -46,13 +48,13 @@ class Knowledge(Protocol):
 
 def at_least_zero(excess: Expr, strict: bool) -> Boolean:
     """excess > 0 or ≥ 0, with the negative terms moved across."""
-    negative = add(*(negated(term) for term in Add.make_args(excess) if term.as_coeff_Mul()[0] < 0))
+    negative = add(*[negated(term) for term in summands(excess) if weighted(term)[0] < 0 or term is S.NegativeInfinity])
     return below(negative, add(excess, negative), strict)
 
 
 def is_long(formula: Basic) -> bool:
     """Such a one is taken as it stands, since reasoning about it would take the square of its length."""
-    return bool(formula.args) and next(islice(sp.preorder_traversal(formula), LONGEST_REASONED, None), None) is not None
+    return Gauge().extent(formula).size > LONGEST_REASONED
 
 
 def _symbol(value: Expr) -> Symbol:
@@ -195,7 +197,7 @@ class Sufficiency:
 
     def _positive_product(self, product: Expr, strict: bool, facts: Facts) -> Iterator[Boolean]:
         """Each factor of unknown sign is taken as positive, if that leaves the product so."""
-        signs = {f: 1 if facts.positive(f) else -1 if facts.positive(-f) else 0 for f in product.args}
+        signs = {f: 1 if facts.positive(f) else -1 if facts.positive(negated(f)) else 0 for f in product.args}
         unknown = [factor for factor, sign in signs.items() if not sign]
         is_negated = prod(sign or 1 for sign in signs.values()) < 0
         if len(unknown) == 1:
@@ -221,7 +223,7 @@ class Sufficiency:
         variables = self._variables(excess)
         is_tractable = 0 < len(variables) <= MOST_VARIABLES and not has(excess, *_NOT_SMOOTH)
         if is_tractable and isinstance(support := self._support(variable := variables[0]), Range):
-            if not has(slope := excess.diff(variable), variable, sp.Derivative, sp.Subs):
+            if not has(slope := derivative(excess, variable), variable, sp.Derivative, sp.Subs):
                 yield from self._positive_on_a_line(excess, slope, variable, support, strict)
                 return
             yield from self._term_by_term(excess, strict)
@@ -241,7 +243,7 @@ class Sufficiency:
             if end.is_infinite:
                 yield S.false
                 continue
-            least = excess.xreplace({variable: end})
+            least = replaced(excess, {variable: end})
             may_vanish = not support.discrete and (is_sloping or not free_symbols(least))
             if has(least, S.NaN, S.ComplexInfinity):
                 yield at_least_zero(excess, strict)
@@ -262,6 +264,8 @@ def _inverted(excess: Expr, facts: Facts) -> Expr | None:
     """A simpler expression of the same sign: u − 1 for log u, −u for 1 − exp(u), a fraction's numerator."""
     if isinstance(excess, sp.log):
         return excess.args[0] - 1
+    if not has(excess, sp.exp, sp.Pow):
+        return None
     constant, rest = excess.as_coeff_Add()
     if abs(constant) == 1 and isinstance(term := -constant * rest, sp.exp):
         return -constant * term.args[0]

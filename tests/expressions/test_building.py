@@ -12,7 +12,7 @@ from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.building import build, looks_negative
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.contents import atoms, free_symbols, has
-from bayes_sym.expressions.operands import Operand, exp, expression_of, pi, sqrt
+from bayes_sym.expressions.operands import exp, expression_of, operand, pi, sqrt
 from bayes_sym.expressions.rearranging import derivative, over_one_denominator, replaced
 
 seeded = settings(derandomize=True, deadline=None)
@@ -104,6 +104,6 @@ def test_inequalities(left, right):
 
 
 def test_operands_mix_with_numbers_and_with_sympy():
-    a, v = Operand(x), Operand(y)
+    a, v = operand(x), operand(y)
     built = exp(-((1 - a) ** 2) / (2 * v)) / sqrt(2 * pi * v) * sp.cos(a) + n * 2**a
     assert expression_of(built) == sp.exp(-((1 - x) ** 2) / (2 * y)) / sp.sqrt(2 * sp.pi * y) * sp.cos(x) + n * 2**x

@@ -1,0 +1,220 @@
+"""Proving the sign of an expression: from its form, or by cancelling its terms against known inequalities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import combinations
+
+import sympy as sp
+from mpmath.libmp import NoConvergence
+from sympy import Add, Expr, Mul, S, Symbol
+
+from bayes_sym.expressions.arithmetic import negative, product, reciprocal, total
+from bayes_sym.expressions.arrays import (
+    Det,
+    Dot,
+    Element,
+    Greatest,
+    Identity,
+    Inverted,
+    Least,
+    Trace,
+    Transposed,
+    Vector,
+)
+from bayes_sym.expressions.building import add, divided, minus, mul, negated
+from bayes_sym.expressions.conditions import Indicator
+from bayes_sym.expressions.contents import atoms, free_symbols
+from bayes_sym.expressions.exact import Held
+from bayes_sym.expressions.knowledge import EXTREMES, Bound, Knowledge, levers
+from bayes_sym.expressions.rearranging import over_one_denominator, replaced
+from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
+from bayes_sym.expressions.standard import NAMED, Anatomy, anatomy, weighted
+
+DEPTH = 4
+_ALWAYS_POSITIVE = (sp.exp, sp.factorial, sp.binomial, sp.besselk, sp.multigamma, sp.cosh, NormalCdf, Det)
+_POSITIVE_ON_POSITIVES = (sp.gamma, sp.beta, sp.RisingFactorial, RegularizedBeta, RegularizedGamma, Held)
+_NONE, _NONNEGATIVE, _POSITIVE = Bound
+
+
+def _is_clearly_positive(number: Expr) -> bool:
+    try:
+        value = number.evalf(30)
+    except (ValueError, ArithmeticError, NoConvergence):
+        return False
+    return bool(value.is_Float and value > 1e-20)
+
+
+class Prover:
+    __slots__ = ("known",)
+
+    def __init__(self, known: Knowledge) -> None:
+        self.known = known
+
+    def bound(self, expression: Expr) -> Bound:
+        self.known.instantiate(expression)
+        return self._bound(anatomy(expression), DEPTH)
+
+    def definite(self, matrix: Expr) -> Bound:
+        self.known.instantiate(matrix)
+        parts = matrix.args
+        if matrix in self.known.definite or isinstance(matrix, Identity):
+            return self.known.definite.get(matrix, _POSITIVE)
+        if matrix.is_Add:
+            bounds = list(map(self.definite, parts))
+            return max(bounds) if all(bounds) else _NONE
+        if matrix.is_Mul and any(bounds := list(map(self.definite, parts))):
+            return min(bound or self.bound(part) for bound, part in zip(bounds, parts, strict=True))
+        if isinstance(matrix, Inverted | sp.Sum) and (bound := self.definite(parts[0])):
+            return _POSITIVE if isinstance(matrix, Inverted) else bound
+        if isinstance(matrix, Dot):
+            # BᵀWB reads the same backwards.
+            pairs = zip(parts[: len(parts) // 2], reversed(parts), strict=False)
+            mirrored = all(Transposed(a) == b or (a == b and self.definite(a)) for a, b in pairs)
+            return Bound(mirrored and (len(parts) % 2 == 0 or bool(self.definite(parts[len(parts) // 2]))))
+        if isinstance(matrix, Vector) and isinstance(parts[0], Vector) and not free_symbols(matrix):
+            explicit = sp.Matrix([row.args for row in parts])
+            return _POSITIVE if explicit.is_symmetric() and explicit.is_positive_definite else _NONE
+        return _NONE
+
+    def _bound(self, whole: Anatomy, depth: int) -> Bound:
+        if not whole.likeness:
+            return _POSITIVE if whole.weight > 0 else _NONE if whole.weight else _NONNEGATIVE
+        known, ray = self.known, (whole.likeness, whole.weight > 0)
+        best = known.bounds.get(ray, _NONE)
+        if best is _POSITIVE or known.tried.get(ray, -1) >= depth or not levers(whole) <= known.barred:
+            return best
+        known.tried[ray] = depth
+        if (found := self._by_form(whole, depth)) > best:
+            best = known.bounds[ray] = found
+        if best is not _POSITIVE and depth and (found := self._by_elimination(whole, depth)) > best:
+            best = known.bounds[ray] = found
+        return best
+
+    def _by_form(self, whole: Anatomy, depth: int) -> Bound:
+        if whole.terms:
+            best = _NONE
+            for term in whole.terms:
+                if not (bound := self._bound(term, depth)):
+                    return _NONE
+                best = max(best, bound)
+            return best
+        if whole.factors and len(whole.factors) > 1:
+            weakest, is_negative = _POSITIVE, whole.weight < 0
+            for factor in whole.factors:
+                if not (bound := self._bound(factor, depth)):
+                    bound, is_negative = self._bound(negative(factor), depth), not is_negative
+                if not (weakest := min(weakest, bound)):
+                    break
+            return _NONE if is_negative else weakest
+        factor = whole.factors[0] if whole.factors else whole
+        if factor.node.is_Symbol:
+            return _NONE
+        if whole.weight < 0:
+            return self._negated(factor.node, depth)
+        if factor.terms:
+            return self._by_form(factor, depth)
+        return self._of_a_power(*factor.parts, depth) if factor.node.is_Pow else self._of_a_function(factor.node, depth)
+
+    def _of_a_power(self, base: Anatomy, exponent: Anatomy, depth: int) -> Bound:
+        bound = self._bound(base, depth)
+        if exponent.likeness or bound is _POSITIVE:
+            return bound
+        if not exponent.node.is_Integer:
+            bound = _NONNEGATIVE
+        elif not exponent.node.p % 2:
+            bound = max(self._bound(negative(base), depth), _NONNEGATIVE)
+        # Where a reciprocal is defined at all, it is not zero.
+        return _POSITIVE if bound and exponent.weight < 0 else bound
+
+    def _of_a_function(self, expression: Expr, depth: int) -> Bound:
+        def of(part: Expr) -> Bound:
+            return self._bound(anatomy(part), depth)
+
+        parts = expression.args
+        if expression.is_Number:
+            return _POSITIVE if expression.is_extended_positive else _NONE
+        if isinstance(expression, Element) and isinstance(parts[0], Vector):
+            return min(of(Element(entry, *parts[2:])) for entry in parts[0].args)
+        if isinstance(expression, Element):
+            return self.definite(parts[0]) if len(parts) == 3 and parts[1] == parts[2] else _NONE
+        if isinstance(expression, Dot):
+            return self.definite(expression)
+        if isinstance(expression, Trace):
+            pair = parts[0].args if isinstance(parts[0], Dot) and len(parts[0].args) == 2 else parts
+            return max(self.definite(parts[0]), min(map(self.definite, pair)))
+        if isinstance(expression, _ALWAYS_POSITIVE) or expression is sp.pi or expression is sp.E:
+            return _POSITIVE
+        if isinstance(expression, _POSITIVE_ON_POSITIVES):
+            return _POSITIVE if all(of(part) is _POSITIVE for part in parts) else _NONE
+        if isinstance(expression, sp.besseli):
+            return _POSITIVE if parts[0] is S.Zero else of(parts[1])
+        if isinstance(expression, sp.log):
+            return of(minus(parts[0], 1))
+        if isinstance(expression, sp.Abs):
+            return max(of(parts[0]), of(negated(parts[0])), _NONNEGATIVE)
+        if isinstance(expression, sp.Max | sp.Min):
+            return (max if isinstance(expression, sp.Max) else min)(map(of, parts))
+        if isinstance(expression, sp.Sum | sp.Product | sp.Integral | Least | Greatest):
+            return of(parts[0])
+        return Bound(int(isinstance(expression, Indicator)))
+
+    def _negated(self, expression: Expr, depth: int) -> Bound:
+        """The bound of −expression, where SymPy keeps the sign outside."""
+        if isinstance(expression, sp.log):
+            return self._bound(anatomy(minus(1, expression.args[0])), depth)
+        if isinstance(expression, sp.Sum | Least | Greatest):
+            return self._bound(negative(anatomy(expression.args[0])), depth)
+        if expression.is_Pow and expression.exp.is_Integer and expression.exp.p % 2:
+            return self._bound(negative(anatomy(expression.base)), depth)
+        return _NONE
+
+    def _by_elimination(self, whole: Anatomy, depth: int) -> Bound:
+        """Cancel a doubtful term against a multiple of a known inequality, as n − x + q = (n − x) + q."""
+        if not whole.marks & NAMED and whole.node.is_number:
+            return _POSITIVE if _is_clearly_positive(whole.node) else _NONE
+        if not whole.terms and (len(whole.likeness) > 1 or not isinstance(*whole.likeness, Symbol | Element)):
+            return _NONE
+        terms, best = whole.terms or [whole], _NONE
+        doubtful = [term for term in terms if not self._bound(term, 0)]
+        for term in [term for term in doubtful if term.likeness][:1] or terms:
+            factors = (term,) if term.factors is None else term.factors
+            for _, _, excess, part in sorted([use for f in factors for use in self.known.uses.get(f.likeness, ())]):
+                if weight := self._bound(ratio := product((term, reciprocal(part))), 0):
+                    rest = total([whole, *[product((ratio, piece), -1) for piece in excess.terms or (excess,)]])
+                    if remaining := self._bound(rest, depth - 1):
+                        best = max(best, remaining, min(weight, self._bound(excess, 0)))
+                    if best is _POSITIVE:
+                        return best
+        if best or not doubtful or len(levers(whole)) == sum([bool(term.likeness) for term in terms]):
+            return best
+        return max([self._bound(anatomy(form), depth - 1) for form in _other_forms(whole.node)], default=_NONE)
+
+
+def _other_forms(expression: Expr) -> Iterable[Expr]:
+    """Each is positive only if the expression is."""
+    terms = Add.make_args(expression)
+    for node in atoms(expression, *EXTREMES):
+        # x₍₁₎ equals some xᵢ, so what holds for every xᵢ holds for it.
+        if isinstance(node, Least | Greatest) and expression.count(Element) == 1:
+            yield replaced(expression, {node: node.body})
+        elif isinstance(node, sp.Max | sp.Min):
+            yield sp.Min(*(replaced(expression, {node: part}) for part in node.args), evaluate=False)
+        break
+    if sums := [factor for term in terms for factor in Mul.make_args(term) if isinstance(factor, sp.Sum)]:
+        index, lo, hi = limits = sums[0].limits[-1]
+        summands = {s: (hi - lo + 1) * s.function for s in sums if s.limits == (limits,)}
+        linear = all(sum(f in summands for f in Mul.make_args(term)) <= 1 for term in terms)
+        if summands and linear and hi is not S.Infinity and index not in free_symbols(expression):
+            yield add(*(mul(*(summands.get(f, f) for f in Mul.make_args(term))) for term in terms))
+    logs = [(*term.as_coeff_Mul(), term) for term in terms if isinstance(weighted(term)[1], sp.log)]
+    for (weight, above, first), (other, under, second) in combinations(logs, 2):
+        if weight == -other:
+            yield expression - first - second + weight * sp.log(above.args[0] / under.args[0])
+    constant, varying = expression.as_coeff_Add()
+    weight, rest = varying.as_coeff_Mul()
+    if isinstance(rest, sp.exp) and constant == -weight:
+        yield weight * rest.args[0]
+    top, bottom = over_one_denominator(expression)
+    if bottom is not S.One:
+        yield divided(top, bottom)
