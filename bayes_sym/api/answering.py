@@ -14,6 +14,7 @@ from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.engine import derive, index_ranges
 from bayes_sym.errors import DoesNotExist, InputError
 from bayes_sym.expressions.arrays import Element, Vector
+from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import Point, Value, substitute
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.model.network import Network
@@ -37,6 +38,8 @@ def checked_digits(digits: int) -> int:
 
 def without_data(query: Expr) -> tuple[Expr, dict[Expr, Value]]:
     """``theta | x = [1, 0, 2]`` is ``theta | x`` at those values."""
+    if not has(query, Vector):
+        return query, {}
     data = {
         item
         for item in query.atoms(Eq)
@@ -75,6 +78,8 @@ def _shown(condition: Boolean, network: Network, point: Point) -> str:
 
 
 def _refuse_impossible(network: Network, query: Expr, point: Point) -> None:
+    if not point:
+        return
     free = network.free(query)
     targets = query.subject.free_symbols & network.variables if isinstance(query, Density) else set()
     conditions = network.conditions_on((free | (point.keys() & network.constants)) - targets)
@@ -103,7 +108,7 @@ def answer_at(
         network, claim = derivation.network, derivation.claim
         if broken(map(claim.expand, claim.conditions), network, point) is not None:
             raise refusal
-    used = network.free(claim.query) | network.free(claim.formula)
+    used = network.free(claim.query) | network.free(claim.formula) if point else frozenset()
     own = {symbol: value for symbol, value in point.items() if symbol in used}
     verdict = judge_claim(network, claim, digits, own) if verify else UNVERIFIED
     return evaluated(Answer(derivation, verdict, point), digits)

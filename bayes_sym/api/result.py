@@ -112,5 +112,5 @@ def result_of(
 ) -> Result:
     query, data = without_data(query)
     network, query, sizes = with_symbolic_sizes(network, query)
-    point = read_point(at or {}, network, query, {**sizes, **data})
+    point = read_point(at or {}, network, query, {**sizes, **data}) if at or sizes or data else {}
     return Result(answer(network, query, point, checked_digits(digits), verify), digits, verify)

@@ -11,7 +11,7 @@ from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.scope import Scope
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.conditions import Indicator
-from bayes_sym.expressions.contents import atoms, free_symbols, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, free_symbols, has
 from bayes_sym.expressions.supports import Integers
 from bayes_sym.families.law import Family
 
@@ -19,7 +19,7 @@ from bayes_sym.families.law import Family
 def require_defined(formulas: Sequence[Basic], given: Sequence[Basic], scope: Scope) -> None:
     """A count on which some plain event or observation bears may be kept from the pole by it, and is let pass."""
     network = scope.network
-    delicate = [node for formula in formulas for node in sp.ordered(atoms(formula, sp.Pow, sp.log))]
+    delicate = [node for formula in formulas for node in atoms_in_order(formula, sp.Pow, sp.log)]
     delicate = [node for node in delicate if not node.is_Pow or (node.exp.is_Rational and node.exp.p < 0)]
     events = [*given, *(node for formula in formulas for node in atoms(formula, Indicator))] if delicate else []
     plain = (symbol for event in events if not has(event, *delicate) for symbol in free_symbols(event))

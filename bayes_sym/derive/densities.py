@@ -19,8 +19,10 @@ from bayes_sym.derive.posterior import Posterior
 from bayes_sym.derive.ranges import range_of
 from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
+from bayes_sym.derive.statistics import PLACEHOLDERS
 from bayes_sym.derive.terms import Term
 from bayes_sym.derive.tidy import merged, total
+from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import Conditions, IsInteger, indicator
 from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
@@ -71,10 +73,11 @@ def distribution(query: Density, posterior: Posterior, scope: Scope) -> Distribu
         named = law, targets
     if integral.variables or kept != targets or not (named or scope.has_stated(query)):
         opening = "the law of total probability" if integral.variables else "the product rule"
-        outer = [v for v in free if not any(has(c, *posterior.random) for c in v.support.contains(sp.Dummy()))]
-        own = [bound for bound in found.support if bound not in scope.network.conditions_on(scope.network.names)]
+        outer = [v for v in free if not any(has(c, *posterior.random) for c in v.support.contains(PLACEHOLDERS[0]))]
+        stated = scope.network.conditions_on(scope.network.names)
+        own = [bound for bound in found.support if bound not in stated]
         integral.narrate(
-            query, opening, stage, found.formula * indicator(unusual(tuple(own), outer, scope.facts)), scope
+            query, opening, stage, mul(found.formula, indicator(unusual(tuple(own), outer, scope.facts))), scope
         )
     if named is None:
         return found
@@ -127,7 +130,7 @@ def _of_terms(terms: Sequence[Term], targets: Sequence[Expr], free: Sequence[Var
     shared = [bound for bound in bounds if all(region.holds(bound) for region in regions)]
     support = tuple(bound for k, bound in enumerate(shared) if not facts.also(shared[k + 1 :]).holds(bound))
     known = facts.also(support)
-    formula = total((replace(t, bounds=tuple(b for b in t.bounds if not known.holds(b))) for t in terms), known)
+    formula = total((t.bounded_by(tuple(b for b in t.bounds if not known.holds(b))) for t in terms), known)
     wholes = [bound.subject for bound in bounds if isinstance(bound, IsInteger)]
     counts = [variable.value for variable in free if variable.support.discrete and variable.value.is_Symbol]
     has_gaps = any(_has_gaps(whole, counts, facts) for whole in wholes if has(whole, *counts))

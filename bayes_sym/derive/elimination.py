@@ -140,7 +140,7 @@ class Elimination:
             branches.append(Branch(tidy(piece.term, scope.facts), nodes))
         if not self.laws and left and len(branches) > MOST_UNGATHERED:
             branches = list(map(Branch, gathered([branch.term for branch in branches], values_of(others), scope.facts)))
-        reason = f"{'sum' if variable.support.discrete else 'integrate'} out `{variable.value}`"
+        reason = f"{'sum' if variable.support.discrete else 'integrate'} out `{variable.name}`"
         reason += f": {found[0][1].reason}" if found else ""
         return Stage(
             tuple(branches), left, scope, reason, stage, tuple(p.term for _, p in found if not p.term.cancelled)

@@ -28,9 +28,9 @@ from bayes_sym.derive.tidy import tidied
 from bayes_sym.errors import InputError
 from bayes_sym.expressions import queries
 from bayes_sym.expressions.arrays import Element, bound_in
-from bayes_sym.expressions.building import add
+from bayes_sym.expressions.building import add, divided
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
-from bayes_sym.expressions.contents import atoms, free_symbols, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.queries import Density, Expectation, Query
 from bayes_sym.expressions.rearranging import differentiated, replaced
@@ -79,7 +79,7 @@ def index_ranges(query: Expr, network: Network) -> Conditions:
     """θ[j] exists for j from 1 to n."""
     conditions: list[Basic] = []
     free = network.free(query) if has(query, Element) else frozenset()
-    for entry in (entry for entry in sp.ordered(atoms(query, Element)) if entry.array in network.shapes):
+    for entry in (entry for entry in atoms_in_order(query, Element) if entry.array in network.shapes):
         shape, draw = network.shapes[entry.array], network.draw_of.get(entry.array)
         for index, size in zip(entry.indices, shape, strict=False):
             conditions += Integers(1, size).contains(index) if free_symbols(index) <= free - network.variables else ()
@@ -179,11 +179,11 @@ def _function(subject: Basic, scope: Scope) -> Basic:
             raise Declined("the inner quantity has a formula only for some values of what it is given")
         scope.assume(needs)
     function = differentiated(network.expand(subject))
-    for power in sp.ordered(atoms(function, sp.Pow)):
+    for power in atoms_in_order(function, sp.Pow):
         if not (power.exp.is_Integer or power.base.is_number):
             scope.assume(_where_defined(power, network))
             base, (offset, even) = power.base, power.exp.as_coeff_Add()
-            if offset.is_Integer and scope.facts.integer(even / 2) and not scope.facts.nonnegative(base):
+            if offset.is_Integer and not scope.facts.nonnegative(base) and scope.facts.integer(divided(even, 2)):
                 function = replaced(function, {power: base**offset * sp.Abs(base, evaluate=False) ** even})
     return function
 

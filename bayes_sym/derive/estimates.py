@@ -15,7 +15,7 @@ from bayes_sym.derive.terms import term_of
 from bayes_sym.derive.tidy import plain_roots
 from bayes_sym.expressions.arrays import bound_in
 from bayes_sym.expressions.conditions import Indicator, IsInteger, indicator
-from bayes_sym.expressions.contents import atoms, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Query, Under
 from bayes_sym.expressions.rearranging import replaced
@@ -63,7 +63,7 @@ def centre_of(found: Distribution, span: Range, facts: Facts) -> Expr | None:
     """The point about which the density is symmetric."""
     (v,), w = found.targets, Dummy()
     if is_infinite(span.lo) and is_infinite(span.hi):
-        lines = (linear(node.args[0], v, facts) for node in sp.ordered(atoms(found.formula, sp.Pow, sp.Abs)))
+        lines = (linear(node.args[0], v, facts) for node in atoms_in_order(found.formula, sp.Pow, sp.Abs))
         centres = [-line[0] / line[1] for line in lines if line]
     else:
         centres = [] if is_infinite(span.lo) or is_infinite(span.hi) else [(span.lo + span.hi) / 2]

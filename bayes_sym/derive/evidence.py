@@ -18,8 +18,9 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
+from bayes_sym.expressions.building import divided, minus, negated
 from bayes_sym.expressions.conditions import Indicator, conjuncts
-from bayes_sym.expressions.contents import atoms, free_symbols, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, free_symbols, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.supports import Interval, Range
@@ -97,14 +98,17 @@ def _undone(function: Expr, value: Expr, network: Network) -> dict[Expr, Expr] |
 def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
     """In x ≤ r, a textbook takes r to be one of the values of x. That is shown as a condition."""
     network = scope.network
-    for relation in (part for event in events for part in sp.ordered(atoms(event, sp.Rel))):
+    for relation in (part for event in events for part in atoms_in_order(event, sp.Rel)):
         random = free_symbols(relation) & network.variables
         present = [entry for entry in atoms(relation, Element) if entry.array in random] or list(random)
         if len(random) != 1 or len(present) != 1:
             continue
-        (symbol,), line = random, linear(relation.lhs - relation.rhs, present[0], scope.facts)
+        (symbol,), line = random, linear(minus(*relation.args), present[0], scope.facts)
         support = network.draw_of[symbol].support(symbol)
-        if not (line and line[1].is_Number and isinstance(support, Range)) or (root := -line[0] / line[1]).is_number:
+        if (
+            not (line and line[1].is_Number and isinstance(support, Range))
+            or (root := divided(negated(line[0]), line[1])).is_number
+        ):
             continue
         inside = support.contains(root) if support.discrete else Interval(support.lo, support.hi).contains(root)
         usable = (

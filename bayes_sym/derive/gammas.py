@@ -11,9 +11,10 @@ from sympy import Expr, S
 
 from bayes_sym.derive.terms import Term, power_term, product
 from bayes_sym.expressions.building import add, minus
-from bayes_sym.expressions.contents import has, remembered
+from bayes_sym.expressions.contents import free_symbols, has, remembered
 from bayes_sym.expressions.exact import LARGEST_FACTORIAL, call
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.standard import as_written
 
 LONGEST_SYMBOLIC_SHIFT = 8
 
@@ -49,7 +50,7 @@ def cancel_gammas(term: Term, facts: Facts) -> Term:
     counts: Counter[Expr] = Counter()
     for base, power in written.items():
         for argument, sign in as_gammas(base) or ():
-            counts[argument] += sign * int(power)
+            counts[argument] += sign * power.p
     before = sum(abs(power.p) * len(as_gammas(base) or ()) for base, power in written.items())
     factors = product(_shifts(counts, facts))
     for argument in [a for a in counts if a.is_Rational and a.q <= 2 and 0 < a <= LARGEST_FACTORIAL]:
@@ -62,14 +63,15 @@ def cancel_gammas(term: Term, facts: Facts) -> Term:
 
 
 def _shifts(counts: Counter[Expr], facts: Facts) -> Iterator[Term]:
-    pairs = [(a, b, minus(a, b)) for a in counts for b in counts if counts[a] > 0 > counts[b]]
-    for above, under, gap in sorted((pair for pair in pairs if pair[2].is_Integer), key=lambda pair: abs(pair[2])):
+    overs, unders = ([(a, free_symbols(a)) for a, count in counts.items() if sign * count > 0] for sign in (1, -1))
+    gaps = [(a, b, minus(a, b)) for a, own in overs for b, other in unders if own == other]
+    for above, under, gap in sorted([(a, b, gap.p) for a, b, gap in gaps if gap.is_Integer], key=lambda g: abs(g[2])):
         times = min(counts[above], -counts[under])
         if times > 0 and abs(gap) <= (LARGEST_FACTORIAL if above.is_Rational else LONGEST_SYMBOLIC_SHIFT):
             counts[above] -= times
             counts[under] += times
             start, power = (under, times) if gap > 0 else (above, -times)
-            yield from (power_term(start + step, S(power), facts) for step in range(abs(gap)))
+            yield from (power_term(add(start, step), sp.Integer(power), facts) for step in range(abs(gap)))
 
 
 def _take(counts: Counter[Expr], base: Expr) -> Iterator[Term]:
@@ -80,7 +82,7 @@ def _take(counts: Counter[Expr], base: Expr) -> Iterator[Term]:
     for direction in (1, -1):
         while any(wanted.values()) and all(counts[a] * direction * n >= n * n for a, n in wanted.items()):
             counts.subtract({argument: direction * n for argument, n in wanted.items()})
-            yield Term(powers={base: S(direction)})
+            yield Term(powers={base: sp.Integer(direction)})
 
 
 def _regrouped(counts: Counter[Expr], written: list[Expr]) -> Iterator[Term]:
@@ -94,10 +96,10 @@ def _regrouped(counts: Counter[Expr], written: list[Expr]) -> Iterator[Term]:
         for first, second in (above, above[::-1]):
             for low, high in (under, under[::-1]):
                 if (k := minus(first, low)).is_Symbol and minus(high, second) == k and not has(low, k):
-                    yield Term(powers={sp.rf(low, k): S.One, sp.rf(second, k): S.NegativeOne})
+                    yield Term(powers={call(sp.rf, low, k): S.One, call(sp.rf, second, k): S.NegativeOne})
                     return
     if any(isinstance(base, sp.beta) for base in written):
         for a, b in combinations_with_replacement(left, 2):
             if counts.get(add(a, b)):
-                yield from _take(counts, sp.beta(a, b, evaluate=False))
-    yield Term(powers={call(sp.gamma, a): S(power) for a, power in counts.items() if power})
+                yield from _take(counts, as_written(sp.beta, a, b))
+    yield Term(powers={call(sp.gamma, a): sp.Integer(power) for a, power in counts.items() if power})

@@ -16,8 +16,7 @@ from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, terms_of, whole
 from bayes_sym.derive.tidy import kernel_formula, total
 from bayes_sym.expressions.arrays import Element, fresh
-from bayes_sym.expressions.building import mul
-from bayes_sym.expressions.conditions import Conditions, IsInteger, conjuncts, indicator
+from bayes_sym.expressions.conditions import Conditions, IsInteger, conjuncts
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import replaced
@@ -51,8 +50,8 @@ def unevaluated(term: Term, variables: Sequence[Variable], facts: Facts) -> Term
         if span.discrete and span.lo == span.hi:
             term = replace(term, bounds=rest).at({v: span.lo}, facts)
             continue
-        outside, inside = replace(term, bounds=rest).split([v], whole_powers=span.discrete)
-        body = mul(kernel_formula(inside, [v], facts.also(term.bounds)), indicator(inside.bounds))
+        outside, inside = term.bounded_by(rest).split([v], whole_powers=span.discrete)
+        body = whole(inside, kernel_formula(inside, [v], facts.also(term.bounds)))
         if isinstance(v, Element):
             name = fresh([f"{v.array}_{''.join(map(str, v.indices))}"], atoms(body, Symbol))
             body, v = replaced(body, {v: name}), name

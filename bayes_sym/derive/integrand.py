@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from bayes_sym.derive.statistics import Canonical, canonical
 from bayes_sym.derive.terms import Term
@@ -27,6 +27,10 @@ class Variable:
     value: Expr
     support: Support
     prior: Law | None = None
+
+    @property
+    def name(self) -> str:
+        return self.value.name if type(self.value) is Symbol else str(self.value)
 
 
 def values_of(variables: Iterable[Variable]) -> list[Expr]:

@@ -11,22 +11,23 @@ from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import power_term, whole
 from bayes_sym.expressions.arrays import Inverted
-from bayes_sym.expressions.building import add, divided, minus, mul
-from bayes_sym.expressions.contents import has
+from bayes_sym.expressions.building import add, divided, minus, mul, negated
+from bayes_sym.expressions.contents import contents, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.special import NormalCdf
 
+_NO_NUMBERS = tuple(map(type, (S.NaN, S.ComplexInfinity, S.ImaginaryUnit)))
+
 
 def undefined(expression: Expr) -> bool:
-    return has(expression, S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
+    return has(expression, *_NO_NUMBERS)
 
 
 def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr | None:
     """The unknown at which the expression has the value. Of two roots, the facts choose."""
     while expression != unknown:
-        holding = [part for part in expression.args if has(part, unknown)]
-        others = [part for part in expression.args if not has(part, unknown)]
+        holding, others = sp.sift(expression.args, lambda part: has(part, unknown), binary=True)
         if len(holding) != 1:
             return _invert_fraction(expression, value, unknown, facts)
         if expression.is_Add:
@@ -38,8 +39,8 @@ def invert(expression: Expr, value: Expr, unknown: Expr, facts: Facts) -> Expr |
         elif expression.is_Pow:
             if value is S.Zero and not facts.positive(expression.exp):
                 return None
-            value = whole(power_term(value, 1 / expression.exp, facts))
-            value = -value if expression.exp.is_even and facts.sign(expression.base) == -1 else value
+            value = whole(power_term(value, divided(1, expression.exp), facts))
+            value = negated(value) if facts.sign(expression.base) == -1 and expression.exp.is_even else value
         elif inverse := {sp.exp: sp.log, sp.log: sp.exp, sp.atan: sp.tan}.get(expression.func):
             value = inverse(value)
         elif isinstance(expression, NormalCdf) and value is S.Half:
@@ -67,13 +68,12 @@ def _invert_fraction(expression: Expr, value: Expr, unknown: Expr, facts: Facts)
 
 def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:
     """Values for all the unknowns, which stand only on the left, one equation at a time."""
-    left = list(equations)
+    left, sought = list(equations), frozenset(unknowns)
     found: dict[Expr, Expr] = {}
     while left:
-        counts = [[u for u in unknowns if has(pattern, u)] for pattern, _ in left]
-        position = min(range(len(left)), key=lambda k: len(counts[k]))
-        (pattern, value), present = left.pop(position), counts[position]
-        if not present:
+        counts = [len(contents(pattern) & sought) for pattern, _ in left]
+        pattern, value = left.pop(counts.index(min(counts)))
+        if not (present := [unknown for unknown in unknowns if has(pattern, unknown)]):
             if pattern != value and not is_zero(minus(pattern, value)):
                 return None
             continue

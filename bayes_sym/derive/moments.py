@@ -20,7 +20,7 @@ from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.conditions import for_all
-from bayes_sym.expressions.contents import atoms, free_symbols, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.results import Relation
@@ -42,7 +42,7 @@ def expectation(
         result = tidied(add(*_of_sums(query, function, posterior, scope)), scope.facts)
         scope.chain(query, [(result, "expectation is linear: take the sum entry by entry")])
         return result
-    entries = [entry for entry in sp.ordered(atoms(function, Element)) if entry.array in posterior.random]
+    entries = [entry for entry in atoms_in_order(function, Element) if entry.array in posterior.random]
     scope.assume(_different(a, b) for a, b in combinations(entries, 2) if a.array == b.array)
     integral = marginal(posterior, function, [function, *over], (), scope)
     stage = integral.integrate(scope, "expectation")
@@ -69,7 +69,7 @@ def _different(first: Element, second: Element) -> sp.Basic:
 
 def _unnested(function: Expr, random: Sequence[Expr], scope: Scope) -> Expr:
     """With a sum that stands inside another taken out of it: Σ(xᵢ − x̄)² = Σxᵢ² − 2x̄Σxᵢ + nx̄²."""
-    for outer in sp.ordered(atoms(function, Sum)):
+    for outer in atoms_in_order(function, Sum):
         inner = [node for node in atoms(outer.function, Sum) if has(node, *random)]
         if inner and not any(free_symbols(node) & set(outer.variables) for node in inner):
             parts = monomials(outer.function, inner, scope.facts).items()
@@ -80,7 +80,7 @@ def _unnested(function: Expr, random: Sequence[Expr], scope: Scope) -> Expr:
 def _summands(function: Expr, random: Sequence[Expr], scope: Scope) -> Iterator[tuple[Expr, tuple[Tuple, ...]]]:
     """The function as a sum of sums, each a body and its limits: (Σxᵢ)² = ΣᵢΣₖ xᵢxₖ."""
     function = _unnested(function, random, scope)
-    sums = {sp.Dummy(): node for node in sp.ordered(atoms(function, Sum)) if has(node, *random)}
+    sums = {sp.Dummy(): node for node in atoms_in_order(function, Sum) if has(node, *random)}
     masked = replaced(function, {node: mask for mask, node in sums.items()})
     for monomial, coefficient in monomials(masked, list(sums), scope.facts).items():
         powers = {} if monomial == 1 else monomial.as_powers_dict()

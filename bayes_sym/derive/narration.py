@@ -22,7 +22,7 @@ from bayes_sym.derive.weights import component
 from bayes_sym.expressions.arrays import Dot
 from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.conditions import Conditions, below, indicator
-from bayes_sym.expressions.contents import atoms, has
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.rearranging import replaced
@@ -36,6 +36,8 @@ Row = tuple[Expr, str]
 
 def unusual(bounds: Conditions, variables: Sequence[Variable], facts: Facts) -> Conditions:
     """The bounds that say more than that the variables are in their own supports."""
+    if not bounds:
+        return ()
     own = facts.also(condition for variable in variables for condition in variable.support.contains(variable.value))
     return tuple(bound for bound in bounds if not own.holds(bound))
 
@@ -43,7 +45,7 @@ def unusual(bounds: Conditions, variables: Sequence[Variable], facts: Facts) -> 
 def by_name(nodes: Sequence[Node], summed: Sequence[Variable]) -> Term:
     """The product of the densities by their families' names, with the bounds that limit an integral or a formula."""
     limiting = (b for n in nodes if not n.plates for b in n.bounds if not n.law or has(b, *values_of(summed)))
-    return product(Term(powers={node.shown: S.One}) for node in nodes if node.shown != 1).within(limiting)
+    return product(Term(powers={node.shown: S.One}) for node in nodes if node.shown is not S.One).within(limiting)
 
 
 def _can_be_written(terms: Sequence[Term], variables: Sequence[Variable]) -> bool:
@@ -173,7 +175,7 @@ def integration_rows(named: Sequence[Term], opening: str, stage: Stage, free: Se
     def row(terms: Sequence[Term], left: Sequence[Variable], reason: str) -> Iterator[Row]:
         if _can_be_written(terms, left):
             parts = (unevaluated(term, [v for v in order if v in left], facts) for term in terms)
-            shown = (replace(part, bounds=unusual(part.bounds, outer or free, facts)) for part in parts)
+            shown = (part.bounded_by(unusual(part.bounds, outer or free, facts)) for part in parts)
             yield add(*(whole(part, formula(part, facts, simplified=False)) for part in shown)), reason
 
     yield from row(named, start.left, opening)
@@ -188,7 +190,7 @@ def cancels_gammas(stage: Stage) -> bool:
     """Whether tidying the last integral removed gamma functions, which deserves a step of its own."""
 
     def count(terms: Sequence[Term]) -> int:
-        return sum(bool(as_gammas(base)) and not base.is_number for term in terms for base in term.powers)
+        return sum(bool(as_gammas(base)) and bool(free_symbols(base)) for term in terms for base in term.powers)
 
     return not stage.left and len(stage.untidy) == 1 and count(stage.untidy) > 1 and not count(stage.terms)
 

@@ -40,7 +40,7 @@ class Node:
 
     @property
     def values(self) -> tuple[Expr, ...]:
-        return tuple(variable.value for variable in self.variables)
+        return tuple([variable.value for variable in self.variables])
 
     @property
     def wholes(self) -> tuple[Expr, ...]:
@@ -63,6 +63,9 @@ class Node:
         return self.repeated(self.formula if self.law is None else Pdf(self.law, *self.values))
 
     def at(self, values: Mapping[Expr, Expr]) -> Node:
+        if not values:
+            return self
+
         def put(part: Basic) -> Basic:
             return substitute(part, values)
 
@@ -110,13 +113,14 @@ def law_node(law: Law, variables: Sequence[Variable], plates: tuple[Plate, ...] 
 
 def _uses(part: Basic, running: frozenset[Symbol], found: dict[Symbol, dict[tuple[Expr, ...], None]]) -> None:
     """Note each symbol with the indices at which it is used. No indices, or running ones, mean all of it."""
+    if not has(part, Element):
+        for symbol in free_symbols(part):
+            found.setdefault(symbol, {})[()] = None
+        return
     if isinstance(part, Element) and isinstance(part.array, Symbol):
         fixed = tuple(takewhile(lambda index: not (free_symbols(index) & running or has(index, Element)), part.indices))
         found.setdefault(part.array, {})[fixed] = None
         parts = part.indices
-    elif isinstance(part, Symbol):
-        found.setdefault(part, {})[()] = None
-        return
     else:
         parts = part.args
         running = running.union(bound_in(part))

@@ -18,7 +18,7 @@ from bayes_sym.derive.terms import Term, exponential, logarithm, partition, powe
 from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
 from bayes_sym.expressions.building import add, looks_negative
 from bayes_sym.expressions.conditions import ForAll, Indicator, below
-from bayes_sym.expressions.contents import atoms, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, has
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.model.network import Plate
@@ -55,7 +55,7 @@ class Reduction:
     def _by_cases(self, term: Term) -> Term:
         """f(z) = f(1)ᶻ f(0)¹⁻ᶻ, for a known z of 0 or 1 that switches between parameters, as at a change point."""
         sums = [base for base in term.powers if base.is_Add and has(base, *self.active)]
-        inner = (node for base in sums for node in sp.ordered(atoms(base, Indicator, Element)))
+        inner = (node for base in sums for node in atoms_in_order(base, Indicator, Element))
         switch = next((node for node in inner if not has(node, *self.active) and self._is_binary(node)), None)
         if switch is None:
             return term

@@ -27,7 +27,7 @@ def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict
         found = reduce(_multiplied, [monomials(factor, variables, facts) for factor in varying])
         constant = [factor for factor in expression.args if not has(factor, *variables)]
         return {monomial: mul(*constant, coefficient) for monomial, coefficient in found.items()} if constant else found
-    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp <= 40:
+    if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp.p <= 40:
         return reduce(_multiplied, [monomials(expression.base, variables, facts)] * int(expression.exp))
     plain = expression
     if isinstance(expression, sp.log):

@@ -115,7 +115,7 @@ def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) ->
         raise Declined("some entries of an array are observed, and others are asked about")
     later = tuple(node.at(evidence.values) for node in model if node not in behind)
     inside = scope.facts.also(substitute(bound, evidence.values) for node in everything for bound in node.bounds)
-    asked = [*subjects, *(node.density for node in everything if node not in behind)]
+    asked = [*subjects, *(part for node in everything if node not in behind for part in (node.formula, *node.bounds))]
     try:
         found = solve(pose(evidence, behind, asked, scope, inside), scope)
     except Diverges as error:

@@ -15,7 +15,7 @@ from bayes_sym.expressions.conditions import Conditions
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.results import Claim, Definition, Derivation
+from bayes_sym.results import Claim, Definition, Derivation, Step
 
 
 def _independent(conditions: Conditions, facts: Facts) -> Conditions:
@@ -34,17 +34,19 @@ def presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
 
     def is_turned(square: Pow) -> bool:
         """(μ₀ − x̄)² and (μ − u)², which books write with the constant last."""
-        if square.exp != 2 or not square.base.is_Add or len(square.base.args) != 2:
+        if not square.base.is_Add or len(square.base.args) != 2 or square.exp != 2:
             return False
         orders = (square.base.args, square.base.args[::-1])
         return any(negated(a) in means | variables and b.is_Symbol and b not in means | variables for a, b in orders)
 
     def show(part: Basic) -> Basic:
         part = substitute(part, scope.shown) if scope.shown else part
-        turned = {square: raised(-square.base, 2) for square in atoms(part, Pow) if is_turned(square)}
+        turned = {square: raised(negated(square.base), 2) for square in atoms(part, Pow) if is_turned(square)}
         return substitute(part, turned) if turned else part
 
-    steps = tuple(replace(step, left=show(step.left), right=show(step.right)) for step in scope.steps)
+    steps = tuple(
+        Step(show(s.left), s.relation, show(s.right), s.reason, s.conditions, s.variables) for s in scope.steps
+    )
     assumed = [show(plain_roots(with_names(need, scope.definitions), scope.facts)) for need in scope.assumed]
     conditions = _independent((*standing, *assumed), scope.facts) if assumed else standing
     claim = replace(

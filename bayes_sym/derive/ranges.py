@@ -14,9 +14,9 @@ from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import Term, plain_bounds
 from bayes_sym.derive.tidy import plain_roots
-from bayes_sym.expressions.building import add, divided, looks_negative, mul, negated, raised
+from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
-from bayes_sym.expressions.contents import atoms, has
+from bayes_sym.expressions.contents import atoms, atoms_in_order, has, remembered
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
@@ -41,22 +41,27 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     doubtful = [(factor, power) for factor, power in parts if not facts.positive(factor)]
     if len(doubtful) > 1 and found[1] and all(facts.nonnegative(factor) for factor, _ in doubtful):
         return sp.And(*(at_least_zero(factor, True) for factor, _ in doubtful)) if coefficient > 0 else S.false
-    excess = mul(sp.sign(coefficient), *(raised(factor, 2 - power % 2) for factor, power in doubtful))
+    excess = mul(
+        1 if coefficient.p > 0 else -1 if coefficient.p else 0,
+        *(raised(factor, 2 - power % 2) for factor, power in doubtful),
+    )
     offset, rest = excess.as_coeff_Add()
     # q + n − x > 1 keeps a parameter of the posterior whole.
-    if offset < 0 and not looks_negative(rest):
-        return below(-offset, rest, found[1])
+    if looks_negative(offset) and not looks_negative(rest):
+        return below(negated(offset), rest, found[1])
     return at_least_zero(excess, found[1])
 
 
 def poles(function: Expr, variable: Expr, facts: Facts) -> list[Expr]:
     """The denominators that may change sign. Across one, a function whose slope has one sign is not monotone."""
-    powers = (power for power in sp.ordered(atoms(function, sp.Pow)) if power.exp.is_negative)
+    powers = (power for power in atoms_in_order(function, sp.Pow) if power.exp.is_negative)
     return [power.base for power in powers if has(power.base, variable) and not facts.sign(power.base)]
 
 
 def divides_by_a_count(formula: Expr, bounds: Sequence[Boolean], facts: Facts) -> bool:
     """Whether it divides by what a count in the bounds can make zero, as solving k·x = 1 for x does."""
+    if not has(formula, sp.Pow):
+        return False
     counts = [bound.subject for bound in bounds if isinstance(bound, IsInteger)]
     divisors = [p.base for p in atoms(formula, sp.Pow) if looks_negative(p.exp) and has(p.base, *counts)]
     facts = facts.also(bounds) if divisors else facts
@@ -97,7 +102,7 @@ def _is_true_root(excess: Expr, root: Expr, variable: Expr, facts: Facts) -> boo
 
 def _whole_bound(root: Expr, direction: int, strict: bool, facts: Facts) -> Expr:
     if facts.integer(root):
-        return root + direction * strict
+        return add(root, direction * strict)
     inward, outward = (sp.ceiling, sp.floor)[::direction]
     return outward(root) + direction if strict else inward(root)
 
@@ -108,7 +113,11 @@ def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: 
         return [(-line[0] / line[1], direction) for direction in (1, -1)]
     if not (found := margin(bound)):
         return None
-    crossing = threshold(found[0], variable, facts)
+    if is_plain(bound, variable):
+        direction = 1 if bound.gts == variable else -1
+        crossing = simplest(bound.lts if direction > 0 else bound.gts, facts), direction
+    else:
+        crossing = threshold(found[0], variable, facts)
     if crossing is None and (known := truth(bound, others)) is not None:
         return [] if known else [(S.Infinity, 1)]
     if (crossing := crossing or threshold(found[0], variable, others)) is None:
@@ -117,6 +126,7 @@ def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: 
     return [(_whole_bound(root, direction, found[1], facts) if discrete else root, direction)]
 
 
+@remembered
 def is_plain(bound: Boolean, variable: Expr) -> bool:
     """Whether the variable stands alone on one side."""
     return variable in bound.args and sum(has(side, variable) for side in bound.args) == 1
@@ -124,26 +134,30 @@ def is_plain(bound: Boolean, variable: Expr) -> bool:
 
 def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Facts) -> tuple[Range, Conditions] | None:
     """The variable's range under the bounds, and the bounds that are left for the rest, emptiness included."""
-    bounds = list(bounds)
-    rest = [bound for bound in bounds if not has(bound, variable)]
-    own = [bound for bound in bounds if has(bound, variable) and not (isinstance(bound, IsInteger) and kind.discrete)]
+    rest, own, counting = [], [], []
+    for bound in bounds:
+        if not has(bound, variable):
+            rest.append(bound)
+        else:
+            (counting if kind.discrete and isinstance(bound, IsInteger) else own).append(bound)
     # If s − x is whole, so is s. And x = c can hold only for a count, and a whole c.
-    wholes = [replaced(bound.subject, {variable: S.Zero}) for bound in bounds if bound not in (*rest, *own)]
-    lines = (linear(bound.lhs - bound.rhs, variable, facts) for bound in own if isinstance(bound, sp.Eq))
-    points = [-line[0] / line[1] for line in lines if line]
+    lines = [linear(minus(*bound.args), variable, facts) for bound in own if isinstance(bound, sp.Eq)]
+    points = [divided(negated(line[0]), line[1]) for line in lines if line]
     facts = facts.also(rest)
-    slopes = (linear(bound.subject, variable, facts) for bound in bounds if bound not in (*rest, *own))
-    if not all(line and facts.integer(line[1]) for line in slopes):
-        return None
+    wholes = []
+    for bound in counting:
+        if not ((line := linear(bound.subject, variable, facts)) and facts.integer(line[1])):
+            return None
+        wholes.append(line[0])
     rest += [IsInteger(value) for value in (*wholes, *points) if not facts.integer(value)]
     if points and not kind.discrete:
         return Interval(points[0], points[0]), (S.false,)
     facts, ends = facts.also(rest), []
+    plain = [bound for bound in own if is_plain(bound, variable)]
     for position, bound in enumerate(own):
         # A plain bound needs no help. Another may lean on the plain ones, and on those that are still to come.
-        plain = [other for other in own if is_plain(other, variable)]
-        helpers = () if bound in plain else (*plain, *own[position + 1 :])
-        if (found := _ends(bound, variable, kind.discrete, facts, facts.also(helpers))) is None:
+        others = facts if is_plain(bound, variable) else facts.also((*plain, *own[position + 1 :]))
+        if (found := _ends(bound, variable, kind.discrete, facts, others)) is None:
             return None
         if any(divides_by_a_count(end, rest, facts) for end, _ in found):
             return None
@@ -152,12 +166,12 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
         if not ends:
             return kind, conjuncts(rest)
         ends += [(kind.lo, 1), (kind.hi, -1)]
-    if (S.Infinity, 1) in ends:
+    if any(end is S.Infinity and side > 0 for end, side in ends):
         return Interval(0, 0), (S.false,)
     lo, hi = facts.greatest(end for end, side in ends if side > 0), facts.least(end for end, side in ends if side < 0)
     for condition in plain_bounds(below(lo, hi, strict=not kind.discrete)):
         known = truth(condition, facts)
-        rest.append(condition if known is None else S(known))
+        rest.append(condition if known is None else S.true if known else S.false)
     return (Integers if kind.discrete else Interval)(*(points[:1] * 2 or (lo, hi))), conjuncts(rest)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, permutations, product
 from operator import attrgetter
@@ -115,14 +115,14 @@ def _pairings(patterns: list[Statistic], found: list[Statistic]) -> Iterator[Equ
     form = (patterns or found)[0].form
     if form in _GAMMAS and all(statistic.weight.is_Integer for statistic in (*patterns, *found)):
         # A gamma function above may cancel one below, in the family as well as in the kernel.
-        signed = [(s.shape[0], s.weight) for s in patterns] + [(s.shape[0], -s.weight) for s in found]
-        above, under = ([start for start, count in signed for _ in range(sign * int(count))] for sign in (1, -1))
+        signed = [(s.shape[0], s.weight.p) for s in patterns] + [(s.shape[0], -s.weight.p) for s in found]
+        above, under = ([start for start, count in signed for _ in range(sign * count)] for sign in (1, -1))
         if len(above) == len(under) <= 4:
             for order in dict.fromkeys(permutations(under)):
                 yield [(minus(a, b), S.Zero) for a, b in zip(above, order, strict=True)]
         return
     for order in permutations(patterns, len(found)):
-        equations = [(p.weight, S(int(form is Form.RATIO))) for p in patterns if p not in order]
+        equations = [(p.weight, S.One if form is Form.RATIO else S.Zero) for p in patterns if p not in order]
         for pattern, statistic in zip(order, found, strict=True):
             equations += [*zip(pattern.shape, statistic.shape, strict=True), (pattern.weight, statistic.weight)]
         yield equations
@@ -191,7 +191,11 @@ def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> T
     """The kernel's constant over the family's."""
     values, own = dict(zip(template.unknowns, law.values, strict=True)), template.form.constant
     exponent = simplest(minus(kernel.constant.exponent, substitute(own.exponent, values)), facts)
-    mass = replace(kernel.constant, exponent=S.Zero) * exponential(exponent, facts) * Term(divided(1, own.coefficient))
+    mass = (
+        kernel.constant.with_powers(kernel.constant.powers, S.Zero)
+        * exponential(exponent, facts)
+        * Term(divided(1, own.coefficient))
+    )
     for base, power in own.powers.items():
         plain = substitute(base, values)
         plain = factored(plain, facts) if base.is_Add else plain
@@ -229,7 +233,7 @@ def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: 
     if not fits:
         return None
     # Of equal ways to write it, such as r and b exchanged in the beta negative binomial, the plain one comes first.
-    law, needs, share = min(fits, key=lambda fit: (len(fit[1]), size(fit[0].args[1])))
+    law, needs, share = min(fits, key=lambda fit: (len(fit[1]), size(fit[0].args[1]))) if fits[1:] else fits[0]
     facts = facts.also(needs)
     mass = _mass(template, law, kernel, facts)
     if share is S.One:
@@ -264,11 +268,17 @@ def _affine_maps(kernel: Canonical, span: Range) -> Iterable[tuple[Expr, Expr]]:
     stops = [s.shape[0] for s in kernel.statistics if s.form is Form.BELOW]
     starts += [] if is_infinite(span.lo) else [span.lo]
     # 1/Γ(v + c) is the factorial of v + c − 1.
-    starts += [1 - s.shape[0] for s in kernel.statistics if s.form is Form.RISING and s.weight == -1]
+    starts += [minus(1, s.shape[0]) for s in kernel.statistics if s.form is Form.RISING and s.weight == -1]
     stops += [] if is_infinite(span.hi) else [span.hi]
-    maps = [] if span.discrete else [(start, stop - start) for start in starts for stop in stops]
+    maps = [] if span.discrete else [(start, minus(stop, start)) for start in starts for stop in stops]
     maps += [(start, S.One) for start in starts] + [(stop, S.NegativeOne) for stop in stops]
     return [found for found in dict.fromkeys(maps) if found != (0, 1)][:8]
+
+
+def _moved_end(end: Expr, shift: Expr, scale: Expr, facts: Facts) -> Expr:
+    if is_infinite(end) and (scale is S.One or scale is S.NegativeOne):
+        return end if scale is S.One else -end
+    return simplest(divided(minus(end, shift), scale), facts)
 
 
 def match_moved(term: Term, v: Expr, kernel: Canonical, span: Range, facts: Facts, cut: bool = False) -> Match | None:
@@ -277,10 +287,7 @@ def match_moved(term: Term, v: Expr, kernel: Canonical, span: Range, facts: Fact
         return None
     w = Dummy("w")
     for shift, scale in _affine_maps(kernel, span):
-        ends = [
-            scale * end if is_infinite(end) and abs(scale) == 1 else simplest(divided(minus(end, shift), scale), facts)
-            for end in (span.lo, span.hi)
-        ]
+        ends = [_moved_end(end, shift, scale, facts) for end in (span.lo, span.hi)]
         moved = type(span)(*ends[:: -1 if scale == -1 else 1])
         known = facts.also(moved.contains(w))
         form = canonical(term.at({v: add(shift, mul(scale, w))}, known), [w], span.discrete, known)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import sympy as sp
@@ -23,7 +22,7 @@ from bayes_sym.derive.terms import Term, power_term, product, term_of, terms_of
 from bayes_sym.derive.tilting import tilted
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import fresh
-from bayes_sym.expressions.building import add, minus, mul
+from bayes_sym.expressions.building import add, minus, mul, negated
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
@@ -227,7 +226,7 @@ def _divergence(job: Integrand) -> Pieces:
             raise DoesNotExist(f"This quantity does not exist: {base.args[0]} can be negative, so it has no logarithm.")
     # Two tails that pull opposite ways leave at most one value of a constant, as in the MGF of a t.
     margins = [found[0] for found in map(margin, convergence(job)) if found]
-    if any(-excess in margins for excess in margins):
+    if any(negated(excess) in margins for excess in margins):
         raise Diverges(job.v)
     return None
 
@@ -262,9 +261,9 @@ SUMS_FIRST: tuple[Rule, ...] = (by_enumeration, by_index, *RULES)
 def _few_values(term: Term, variable: Variable, facts: Facts) -> list[Expr] | None:
     """Those of a count whose plain bounds leave only a few, where other bounds would have to be solved."""
     v = variable.value
-    plain = [bound for bound in term.bounds if is_plain(bound, v)]
-    if not variable.support.discrete or not any(has(bound, v) and bound not in plain for bound in term.bounds):
+    if not variable.support.discrete or all(is_plain(bound, v) or not has(bound, v) for bound in term.bounds):
         return None
+    plain = [bound for bound in term.bounds if is_plain(bound, v)]
     span = (range_of(plain, v, variable.support, facts) or (INTEGERS,))[0]
     count = span.hi - span.lo + 1
     return [span.lo + step for step in range(count)] if count.is_Integer and count <= MOST_WRITTEN_OUT else None
@@ -291,15 +290,13 @@ def integrate(
     span, rest = found
     if S.false in rest:
         return []
-    outside, inside = replace(term, bounds=rest).split([v])
+    outside, inside = term.bounded_by(rest).split([v])
     outer = known.also(rest)
     job = Integrand(inside, variable, span, outer.also(span.contains(v)), outer, deeper)
     for rule in rules:
         if (pieces := rule(job)) is not None:
             return [
-                replace(
-                    piece, term=piece.term * outside, needs=tuple(for_all(n, term.limits[::-1]) for n in piece.needs)
-                )
-                for piece in pieces
+                Piece(p.term * outside, p.reason, p.law, tuple([for_all(need, term.limits[::-1]) for need in p.needs]))
+                for p in pieces
             ]
     return None

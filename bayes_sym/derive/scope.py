@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import copy
 
 from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
@@ -37,7 +36,9 @@ class Scope:
 
     def fork(self) -> Scope:
         """A copy for an attempt that may fail."""
-        return copy(self)
+        attempt = Scope.__new__(Scope)
+        attempt.adopt(self)
+        return attempt
 
     def aside(self, facts: Facts) -> Scope:
         """A scope for a side calculation under other facts, which starts with no conditions and no steps."""

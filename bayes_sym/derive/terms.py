@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import reduce
 from math import prod
 
 import sympy as sp
-from sympy import Add, Expr, Mul, Rational, S, Tuple
+from sympy import Add, Expr, Mul, Rational, S, Tuple, sift
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.budget import Declined
 from bayes_sym.expressions.building import add, build, looks_negative, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
-from bayes_sym.expressions.contents import free_symbols, has
+from bayes_sym.expressions.contents import contents, free_symbols, has, remembered
 from bayes_sym.expressions.exact import Held, call, substitute, too_large
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import replaced
@@ -41,11 +41,10 @@ class Term:
             return other if self is ONE else self
         powers = {**self.powers, **other.powers}
         if len(powers) < len(self.powers) + len(other.powers):
-            powers.update(
-                (base, add(self.powers[base], own)) for base, own in other.powers.items() if base in self.powers
-            )
-        if any(power is S.Zero for power in powers.values()):
-            powers = {base: power for base, power in powers.items() if power is not S.Zero}
+            for base in other.powers.keys() & self.powers.keys():
+                powers[base] = add(self.powers[base], other.powers[base])
+        for base in [base for base, power in powers.items() if power is S.Zero]:
+            del powers[base]
         return Term(
             self.coefficient if other.coefficient is S.One else mul(self.coefficient, other.coefficient),
             powers,
@@ -63,7 +62,7 @@ class Term:
         return raised * _number_power(self.coefficient, power)
 
     def __truediv__(self, other: Term) -> Term:
-        return self * replace(other, bounds=()) ** -1
+        return self * other.bounded_by(()) ** -1
 
     @property
     def vanishes(self) -> bool:
@@ -76,7 +75,7 @@ class Term:
     @property
     def ranges(self) -> Conditions:
         """What is known of the indices."""
-        return conjuncts(condition for j, lo, hi in self.limits for condition in Integers(lo, hi).contains(j))
+        return conjuncts(c for j, lo, hi in self.limits for c in Integers(lo, hi).contains(j)) if self.limits else ()
 
     @property
     def region(self) -> Conditions:
@@ -84,37 +83,53 @@ class Term:
         return (*self.bounds, *self.ranges)
 
     def within(self, bounds: Iterable[Boolean]) -> Term:
-        return self * Term(bounds=conjuncts(part for bound in bounds for part in plain_bounds(bound)))
+        plain = conjuncts([part for bound in bounds for part in plain_bounds(bound)])
+        return self * Term(bounds=plain) if plain else self
+
+    def bounded_by(self, bounds: Conditions) -> Term:
+        """With these bounds in place of its own."""
+        return Term(self.coefficient, self.powers, self.exponent, bounds, self.limits, self.cancelled)
+
+    def with_powers(self, powers: Mapping[Expr, Expr], exponent: Expr) -> Term:
+        return Term(self.coefficient, powers, exponent, self.bounds, self.limits, self.cancelled)
 
     def without(self, *bases: Expr) -> Term:
         if not bases:
             return self
         dropped = set(bases)
-        return replace(self, powers={base: power for base, power in self.powers.items() if base not in dropped})
+        return self.with_powers({b: p for b, p in self.powers.items() if b not in dropped}, self.exponent)
 
     def split(self, variables: Sequence[Expr], whole_powers: bool = False) -> tuple[Term, Term]:
         """The factor that is free of the variables, with the limits, and the rest. (1 − p)ⁿ⁻ˣ may be kept whole."""
         free: dict[Expr, Expr] = {}
         rest: dict[Expr, Expr] = {}
+        lacks_them = frozenset(variables).isdisjoint
         for base, power in self.powers.items():
-            if has(base, *variables) or ((whole_powers or base is S.Zero) and has(power, *variables)):
+            if not lacks_them(contents(base)):
+                rest[base] = power
+            elif lacks_them(contents(power)):
+                free[base] = power
+            elif whole_powers or base is S.Zero:
                 rest[base] = power
             else:
-                for side, part in zip((free, rest), partition(power, variables), strict=True):
-                    if part is not S.Zero:
-                        side[base] = part
+                constant, rest[base] = partition(power, variables)
+                if constant is not S.Zero:
+                    free[base] = constant
         outer, inner = partition(self.exponent, variables)
-        bounds = tuple(bound for bound in self.bounds if has(bound, *variables))
-        others = tuple(bound for bound in self.bounds if bound not in bounds)
-        return Term(self.coefficient, free, outer, others, self.limits, self.cancelled), Term(
-            S.One, rest, inner, bounds
-        )
+        others = tuple([bound for bound in self.bounds if lacks_them(contents(bound))])
+        own = tuple([bound for bound in self.bounds if not lacks_them(contents(bound))])
+        return Term(self.coefficient, free, outer, others, self.limits, self.cancelled), Term(S.One, rest, inner, own)
+
+    @property
+    def factors(self) -> list[Expr]:
+        """All but the coefficient."""
+        powers = [base if power is S.One else call(sp.Pow, base, power) for base, power in self.powers.items()]
+        return powers if self.exponent is S.Zero else [*powers, call(sp.exp, self.exponent)]
 
     @property
     def formula(self) -> Expr:
         """The product, without bounds or limits."""
-        powers = (call(sp.Pow, base, power) for base, power in self.powers.items())
-        return mul(self.coefficient, *powers, call(sp.exp, self.exponent))
+        return mul(self.coefficient, *self.factors)
 
     def at(self, values: Mapping[Expr, Expr], facts: Facts) -> Term:
         """The term with values put in."""
@@ -147,29 +162,34 @@ def partition(total: Expr, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
         return total, S.Zero
     if not total.is_Add:
         return S.Zero, total
-    rest = [term for term in total.args if has(term, *variables)]
-    return add(*(term for term in Add.make_args(total) if term not in rest)), add(*rest)
+    rest, free = sift(total.args, lambda term: has(term, *variables), binary=True)
+    return add(*free), add(*rest)
 
 
 def times(first: Expr, second: Expr) -> Expr:
     """The product, multiplied out one level."""
+    if second is S.One:
+        return first
     if first.is_Number or second.is_Number:
         return mul(first, second)
     return add(*(mul(a, b) for a in Add.make_args(first) for b in Add.make_args(second)))
 
 
-def plain_bounds(bound: Boolean) -> Iterator[Boolean]:
+@remembered
+def plain_bounds(bound: Boolean) -> Conditions:
     """A bound as < or ≤, with max(a, b) < c as two."""
     if isinstance(bound, sp.And):
-        yield from (part for inner in bound.args for part in plain_bounds(inner))
-    elif (found := margin(bound)) and found[0].is_Rational:
-        yield below(0, *found)
-    elif found:
-        smalls = bound.lts.args if isinstance(bound.lts, sp.Max) else (bound.lts,)
-        larges = bound.gts.args if isinstance(bound.gts, sp.Min) else (bound.gts,)
-        yield from (below(small, large, found[1]) for small in smalls for large in larges)
-    else:
-        yield bound
+        return tuple(part for inner in bound.args for part in plain_bounds(inner))
+    if not (found := margin(bound)):
+        return (bound,)
+    if found[0].is_Rational:
+        return (below(0, *found),)
+    small, large = bound.lts, bound.gts
+    smalls, larges = (
+        small.args if type(small) is sp.Max else (small,),
+        large.args if type(large) is sp.Min else (large,),
+    )
+    return tuple([below(small, large, found[1]) for small in smalls for large in larges])
 
 
 def _number_power(number: Rational, power: Expr) -> Term:
@@ -177,7 +197,8 @@ def _number_power(number: Rational, power: Expr) -> Term:
         return Term(raised(number, power) if number is not S.One else S.One)
     if number is S.Zero and power.is_Number and power > 0:
         return ZERO
-    return Term(powers={base: mul(sign, power) for base, sign in ((S(number.p), 1), (S(number.q), -1)) if base != 1})
+    parts = ((number.p, 1), (number.q, -1))
+    return Term(powers={sp.Integer(base): mul(sign, power) for base, sign in parts if base != 1})
 
 
 def exponential(exponent: Expr, facts: Facts) -> Term:
@@ -208,7 +229,9 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
         return _number_power(base, power)
     if base.is_Symbol or base.is_Add:
         return Term(powers={base: power})
-    if isinstance(base, Held):
+    if base.is_Mul:
+        return _power_of_product(base, power, facts)
+    if type(base) is Held:
         return power_term(base.args[0], power, facts)
     if type(base) is sp.exp or base is S.Exp1:
         return exponential(times(base.args[0] if base.args else S.One, power), facts)
@@ -218,7 +241,7 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
         inner, own = base.args
         if power.is_Integer or not own.is_Integer or facts.nonnegative(inner):
             return power_term(inner, times(own, power), facts)
-        if own.is_even:
+        if not own.p % 2:
             return power_term(absolute(inner, facts), times(own, power), facts)
     if isinstance(base, sp.Product) and base.function.is_Mul and power.is_Integer:
         factors = (
@@ -226,9 +249,7 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
             for factor in base.function.args
         )
         return product(Term(powers={sp.Product(inner, *base.limits): own * power}) for inner, own in factors)
-    if base.is_Mul:
-        return _power_of_product(base, power, facts)
-    if isinstance(base, sp.beta) and S.One in base.args:
+    if isinstance(base, sp.beta) and any(part is S.One for part in base.args):
         return power_term(mul(*base.args), -power, facts)
     if isinstance(base, sp.Abs) and power.is_Integer and power.is_even:
         return power_term(base.args[0], power, facts)
@@ -241,7 +262,7 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
 
 def _power_of_product(base: Mul, power: Expr, facts: Facts) -> Term:
     if power.is_Integer:
-        return product(power_term(factor, power, facts) for factor in base.args)
+        return product([power_term(factor, power, facts) for factor in base.args])
     parts, doubtful = [], []
     for factor in base.args:
         if facts.nonnegative(factor):
@@ -297,7 +318,8 @@ def terms_of(expression: Expr, facts: Facts) -> list[Term]:
 
 def whole(term: Term, formula: Expr | None = None) -> Expr:
     """The term as an expression, with its indicators and sums."""
-    body = mul(term.formula if formula is None else formula, indicator(term.bounds))
+    body = term.formula if formula is None else formula
+    body = mul(body, indicator(term.bounds)) if term.bounds else body
     if not term.limits:
         return body
     indices = term.indices
@@ -315,4 +337,4 @@ def shared_bounds(
     indices = [index for term in terms for index in term.indices]
     candidates = (bound for term in terms[:1] for bound in term.bounds if chosen(bound) and not has(bound, *indices))
     shared = tuple(bound for bound in candidates if all(bound in term.bounds for term in terms))
-    return shared, [replace(term, bounds=tuple(b for b in term.bounds if b not in shared)) for term in terms]
+    return shared, [term.bounded_by(tuple(b for b in term.bounds if b not in shared)) for term in terms]

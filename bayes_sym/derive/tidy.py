@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import sympy as sp
 from sympy import Add, Expr, S
@@ -13,7 +14,7 @@ from bayes_sym.derive.gammas import as_gammas, cancel_gammas
 from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.terms import ONE, Term, power_term, product, term_of, whole
 from bayes_sym.expressions.building import add, minus, mul, negated, raised
-from bayes_sym.expressions.contents import atoms, has
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.special import NormalCdf, RegularizedGamma
@@ -46,8 +47,8 @@ def tidy(term: Term, facts: Facts) -> Term:
         power_term(_elementary(_upper_tail(plain_roots(base, facts))), term.powers[base], facts) for base in rooted
     )
     term = product(plain, term.without(*rooted))
-    powers = {base: simplest(power, facts) for base, power in term.powers.items()}
-    term = replace(term, powers={b: p for b, p in powers.items() if p != 0}, exponent=simplest(term.exponent, facts))
+    powers = ((base, simplest(power, facts)) for base, power in term.powers.items())
+    term = term.with_powers({b: p for b, p in powers if p is not S.Zero}, simplest(term.exponent, facts))
     forms, sums = [term], [base for base in term.powers if base.is_Add]
     if len(sums) > 1 or (sums and (not term.powers[sums[0]].is_Integer or has(sums[0], sp.gamma, sp.beta))):
         # 2a + 2b and a + b cancel only in lowest terms.
@@ -72,21 +73,20 @@ def formula(term: Term, facts: Facts, simplified: bool = True) -> Expr:
     for base, power in term.powers.items():
         # 2ᵏ⁺¹/2 is 2ᵏ.
         offset = power.as_coeff_Add()[0] if base.is_Integer and base.p > 1 and power.is_Add else S.Zero
-        if offset.is_Integer and 0 < offset < 9 and term.coefficient.q % base**offset == 0:
+        if offset.is_Integer and 0 < offset.p < 9 and term.coefficient.q % base.p**offset.p == 0:
             term *= Term(base**offset, {base: -offset})
-    two, pi = (term.powers.get(base, S.Zero) for base in (S(2), sp.pi))
-    if not pi.is_Number and minus(two, pi).is_Integer:
-        term = term * Term(powers={S(2): pi - two}) * Term(S(2) ** (two - pi))
+    pi = term.powers.get(S.Pi, S.Zero)
+    if not pi.is_Number and (excess := minus(term.powers.get(2, S.Zero), pi)).is_Integer:
+        term *= Term(raised(2, excess), {S(2): -excess})
     rational = [base for base, power in term.powers.items() if simplified and power.is_Integer and abs(power.p) < 20]
     joined: dict[Expr, list[Expr]] = {}
     for base, power in term.powers.items():
-        if not power.is_Number and base.is_number:
+        if not power.is_Number and not free_symbols(base) and base.is_number:
             joined.setdefault(power, []).append(base)
     powers = (call(sp.Pow, mul(*bases), power) for power, bases in joined.items())
-    rest = replace(term.without(*rational, *(b for bases in joined.values() for b in bases)), coefficient=S.One)
-    return mul(
-        simplest(mul(term.coefficient, *(raised(b, term.powers[b]) for b in rational)), facts), *powers, rest.formula
-    )
+    rest = term.without(*rational, *chain(*joined.values()))
+    fraction = simplest(mul(term.coefficient, *[raised(base, term.powers[base]) for base in rational]), facts)
+    return mul(fraction, *powers, *rest.factors)
 
 
 def _fractional(total: Expr) -> Expr:
@@ -202,10 +202,12 @@ def _is_square(part: Expr, variables: Sequence[Expr]) -> bool:
 
 def _gathered_exponent(exponent: Expr, variables: Sequence[Expr], facts: Facts) -> Expr:
     """Gathered by variable, unless that would open a square."""
+    if not exponent.is_Add and not has(exponent, Add, sp.log, sp.Abs):
+        return exponent
     squares = add(*(part for part in Add.make_args(exponent) if _is_square(part, variables)))
     parts = monomials(minus(exponent, squares), variables, facts).items()
     return add(squares, *(mul(-1, negated(c), m) if c.is_Add and facts.sign(c) == -1 else mul(c, m) for m, c in parts))
 
 
 def kernel_formula(term: Term, variables: Sequence[Expr], facts: Facts) -> Expr:
-    return replace(term, exponent=_gathered_exponent(term.exponent, variables, facts)).formula
+    return term.with_powers(term.powers, _gathered_exponent(term.exponent, variables, facts)).formula

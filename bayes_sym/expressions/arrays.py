@@ -48,11 +48,11 @@ class Binder(Basic):
 
 def bound_in(node: Basic) -> set[Basic]:
     """The variables that this sum, integral or the like binds."""
-    if isinstance(node, Binder):
-        return {node.limits[0]}
     if isinstance(node, Under):
         return {node.args[1]}
-    return {limit[0] for limit in getattr(node, "limits", ())}
+    if not (limits := getattr(node, "limits", ())):
+        return set()
+    return {limits[0]} if isinstance(node, Binder) else {limit[0] for limit in limits}
 
 
 class Least(Binder, Expr):

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import sympy as sp
-from sympy import Add, Basic, Expr, Mul, Pow
+from sympy import Add, Basic, Expr, Mul, Pow, S
 
 from bayes_sym.expressions.arithmetic import by_sympy, exponential, negative, power, product, reciprocal, total
 from bayes_sym.expressions.contents import atoms, free_symbols, has, remembered
-from bayes_sym.expressions.standard import UNUSUAL, Anatomy, anatomy, assembled
+from bayes_sym.expressions.standard import UNUSUAL, Anatomy, anatomy, assembled, extreme_as_written
 
 _INEQUALITIES = (sp.Lt, sp.Le, sp.Gt, sp.Ge)
-_INERT = frozenset((sp.gamma, sp.factorial, sp.log, sp.beta, sp.binomial, sp.besselk, *_INEQUALITIES))
+_INERT = frozenset(
+    (sp.gamma, sp.factorial, sp.log, sp.beta, sp.binomial, sp.besselk, sp.polygamma, sp.RisingFactorial, *_INEQUALITIES)
+)
 
 
 @remembered
@@ -61,7 +63,8 @@ def looks_negative(node: Expr) -> bool:
     if (signs := sum([-1 if term.weight < 0 else 1 for term in terms])) and not whole.marks & UNUSUAL:
         return signs < 0
     if _is_a_line(whole):
-        return min((term for term in terms if term.likeness), key=lambda term: min(term.likeness).sort_key()).weight < 0
+        varying = [term for term in terms if term.likeness]
+        return (min(varying, key=lambda term: min(term.likeness).sort_key()) if varying[1:] else varying[0]).weight < 0
     if not signs and not all(map(free_symbols, atoms(node, sp.Sum, sp.Integral))):
         # SymPy would settle the tie by working out the numbers.
         return whole.place > negative(whole).place
@@ -88,7 +91,7 @@ def applied(function: type, *arguments: Anatomy) -> Anatomy:
     if function is sp.Abs and _is_a_line(first):
         return assembled(sp.Abs, negative(first) if looks_negative(first.node) else first)
     if (function is sp.Max or function is sp.Min) and _cannot_be_compared(*arguments):
-        return anatomy(_extreme(function, *[argument.node for argument in arguments]))
+        return anatomy(extreme_as_written(function, *[argument.node for argument in arguments]))
     return by_sympy(function, arguments)
 
 
@@ -98,11 +101,6 @@ _KNOWN = _INERT | {sp.exp, sp.Abs, sp.Max, sp.Min}
 def _cannot_be_compared(*values: Anatomy) -> bool:
     is_plain = all((value.is_opaque or not value.likeness) and not has(value.node, sp.Max, sp.Min) for value in values)
     return len(values) == 2 and is_plain and total((values[0], negative(values[1]))).is_opaque
-
-
-@remembered
-def _extreme(kind: type, *values: Expr) -> Expr:
-    return kind(*values, evaluate=False)
 
 
 def _is_a_line(whole: Anatomy) -> bool:
@@ -120,6 +118,10 @@ def _is_inert(function: type, arguments: tuple[Anatomy, ...]) -> bool:
         return len(arguments) == 2 and bool(first.likeness or last.likeness)
     if function is sp.besselk:
         return all(part.node.is_Symbol or part.node.is_Pow for part in arguments)
+    if function is sp.polygamma:
+        return first.node is S.Zero and bool(last.likeness)
+    if function is sp.RisingFactorial:
+        return bool(first.likeness and last.likeness)
     if function is sp.binomial and not first.likeness and first.weight < 0:
         return False
     return len(arguments) == (2 if function is sp.binomial else 1) and bool(last.likeness)

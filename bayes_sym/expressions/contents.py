@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar, cast
 
-from sympy import Basic, Expr, Integral, Product, Sum, Symbol
+from sympy import Basic, Expr, Integral, Product, Sum, Symbol, ordered
 from sympy.core.cache import CACHE
 
 MOST_REMEMBERED = 8192
@@ -21,9 +21,15 @@ def remembered(function: Pure) -> Pure:
     return cast(Pure, wrapper)
 
 
-@remembered
+@cache
 def _classes(kind: type) -> frozenset[type]:
     return frozenset(kind.__mro__) - _UNIVERSAL
+
+
+@cache
+def has_free_symbols_of_its_own(kind: type) -> bool:
+    """Whether they are anything else than those of its arguments."""
+    return any("free_symbols" in vars(base) for base in kind.__mro__ if base is not Basic)
 
 
 @remembered
@@ -43,10 +49,18 @@ def atoms(node: Basic, *kinds: type) -> set[Basic]:
     return set() if found.isdisjoint(kinds) else {part for part in found if issubclass(type(part), kinds)}
 
 
+def atoms_in_order(node: Basic, *kinds: type) -> list[Basic]:
+    """In the same order on every run."""
+    found = atoms(node, *kinds)
+    return list(ordered(found) if len(found) > 1 else found)
+
+
 @remembered
 def free_symbols(node: Basic) -> frozenset[Symbol]:
-    if type(node).free_symbols is Basic.free_symbols:
+    if not has_free_symbols_of_its_own(type(node)):
         return frozenset().union(*map(free_symbols, node._args))
+    if isinstance(node, Symbol):
+        return frozenset((node,))
     if isinstance(node, Sum | Product | Integral) and all(len(ends) == 3 and ends[0].is_Symbol for ends in node.limits):
         free = free_symbols(node.function)
         for variable, lo, hi in node.limits:

@@ -72,7 +72,7 @@ class Held(Function):
 
 def _is_intricate(argument: Basic) -> bool:
     """A number such as sin 1 + cos 2, about which SymPy would think for a long time."""
-    return has(argument, sin, cos) and has(argument, Add) and not free_symbols(argument)
+    return bool(argument.args) and has(argument, sin, cos) and has(argument, Add) and not free_symbols(argument)
 
 
 def call(function: type, *arguments: Basic) -> Basic:

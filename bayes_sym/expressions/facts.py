@@ -13,6 +13,7 @@ from bayes_sym.expressions.building import minus, negated
 from bayes_sym.expressions.conditions import ForAll, IsInteger, IsPositiveDefinite, conjuncts
 from bayes_sym.expressions.knowledge import Bound, Knowledge, margin
 from bayes_sym.expressions.signs import Prover
+from bayes_sym.expressions.standard import extreme_as_written
 from bayes_sym.expressions.supports import Shape
 
 __all__ = ["Bound", "Facts", "margin"]
@@ -128,5 +129,5 @@ class Facts:
                 continue
             kept = [old for old in kept if not self.bound(minus(*(value, old)[::direction]))] + [value]
         if len(kept) > 1:
-            return kind(*kept, evaluate=False)
+            return extreme_as_written(kind, *kept)
         return kept[0] if kept else kind.identity

@@ -15,6 +15,8 @@ from bayes_sym.expressions.standard import Anatomy, anatomy
 def replaced(node: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """``node.xreplace(values)``."""
     olds = frozenset(values)
+    if olds.isdisjoint(contents(node)):
+        return node
 
     def visit(part: Basic) -> Basic:
         if olds.isdisjoint(contents(part)):
@@ -35,9 +37,16 @@ def derivative(node: Expr, variable: Expr) -> Expr:
         return add(*[mul(*parts[:k], derivative(part, variable), *parts[k + 1 :]) for k, part in enumerate(parts)])
     if node.is_Pow and variable not in contents(node.exp):
         return mul(node, divided(mul(derivative(node.base, variable), node.exp), node.base))
-    if type(node) in (sp.exp, sp.log, sp.gamma, sp.beta):
-        slopes = [derivative(part, variable) for part in parts]
-        return add(*[mul(node.fdiff(k), slope) for k, slope in enumerate(slopes, 1) if slope is not S.Zero])
+    if type(node) is sp.exp:
+        return mul(node, derivative(parts[0], variable))
+    if type(node) is sp.log:
+        return divided(derivative(parts[0], variable), parts[0])
+    if type(node) is sp.gamma or type(node) is sp.beta:
+        signed = [(part, 1) for part in parts] + [(add(*parts), -1)] * (len(parts) - 1)
+        slopes = [(part, mul(sign, derivative(part, variable))) for part, sign in signed]
+        return mul(
+            node, add(*[mul(build(sp.polygamma, S.Zero, z), slope) for z, slope in slopes if slope is not S.Zero])
+        )
     return S.One if node == variable else node.diff(variable)
 
 

@@ -199,7 +199,7 @@ def _other_forms(expression: Expr) -> Iterable[Expr]:
         if isinstance(node, Least | Greatest) and expression.count(Element) == 1:
             yield replaced(expression, {node: node.body})
         elif isinstance(node, sp.Max | sp.Min):
-            yield sp.Min(*(replaced(expression, {node: part}) for part in node.args), evaluate=False)
+            yield sp.Min(*[replaced(expression, {node: part}) for part in node.args], evaluate=False)
         break
     if sums := [factor for term in terms for factor in Mul.make_args(term) if isinstance(factor, sp.Sum)]:
         index, lo, hi = limits = sums[0].limits[-1]

@@ -14,7 +14,7 @@ from flint import fmpq
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
 from sympy.core.basic import ordering_of_classes
 
-from bayes_sym.expressions.contents import free_symbols, remembered
+from bayes_sym.expressions.contents import free_symbols, has_free_symbols_of_its_own, remembered
 
 Weight: TypeAlias = int | fmpq
 UNUSUAL, NAMED, FREE, REAL, LOG = 1, 2, 4, 8, 16
@@ -42,8 +42,7 @@ class _Class(NamedTuple):
 def _class(kind: type[Basic]) -> _Class:
     name, is_expression = kind.__name__, issubclass(kind, Expr)
     marks = _MARKS.get(kind, 0) if is_expression and not kind.is_Matrix else UNUSUAL
-    binds = kind.free_symbols is not Basic.free_symbols
-    return _Class(_RANKS.get(name, len(_RANKS)), name, marks, binds)
+    return _Class(_RANKS.get(name, len(_RANKS)), name, marks, has_free_symbols_of_its_own(kind))
 
 
 class Anatomy:
@@ -146,19 +145,32 @@ def anatomy(node: Basic | int) -> Anatomy:
     return Anatomy(node) if isinstance(node, Basic) else anatomy(sp.sympify(node, strict=True))
 
 
-@remembered
-def assembled(kind: type, *parts: Anatomy) -> Anatomy:
-    """The node with exactly these parts."""
-    node = Basic.__new__(kind, *map(_node_of, parts))
+def _node(kind: type, parts: tuple[Basic, ...]) -> Basic:
+    node = Basic.__new__(kind, *parts)
     if kind in _COMMUTING:
         node.is_commutative = True
     elif isinstance(kind, sp.FunctionClass):
         node.nargs = _ARITIES[len(parts)]
-    return anatomy(node)
+    return node
 
 
+@remembered
 def as_written(kind: type, *parts: Basic) -> Basic:
-    return assembled(kind, *map(anatomy, parts)).node
+    """The node with exactly these parts."""
+    return _node(kind, parts)
+
+
+@remembered
+def assembled(kind: type, *parts: Anatomy) -> Anatomy:
+    return anatomy(_node(kind, tuple(map(_node_of, parts))))
+
+
+@remembered
+def extreme_as_written(kind: type, *values: Expr) -> Expr:
+    """The maximum or minimum of different values, with no attempt to compare them."""
+    node = Basic.__new__(kind, *sp.ordered(values))
+    node._argset = frozenset(values)
+    return node
 
 
 @remembered

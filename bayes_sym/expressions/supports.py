@@ -48,8 +48,9 @@ class Range(Support):
     hi: Expr
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "lo", sympify(self.lo, strict=True))
-        object.__setattr__(self, "hi", sympify(self.hi, strict=True))
+        for name, end in (("lo", self.lo), ("hi", self.hi)):
+            if not isinstance(end, Expr):
+                object.__setattr__(self, name, sympify(end, strict=True))
 
     def in_words(self) -> str:
         kind = "a whole number" if self.discrete else "a number"

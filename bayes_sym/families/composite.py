@@ -9,7 +9,7 @@ from sympy import Basic, Expr, Integral, Max, Min, S, Sum, Symbol, Tuple, pi
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import fresh
-from bayes_sym.expressions.building import add, build, divided, minus, mul
+from bayes_sym.expressions.building import add, build, divided, minus, mul, negated
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts, for_all
 from bayes_sym.expressions.contents import free_symbols, remembered
 from bayes_sym.expressions.standard import as_written
@@ -19,7 +19,7 @@ from bayes_sym.families.law import Law
 
 def over(body: Expr, variable: Expr, support: Range) -> Expr:
     """The sum or integral over a support, left unevaluated."""
-    kind, limits = Sum if support.discrete else Integral, Tuple(variable, support.lo, support.hi)
+    kind, limits = Sum if support.discrete else Integral, as_written(Tuple, variable, support.lo, support.hi)
     return kind(body, limits) if isinstance(body, kind) or not variable.is_Symbol else as_written(kind, body, limits)
 
 
@@ -223,12 +223,15 @@ class Shifted(Law):
         inner, (shift, scale) = self.law.support(), self.args[1:]
         assert isinstance(inner, Range)
         sign = -1 if self.reflected else 1
-        ends = [sign * end if is_infinite(end) else add(shift, mul(scale, end)) for end in (inner.lo, inner.hi)]
+        ends = [
+            (-end if sign < 0 else end) if is_infinite(end) else add(shift, mul(scale, end))
+            for end in (inner.lo, inner.hi)
+        ]
         return (Integers if inner.discrete else Interval)(*ends[::sign])
 
     def density(self, *values: Expr) -> Expr:
         scale = self.args[2]
-        return self.law.density(self._standard(*values)) / (-scale if self.reflected else scale)
+        return divided(self.law.density(self._standard(*values)), negated(scale) if self.reflected else scale)
 
     def cdf(self, x: Expr) -> Expr | None:
         if not self.reflected:

@@ -26,7 +26,7 @@ from bayes_sym.expressions.arrays import (
     bound_in,
 )
 from bayes_sym.expressions.building import build
-from bayes_sym.expressions.contents import atoms, free_symbols, has
+from bayes_sym.expressions.contents import atoms, contents, free_symbols, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import is_infinite
@@ -57,7 +57,7 @@ def exact_number(text: str) -> Rational:
     mantissa, _, exponent = text.lower().partition("e")
     if len(text) > LONGEST_NUMBER or (exponent and abs(int(exponent)) + len(mantissa) > LONGEST_NUMBER):
         raise InputError(f"This number is too large or too long: the limit is {LONGEST_NUMBER:,} digits.")
-    return Rational(*Fraction(text).as_integer_ratio())
+    return sp.Integer(text) if text.isdecimal() else Rational(*Fraction(text).as_integer_ratio())
 
 
 def _ball(value: Basic) -> arb | None:
@@ -79,6 +79,8 @@ def _exceeds(value: Basic, exponent: int) -> bool:
     """Whether it is a number above that power of ten."""
     if value.is_Rational:
         return abs(value.p).bit_length() - value.q.bit_length() > exponent * BITS_PER_DIGIT
+    if free_symbols(value):
+        return False
     with precision(_BITS):
         ball = _ball(value)
         return ball is not None and bool(abs(ball).upper() > arb(10) ** exponent)
@@ -158,7 +160,7 @@ class Arithmetic:
 
     def put(self, node: Basic, values: Mapping[Basic, Basic]) -> Basic:
         """The node with values in place of names, under the same checks as if it had been written so."""
-        if not node.args:
+        if not node.args or contents(node).isdisjoint(values):
             return values.get(node, node)
         if hidden := bound_in(node) & values.keys():
             values = {name: value for name, value in values.items() if name not in hidden}
