@@ -10,7 +10,10 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from statistics import geometric_mean, median
+from typing import NamedTuple
 
 import sympy as sp
 from sympy.core.cache import clear_cache
@@ -20,6 +23,7 @@ from benchmarks.timing import Row, seconds
 
 SYMPY_SECONDS = 20
 WARM_RUNS = 3
+PROCESSES = 5
 
 # Maxima asks about signs as it goes. These are the answers for general values of the parameters.
 MAXIMA = """
@@ -30,6 +34,11 @@ timed() := block([start: now()], result: {work}, now() - start)$
 print("SECONDS", timed())$ {warm}
 print("VALUE", float(subst([{point}], result)))$ print("OPEN", not freeof(nounify(integrate), nounify(sum), result))$
 """  # noqa: E501
+
+
+class Times(NamedTuple):
+    first: float
+    warm: float
 
 
 def _is_right(problem: Problem, value: complex) -> bool:
@@ -114,16 +123,33 @@ def _row(work: str, peer: str, pairs: list[tuple[float, float]]) -> Row:
     return Row(work, ours, f"{peer}: {theirs}", f"{ratio:.3g}× as fast, over the {len(pairs)} that it solves")
 
 
-def run() -> list[Row]:
-    ours = {problem: _in_process("ours", problem) for problem in PROBLEMS}
-    sympy = {problem: times for problem in PROBLEMS if (times := _in_process("sympy", problem))}
-    rows = [_row("First problem in a process", "SymPy", [(ours[p][0], times[0]) for p, times in sympy.items()])]
+def _in_turns(problem: Problem, sides: list[Callable[[Problem], list[float]]]) -> list[Times | None]:
+    """The sides take turns, so that a slow moment of the machine falls on all. None for a side that fails."""
+    rounds = [[side(problem) for side in sides] for _ in range(PROCESSES)]
+    return [
+        Times(median(times[0] for times in runs), median(time for times in runs for time in times[1:]))
+        if all(runs)
+        else None
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def against_maxima() -> list[Row]:
     if not shutil.which("maxima"):
-        return [*rows, Row("Against Maxima", "", "", "skipped: Maxima is not installed")]
-    maxima = {problem: times for problem in PROBLEMS if (times := _maxima(problem))}
-    first = [(ours[problem][0], times[0]) for problem, times in maxima.items()]
-    warm = [(median(ours[problem][1:]), median(times[1:])) for problem, times in maxima.items()]
-    return [*rows, _row("First problem in a process", "Maxima", first), _row("Warm, cache cleared", "Maxima", warm)]
+        return [Row("Against Maxima", "", "", "skipped: Maxima is not installed")]
+    solved = [problem for problem in PROBLEMS if _maxima(problem)]
+    both = [_in_turns(problem, [partial(_in_process, "ours"), _maxima]) for problem in solved]
+    pairs = [(ours, theirs) for ours, theirs in both if ours and theirs]
+    return [
+        _row("First problem in a process", "Maxima", [(ours.first, theirs.first) for ours, theirs in pairs]),
+        _row("Warm, cache cleared", "Maxima", [(ours.warm, theirs.warm) for ours, theirs in pairs]),
+    ]
+
+
+def run() -> list[Row]:
+    ours = {problem: _in_process("ours", problem)[0] for problem in PROBLEMS}
+    pairs = [(ours[problem], times[0]) for problem in PROBLEMS if (times := _in_process("sympy", problem))]
+    return [_row("First problem in a process", "SymPy", pairs), *against_maxima()]
 
 
 if __name__ == "__main__":

@@ -117,6 +117,8 @@ def answer_at(
 def evaluated(found: Answer, digits: int) -> Answer:
     """With the claim at the answer's point, and its value if no symbol is left."""
     network, claim, point = found.derivation.network, found.derivation.claim, found.point
+    if not (point or claim.definitions) and network.free(claim.expression):
+        return found
     statistics = exact_statistics(formula := claim.formula, point)
     found = replace(found, at_point=Instance(claim, network, point, statistics).claim()) if point else found
     return _with_value(found, substitute(formula, statistics), digits)

@@ -10,10 +10,10 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
-from bayes_sym.expressions.building import add, looks_negative, mul, multiplicands, negated, raised, summands
+from bayes_sym.expressions.building import add, looks_negative, minus, mul, multiplicands, negated, raised, summands
 from bayes_sym.expressions.contents import has, remembered
 from bayes_sym.expressions.facts import Facts
-from bayes_sym.expressions.standard import rational, weighted
+from bayes_sym.expressions.standard import anatomy, rational, weighted
 
 HIGHEST_POWER = 24
 MOST_TERMS = 3000
@@ -103,10 +103,14 @@ class _Fraction:
         )
 
 
+@remembered
 def _is_multiplied_out(expression: Expr) -> bool:
     """Whether no sum stands inside a product or a whole power."""
-    factors = (factor for term in summands(expression) for factor in multiplicands(term))
-    return not any(factor.is_Add or (factor.is_Pow and factor.args[0].is_Add) for factor in factors)
+    for term in summands(expression):
+        for factor in multiplicands(term):
+            if factor.is_Add or (factor.is_Pow and factor.args[0].is_Add):
+                return False
+    return True
 
 
 def _is_generator(expression: Expr) -> bool:
@@ -116,7 +120,10 @@ def _is_generator(expression: Expr) -> bool:
 @remembered
 def _is_line(expression: Expr) -> bool:
     """Whether it is a sum of first degree in all its generators together."""
-    return expression.is_Add and all(_is_generator(weighted(term)[1]) for term in expression.args)
+    terms = anatomy(expression).terms
+    return bool(terms) and all(
+        len(term.likeness) < 2 and all(map(_is_generator, term.likeness)) for term in terms or ()
+    )
 
 
 def is_zero(expression: Expr) -> bool:
@@ -127,6 +134,13 @@ def is_zero(expression: Expr) -> bool:
         return _Fraction(expression).numerator.is_zero()
     except _TooLarge:
         return False
+
+
+def are_equal(one: Expr, other: Expr) -> bool:
+    """As rational functions."""
+    if one == other:
+        return True
+    return not (_is_multiplied_out(one) and _is_multiplied_out(other)) and is_zero(minus(one, other))
 
 
 def fraction(expression: Expr) -> tuple[Expr, Expr]:
@@ -227,7 +241,7 @@ def factors(expression: Expr, facts: Facts, longest: int = 60) -> tuple[Rational
 
 
 def _is_difference(factor: Expr) -> bool:
-    return factor.is_Add and any(weighted(term)[0] < 0 for term in factor.args)
+    return any(term.weight < 0 for term in anatomy(factor).terms or ())
 
 
 def _turned(

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.derive.algebra import is_zero
+from bayes_sym.derive.algebra import are_equal
 from bayes_sym.derive.integrand import Diverges, Integrand
 from bayes_sym.derive.ranges import reduced, truth
-from bayes_sym.derive.statistics import DEGREES, Form, Statistic
-from bayes_sym.expressions.building import add, minus, mul
+from bayes_sym.derive.statistics import DEGREES, GAMMAS, Form, Statistic
+from bayes_sym.expressions.building import add, mul
 from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.supports import is_infinite
-
-_GAMMAS = (Form.RISING, Form.FALLING)
 
 
 def convergence(job: Integrand) -> list[Boolean]:
@@ -49,7 +47,7 @@ def _at_end(job: Integrand, end: Expr, outward: int) -> Iterator[Boolean]:
         yield from _in_tail(job, statistics, outward)
     elif not job.span.discrete:
         poles = [s for s in statistics if s.form is Form.POWER and s.shape[0] < 0 and end == 0]
-        roots = [s.weight for s in statistics if s.form in (Form.ABOVE, Form.BELOW) and is_zero(minus(s.shape[0], end))]
+        roots = [s.weight for s in statistics if s.form in (Form.ABOVE, Form.BELOW) and are_equal(s.shape[0], end)]
         if poles:
             strongest = min(poles, key=lambda s: s.shape[0])
             yield below(strongest.weight * (-outward) ** strongest.shape[0], 0, strict=False)
@@ -58,7 +56,7 @@ def _at_end(job: Integrand, end: Expr, outward: int) -> Iterator[Boolean]:
 
 
 def _in_tail(job: Integrand, statistics: tuple[Statistic, ...], outward: int) -> Iterator[Boolean]:
-    gammas = [s for s in statistics if s.form in _GAMMAS]
+    gammas = [s for s in statistics if s.form in GAMMAS]
     if gammas and (outward < 0 or any(s.form is Form.FALLING for s in gammas) or add(*(s.weight for s in gammas)) != 0):
         return
     rates: dict[Expr, Expr] = {}
@@ -73,5 +71,5 @@ def _in_tail(job: Integrand, statistics: tuple[Statistic, ...], outward: int) ->
         yield below(rates[max(rates)], 0, strict=False)
     else:
         # Γ(v + c) grows like Γ(v) vᶜ.
-        degrees = (mul(s.weight, s.shape[0] if s.form in _GAMMAS else DEGREES.get(s.form, 0)) for s in statistics)
+        degrees = (mul(s.weight, s.shape[0] if s.form in GAMMAS else DEGREES.get(s.form, 0)) for s in statistics)
         yield below(add(*degrees), -1)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import sympy as sp
 from sympy import Expr, S
 
-from bayes_sym.derive.algebra import fraction, generators, is_zero, simplest
+from bayes_sym.derive.algebra import are_equal, fraction, generators, is_zero, simplest
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import power_term, whole
 from bayes_sym.expressions.arrays import Inverted
@@ -74,7 +74,7 @@ def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], fact
         counts = [len(contents(pattern) & sought) for pattern, _ in left]
         pattern, value = left.pop(counts.index(min(counts)))
         if not (present := [unknown for unknown in unknowns if has(pattern, unknown)]):
-            if pattern != value and not is_zero(minus(pattern, value)):
+            if not are_equal(pattern, value):
                 return None
             continue
         for unknown in present:

@@ -73,5 +73,5 @@ def completed_square(expression: Expr, variable: Expr, facts: Facts) -> tuple[Ex
     square, *others = [factor for factor in multiplicands(rest) if has(factor, variable)]
     if others or not square.is_Pow or square.exp != 2 or not (line := linear(square.base, variable, facts)):
         return None
-    scale = mul(divided(rest, square), raised(line[1], 2))
+    scale = mul(*[factor for factor in multiplicands(rest) if factor is not square], raised(line[1], 2))
     return scale, divided(negated(line[0]), line[1]), divided(constant, scale)

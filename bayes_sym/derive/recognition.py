@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, permutations, product
@@ -11,10 +11,10 @@ from operator import attrgetter
 from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
 from sympy.logic.boolalg import Boolean
 
-from bayes_sym.derive.algebra import factored, is_zero, simplest, size
+from bayes_sym.derive.algebra import are_equal, factored, simplest, size
 from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
-from bayes_sym.derive.statistics import PLACEHOLDERS, Canonical, Form, Statistic, canonical
+from bayes_sym.derive.statistics import GAMMAS, PLACEHOLDERS, Canonical, Form, Statistic, canonical
 from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of, whole
 from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
@@ -29,7 +29,6 @@ from bayes_sym.families.law import Family, Law
 
 Equations = list[tuple[Expr, Expr]]
 _EITHER = Integers(0, 1)
-_GAMMAS = (Form.RISING, Form.FALLING)
 
 
 @dataclass(frozen=True)
@@ -77,14 +76,10 @@ def templates(is_wanted: Callable[[type[Family]], bool] = lambda _: True) -> lis
 
 def _candidates(kernel: Canonical, ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
     """The families that may have this kernel, on these ranges or on more. The variable's own is tried first."""
-    least = kernel.outline()
+    least, discrete = kernel.outline(), ranges[0].discrete
 
     def may_match(family: type[Family]) -> bool:
-        if (most := family.outline()) is None:
-            return True
-        # A count may leave an exponent, as 1ˣ is 1.
-        may_lose_it = ranges[0].discrete and most.has_exponent
-        return most.degree >= least.degree and (most.has_exponent == least.has_exponent or may_lose_it)
+        return (most := family.outline()) is None or most.admits(least, discrete)
 
     if own and issubclass(own, Family) and own.is_scalar() and may_match(own) and _fits(template_of(own), ranges, cut):
         yield template_of(own)
@@ -110,16 +105,24 @@ def _fits(template: Template, ranges: Sequence[Range], cut: bool) -> bool:
     return True
 
 
+def _equation(one: Expr, other: Expr, unknowns: Collection[Expr]) -> tuple[Expr, Expr]:
+    """That the two are equal, with the unknowns on the left."""
+    if not has(one, *unknowns):
+        return other, one
+    return (minus(one, other), S.Zero) if has(other, *unknowns) else (one, other)
+
+
 def _pairings(patterns: list[Statistic], found: list[Statistic]) -> Iterator[Equations]:
     """The ways for statistics of one kind to be the same. One that the kernel lacks has no weight."""
     form = (patterns or found)[0].form
-    if form in _GAMMAS and all(statistic.weight.is_Integer for statistic in (*patterns, *found)):
+    if form in GAMMAS and all(statistic.weight.is_Integer for statistic in (*patterns, *found)):
         # A gamma function above may cancel one below, in the family as well as in the kernel.
         signed = [(s.shape[0], s.weight.p) for s in patterns] + [(s.shape[0], -s.weight.p) for s in found]
         above, under = ([start for start, count in signed for _ in range(sign * count)] for sign in (1, -1))
         if len(above) == len(under) <= 4:
+            unknowns = {symbol for s in patterns for symbol in free_symbols(s.shape[0])}
             for order in dict.fromkeys(permutations(under)):
-                yield [(minus(a, b), S.Zero) for a, b in zip(above, order, strict=True)]
+                yield [_equation(a, b, unknowns) for a, b in zip(above, order, strict=True)]
         return
     for order in permutations(patterns, len(found)):
         equations = [(p.weight, S.One if form is Form.RATIO else S.Zero) for p in patterns if p not in order]
@@ -169,7 +172,7 @@ def needs_of(law: Family, facts: Facts) -> Conditions | None:
 def _same(end: Expr, given: Expr, facts: Facts) -> bool:
     if isinstance(end, Max | Min):
         end = (facts.greatest if isinstance(end, Max) else facts.least)(end.args)
-    return end == given or (not is_infinite(end) and not is_infinite(given) and is_zero(minus(end, given)))
+    return end == given or (not is_infinite(end) and not is_infinite(given) and are_equal(end, given))
 
 
 def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:

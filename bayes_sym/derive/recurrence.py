@@ -124,13 +124,16 @@ def _lowered(coefficients: list[Expr], identities: _Identities, lowest: int) -> 
     """Subtract multiples of the Rₖ, from the top degree down to ``lowest``."""
     v, facts = identities.job.v, identities.job.facts
     sides: dict[int, tuple[int, list[Expr]]] = {}
+    wanted = range(lowest, len(coefficients))
     for k in range(len(coefficients) + 1):
+        if sides.keys() >= set(wanted):
+            break
         side = [simplest(c, facts) for c in polynomial(identities.left_side(S(k)), v, facts) or []]
         while side and is_zero(side[-1]):
             side.pop()
         sides.setdefault(len(side) - 1, (k, side))
     remainder, multiples, divisors = list(coefficients), {}, []
-    for degree in reversed(range(lowest, len(coefficients))):
+    for degree in reversed(wanted):
         if remainder[degree] != 0 and degree in sides:
             k, (*lower, leading) = sides[degree]
             multiples[k] = upright(divided(remainder[degree], leading), facts)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from math import inf
 from typing import NamedTuple
 
 import sympy as sp
 from sympy import Dummy, Expr, S
 
-from bayes_sym.derive.algebra import factored, is_zero, simplest
+from bayes_sym.derive.algebra import are_equal, factored, is_zero, simplest
 from bayes_sym.derive.gammas import as_gammas
 from bayes_sym.derive.polynomials import completed_square, linear, monomials, polynomial
 from bayes_sym.derive.terms import ONE, Term, logarithm, power_term
@@ -44,7 +45,8 @@ class Form(IntEnum):
     OTHER = auto()
 
 
-DEGREES = {Form.ABOVE: 1, Form.BELOW: 1, Form.QUADRATIC: 2, Form.RISING: 1, Form.FALLING: 1}
+DEGREES = {Form.ABOVE: 1, Form.BELOW: 1, Form.QUADRATIC: 2}
+GAMMAS = (Form.RISING, Form.FALLING)
 
 
 class Statistic(NamedTuple):
@@ -66,11 +68,17 @@ class Canonical:
 
     def outline(self) -> Outline:
         """The least that the outline of a density with these statistics has."""
-        degree, has_exponent = 0, False
+        roots, gammas, has_exponent = 0.0, 0, False
         for form, of, _, _ in self.statistics:
-            degree += DEGREES.get(form, 0)
-            has_exponent |= form not in DEGREES and (not isinstance(of, sp.log) or _is_in_an_exponent(of))
-        return Outline(degree, has_exponent)
+            if form in GAMMAS:
+                gammas += 1
+            elif form in DEGREES:
+                roots += DEGREES[form]
+            elif isinstance(of, sp.log) and not _is_in_an_exponent(of):
+                roots = inf
+            else:
+                has_exponent = True
+        return Outline(roots, gammas, has_exponent)
 
 
 def _is_in_an_exponent(formula: Expr) -> bool:
@@ -93,12 +101,10 @@ class _Reader:
 
     def add(self, form: Form, of: Expr, shape: tuple[Expr, ...], weight: Expr) -> None:
         key = (form, self.placeholders.get(of) or replaced(of, self.placeholders), shape)
-        same = (
-            k
-            for k in self.weights
-            if k[:2] == key[:2] and all(is_zero(minus(a, b)) for a, b in zip(k[2], shape, strict=True))
-        )
-        key = next(same, key)
+        for known in self.weights:
+            if known[:2] == key[:2] and all(map(are_equal, known[2], shape)):
+                key = known
+                break
         self.weights[key] = add(self.weights[key], weight) if key in self.weights else weight
 
     def read(self, term: Term) -> None:

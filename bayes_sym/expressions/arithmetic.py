@@ -38,17 +38,25 @@ def by_sympy(kind: type, parts: Iterable[Anatomy]) -> Anatomy:
     return anatomy(kind(*[part.node for part in parts]))
 
 
-def total(summands: Sequence[Anatomy]) -> Anatomy:
+def total(summands: Sequence[Anatomy], subtracted: Anatomy | None = None, times: Weight = 1) -> Anatomy:
+    """The sum, less a multiple of something."""
     likes: dict[frozenset[Expr], Anatomy] = {}
     weights: dict[frozenset[Expr], Weight] = {}
     for summand in summands:
         if summand.marks & UNUSUAL:
-            return by_sympy(Add, summands)
+            return by_sympy(Add, (*summands, scaled(-times, subtracted)) if subtracted else summands)
         for term in summand.terms or (summand,):
             if (key := term.likeness) in likes:
                 weights[key] = weights.get(key, likes[key].weight) + term.weight
             elif term.weight:
                 likes[key] = term
+    if subtracted:
+        if subtracted.marks & UNUSUAL:
+            return by_sympy(Add, (*summands, scaled(-times, subtracted)))
+        for term in subtracted.terms or (subtracted,):
+            key = term.likeness
+            weights[key] = (weights.get(key, likes[key].weight) if key in likes else 0) - times * term.weight
+            likes.setdefault(key, term)
     for key, weight in weights.items():
         if weight:
             likes[key] = reweighted(weight, likes[key])
@@ -109,8 +117,11 @@ def negative(whole: Anatomy) -> Anatomy:
     return scaled(-1, whole)
 
 
-def reciprocal(whole: Anatomy) -> Anatomy:
-    return power(whole, number(-1))
+def reciprocals(whole: Anatomy) -> list[Anatomy]:
+    """The factors of 1 over it."""
+    minus_one = number(-1)
+    parts = whole.parts if whole.factors and not whole.marks & UNUSUAL else (whole,)
+    return [power(part, minus_one) for part in parts]
 
 
 @remembered

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import sympy as sp
 from sympy import Add, Basic, Expr, Mul, Pow, S
 
-from bayes_sym.expressions.arithmetic import by_sympy, exponential, negative, power, product, reciprocal, total
+from bayes_sym.expressions.arithmetic import by_sympy, exponential, negative, power, product, reciprocals, total
 from bayes_sym.expressions.contents import atoms, free_symbols, has, remembered
 from bayes_sym.expressions.standard import UNUSUAL, Anatomy, anatomy, assembled, extreme_as_written
 
@@ -37,12 +37,12 @@ def negated(term: Expr) -> Expr:
 
 @remembered
 def minus(first: Expr | int, second: Expr | int) -> Expr:
-    return total((anatomy(first), negative(anatomy(second)))).node
+    return total((anatomy(first),), anatomy(second)).node
 
 
 @remembered
 def divided(top: Expr | int, bottom: Expr | int) -> Expr:
-    return product((anatomy(top), reciprocal(anatomy(bottom)))).node
+    return product((anatomy(top), *reciprocals(anatomy(bottom)))).node
 
 
 def summands(node: Expr) -> tuple[Expr, ...]:
@@ -62,9 +62,11 @@ def looks_negative(node: Expr) -> bool:
     terms = whole.terms or [whole]
     if (signs := sum([-1 if term.weight < 0 else 1 for term in terms])) and not whole.marks & UNUSUAL:
         return signs < 0
+    varying = [term for term in terms if term.likeness]
+    if len(varying) == 1 and whole.is_opaque:
+        return varying[0].weight < 0
     if _is_a_line(whole):
-        varying = [term for term in terms if term.likeness]
-        return (min(varying, key=lambda term: min(term.likeness).sort_key()) if varying[1:] else varying[0]).weight < 0
+        return min(varying, key=lambda term: min(term.likeness).sort_key()).weight < 0
     if not signs and not all(map(free_symbols, atoms(node, sp.Sum, sp.Integral))):
         # SymPy would settle the tie by working out the numbers.
         return whole.place > negative(whole).place
@@ -100,7 +102,7 @@ _KNOWN = _INERT | {sp.exp, sp.Abs, sp.Max, sp.Min}
 
 def _cannot_be_compared(*values: Anatomy) -> bool:
     is_plain = all((value.is_opaque or not value.likeness) and not has(value.node, sp.Max, sp.Min) for value in values)
-    return len(values) == 2 and is_plain and total((values[0], negative(values[1]))).is_opaque
+    return len(values) == 2 and is_plain and total(values[:1], values[1]).is_opaque
 
 
 def _is_a_line(whole: Anatomy) -> bool:

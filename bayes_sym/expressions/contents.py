@@ -11,6 +11,7 @@ from sympy.core.cache import CACHE
 
 MOST_REMEMBERED = 8192
 Pure = TypeVar("Pure", bound=Callable)
+_FREE_SYMBOLS = Basic.free_symbols
 _UNIVERSAL = frozenset(Expr.__mro__)
 
 
@@ -29,7 +30,8 @@ def _classes(kind: type) -> frozenset[type]:
 @cache
 def has_free_symbols_of_its_own(kind: type) -> bool:
     """Whether they are anything else than those of its arguments."""
-    return any("free_symbols" in vars(base) for base in kind.__mro__ if base is not Basic)
+    # A class of functions has an attribute of this name too, which super() passes over.
+    return kind is not Basic and ("free_symbols" in vars(kind) or super(kind, kind).free_symbols is not _FREE_SYMBOLS)
 
 
 @remembered
@@ -46,7 +48,9 @@ def has(node: Basic, *parts: Basic | type) -> bool:
 def atoms(node: Basic, *kinds: type) -> set[Basic]:
     """The subexpressions of these classes."""
     found = contents(node)
-    return set() if found.isdisjoint(kinds) else {part for part in found if issubclass(type(part), kinds)}
+    if found.isdisjoint(kinds):
+        return set()
+    return {part for part in found if issubclass(type(part), kinds)}
 
 
 def atoms_in_order(node: Basic, *kinds: type) -> list[Basic]:

@@ -101,22 +101,22 @@ def guarded(formula: Callable[..., Expr | None], *arguments: Basic) -> Expr | No
 
 def substitute(expression: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace subexpressions, all at once. The variable of a sum, integral or kernel is left alone inside it."""
-    olds = frozenset(values)
-    if olds.isdisjoint(contents(expression)):
-        return expression
-    done = dict(values)
+    return _substituted(expression, values, frozenset(values), {}) if values else expression
 
-    def visit(node: Basic) -> Basic:
-        if olds.isdisjoint(contents(node)):
-            return node
-        if node not in done and (hidden := olds & bound_in(node)):
-            done[node] = substitute(node, {old: new for old, new in values.items() if old not in hidden})
-        if node not in done:
-            arguments = [visit(argument) for argument in node.args]
-            done[node] = node if all(map(is_, arguments, node.args)) else call(node.func, *arguments)
-        return done[node]
 
-    return visit(expression)
+def _substituted(node: Basic, values: Mapping[Basic, Basic], olds: frozenset[Basic], done: dict[Basic, Basic]) -> Basic:
+    if olds.isdisjoint(contents(node)):
+        return node
+    if node in olds:
+        return values[node]
+    if (new := done.get(node)) is None:
+        if hidden := olds & bound_in(node):
+            new = substitute(node, {old: value for old, value in values.items() if old not in hidden})
+        else:
+            arguments = [_substituted(argument, values, olds, done) for argument in node.args]
+            new = node if all(map(is_, arguments, node.args)) else call(node.func, *arguments)
+        done[node] = new
+    return new
 
 
 def as_expression(value: Value) -> Expr:

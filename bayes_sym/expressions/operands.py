@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from bayes_sym.expressions.arithmetic import negative, power, product, reciprocal, total
+from bayes_sym.expressions.arithmetic import power, product, reciprocals, total
 from bayes_sym.expressions.building import applied
-from bayes_sym.expressions.standard import Anatomy, anatomy
+from bayes_sym.expressions.standard import Anatomy, anatomy, number
 
 
 class Operand:
@@ -31,7 +32,7 @@ class Operand:
         return self.whole.node
 
     def __neg__(self) -> Operand:
-        return Operand(negative(self.whole))
+        return Operand(number(-1), *self._factors)
 
     def under(self, function: type, *earlier: Any) -> Operand:
         """The function's value, with this as its last argument."""
@@ -42,9 +43,9 @@ class Operand:
         return lambda self, other: operation(self, operand(other)), lambda self, other: operation(operand(other), self)
 
     __add__, __radd__ = _operators(lambda a, b: Operand(total((a.whole, b.whole))))
-    __sub__, __rsub__ = _operators(lambda a, b: Operand(total((a.whole, negative(b.whole)))))
+    __sub__, __rsub__ = _operators(lambda a, b: Operand(total((a.whole,), b.whole)))
     __mul__, __rmul__ = _operators(lambda a, b: Operand(*a._factors, *b._factors))
-    __truediv__, __rtruediv__ = _operators(lambda a, b: Operand(*a._factors, *map(reciprocal, b._factors)))
+    __truediv__, __rtruediv__ = _operators(lambda a, b: Operand(*a._factors, *chain(*map(reciprocals, b._factors))))
     __pow__, __rpow__ = _operators(lambda a, b: Operand(power(a.whole, b.whole)))
 
 

@@ -14,16 +14,13 @@ from bayes_sym.expressions.standard import Anatomy, anatomy
 
 def replaced(node: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """``node.xreplace(values)``."""
-    olds = frozenset(values)
+    return _replaced(node, values, frozenset(values))
+
+
+def _replaced(node: Basic, values: Mapping[Basic, Basic], olds: frozenset[Basic]) -> Basic:
     if olds.isdisjoint(contents(node)):
         return node
-
-    def visit(part: Basic) -> Basic:
-        if olds.isdisjoint(contents(part)):
-            return part
-        return values[part] if part in olds else build(part.func, *map(visit, part.args))
-
-    return visit(node)
+    return values[node] if node in olds else build(node.func, *[_replaced(part, values, olds) for part in node.args])
 
 
 def derivative(node: Expr, variable: Expr) -> Expr:
@@ -34,9 +31,12 @@ def derivative(node: Expr, variable: Expr) -> Expr:
     if node.is_Add:
         return add(*[derivative(term, variable) for term in parts])
     if node.is_Mul:
-        return add(*[mul(*parts[:k], derivative(part, variable), *parts[k + 1 :]) for k, part in enumerate(parts)])
+        slopes = [(k, derivative(part, variable)) for k, part in enumerate(parts)]
+        return add(*[mul(*parts[:k], slope, *parts[k + 1 :]) for k, slope in slopes if slope is not S.Zero])
     if node.is_Pow and variable not in contents(node.exp):
-        return mul(node, divided(mul(derivative(node.base, variable), node.exp), node.base))
+        base, exponent = parts
+        lowered = raised(base, add(exponent, -1)) if exponent.is_Rational else divided(node, base)
+        return mul(lowered, derivative(base, variable), exponent)
     if type(node) is sp.exp:
         return mul(node, derivative(parts[0], variable))
     if type(node) is sp.log:

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from itertools import combinations
 
 import sympy as sp
+from flint import fmpq
 from mpmath.libmp import NoConvergence
 from sympy import Add, Expr, Mul, S, Symbol
 
-from bayes_sym.expressions.arithmetic import negative, product, reciprocal, total
+from bayes_sym.expressions.arithmetic import negative, product, reciprocals, total
 from bayes_sym.expressions.arrays import (
     Det,
     Dot,
@@ -180,15 +181,23 @@ class Prover:
         for term in [term for term in doubtful if term.likeness][:1] or terms:
             factors = (term,) if term.factors is None else term.factors
             for _, _, excess, part in sorted([use for f in factors for use in self.known.uses.get(f.likeness, ())]):
-                if weight := self._bound(ratio := product((term, reciprocal(part))), 0):
-                    rest = total([whole, *[product((ratio, piece), -1) for piece in excess.terms or (excess,)]])
-                    if remaining := self._bound(rest, depth - 1):
-                        best = max(best, remaining, min(weight, self._bound(excess, 0)))
+                weight, rest = self._cancelled(whole, term, excess, part)
+                if weight and (remaining := self._bound(rest, depth - 1)):
+                    best = max(best, remaining, min(weight, self._bound(excess, 0)))
                     if best is _POSITIVE:
                         return best
         if best or not doubtful or len(levers(whole)) == sum([bool(term.likeness) for term in terms]):
             return best
         return max([self._bound(anatomy(form), depth - 1) for form in _other_forms(whole.node)], default=_NONE)
+
+    def _cancelled(self, whole: Anatomy, term: Anatomy, excess: Anatomy, part: Anatomy) -> tuple[Bound, Anatomy]:
+        """The bound of the multiple of the excess that turns its part into the term, and the whole less that."""
+        if term.likeness == part.likeness:
+            times = fmpq(term.weight) / part.weight
+            return (_POSITIVE, total((whole,), excess, times)) if times > 0 else (_NONE, whole)
+        if not (weight := self._bound(ratio := product((term, *reciprocals(part))), 0)):
+            return _NONE, whole
+        return weight, total([whole, *[product((ratio, piece), -1) for piece in excess.terms or (excess,)]])
 
 
 def _other_forms(expression: Expr) -> Iterable[Expr]:

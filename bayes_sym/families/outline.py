@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import add
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,34 +15,40 @@ from bayes_sym.expressions.operands import Operand
 class Outline(Operand):
     """What a formula does with its variable. A family's density finds its own when it is run on these."""
 
-    __slots__ = ("degree", "has_exponent")
+    __slots__ = ("gammas", "has_exponent", "roots")
 
-    def __init__(self, degree: int = 0, has_exponent: bool = False) -> None:
-        self.degree = degree
-        """At least the number of its roots, poles and gamma functions of the variable."""
-        self.has_exponent = has_exponent
+    def __init__(self, roots: float = 0, gammas: int = 0, has_exponent: bool = False) -> None:
+        """The counts are at least those of its roots and poles, and of its gamma functions of the variable."""
+        self.roots, self.gammas, self.has_exponent = roots, gammas, has_exponent
 
-    @property
-    def varies(self) -> bool:
-        return self.degree > 0 or self.has_exponent
+    def admits(self, kernel: Outline, discrete: bool) -> bool:
+        """Whether a density with this outline may be that kernel. Of counts, 1ˣ is no exponent any more."""
+        if self.roots < kernel.roots or self.gammas < kernel.gammas or (self.gammas and not discrete):
+            return False
+        return self.has_exponent == kernel.has_exponent or (discrete and self.has_exponent)
 
     def __neg__(self) -> Outline:
         return self
 
     def __add__(self, other: Any) -> Outline:
-        if other is CONSTANT or not isinstance(other, Outline):
-            return self
-        return Outline(max(self.degree, other.degree), self.has_exponent or other.has_exponent)
+        return other if self is CONSTANT and type(other) is Outline else self._with(other, max)
 
     def __mul__(self, other: Any) -> Outline:
-        if other is CONSTANT or not isinstance(other, Outline):
+        return other if self is CONSTANT and type(other) is Outline else self._with(other, add)
+
+    def _with(self, other: Any, join: Callable[[Any, Any], Any]) -> Outline:
+        if other is CONSTANT or type(other) is not Outline:
             return self
-        return Outline(self.degree + other.degree, self.has_exponent or other.has_exponent)
+        return Outline(
+            join(self.roots, other.roots), self.gammas + other.gammas, self.has_exponent | other.has_exponent
+        )
 
     def __pow__(self, other: Any) -> Outline:
-        if self is not CONSTANT and isinstance(other, int):
-            return Outline(self.degree * abs(other), self.has_exponent)
-        return Outline(self.degree, True) if isinstance(other, Outline) and other.varies else self
+        if type(other) is Outline and other is not CONSTANT:
+            return Outline(self.roots, self.gammas, True)
+        if type(other) is int and self is not CONSTANT:
+            return Outline(self.roots * abs(other), self.gammas * abs(other), self.has_exponent)
+        return self
 
     def __rpow__(self, other: Any) -> Outline:
         return CONSTANT**self
@@ -52,13 +59,14 @@ class Outline(Operand):
     def under(self, function: type, *earlier: Any) -> Outline:
         if function is sp.exp:
             return CONSTANT**self
-        if not earlier:
+        count = sum([part is not CONSTANT for part in (*earlier, self) if type(part) is Outline])
+        if not count or function not in _GAMMAS:
             return self
         # B(a, b) and C(n, k) have a third gamma function, of a sum or difference.
-        (other,) = earlier
-        return self * other * (self + other)
+        return Outline(gammas=count + len(earlier))
 
 
+_GAMMAS = (sp.gamma, sp.factorial, sp.beta, sp.binomial)
 CONSTANT = Outline()
 
 

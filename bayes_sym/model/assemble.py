@@ -48,6 +48,9 @@ def assemble(
 def _parents_first(inputs: Mapping[Symbol, Iterable[Symbol]], places: Places) -> Iterator[Symbol]:
     """And otherwise as written."""
     position = {symbol: k for k, symbol in enumerate(inputs)}
+    if all(position.get(used, -1) < k for k, symbol in enumerate(inputs) for used in inputs[symbol]):
+        yield from inputs
+        return
     sorter = TopologicalSorter({s: sorted((u for u in used if u in inputs), key=by_name) for s, used in inputs.items()})
     try:
         sorter.prepare()
@@ -157,6 +160,8 @@ class _Assembly:
 
     def _sized(self, draw: Draw, sizes: Mapping[Expr, Expr]) -> Draw:
         """With its sizes, and with a multiple of a vector written entry by entry wherever its entries are used."""
+        if not (self.shapes or sizes or has(draw.law, Each, Element)):
+            return draw
         law = with_sizes(draw.law, sizes)
         multiples = {e: entry_of(e.array, e.indices, self.shapes) for e in atoms(law, Element) if e.array.is_Mul}
         for value, domain in (pair for family in atoms(law, Family) for pair in family.domains()):

@@ -33,7 +33,7 @@ def spelled_out(name: str) -> str:
         word = unicodedata.name(letter[0]).split()[-1].replace("LAMDA", "LAMBDA")
         return word.title() if letter[0].isupper() else word.lower()
 
-    return re.sub("[Α-ΡΣ-Ωα-ω]", spelled, name)
+    return name if name.isascii() else re.sub("[Α-ΡΣ-Ωα-ω]", spelled, name)
 
 
 def suggestion(name: str, symbols: Iterable[Symbol]) -> str:

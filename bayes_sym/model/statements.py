@@ -63,8 +63,9 @@ class Statements(Formulas):
             with placed(self.source.place(statement)):
                 getattr(self, f"read_{statement.data}")(*statement.children)
         self.assumptions = [self._over_its_plates(assumption) for assumption in self.assumptions]
-        self._check_names()
-        for statement, (_, free) in self._formulas().items():
+        formulas = self._formulas()
+        self._check_names(formulas)
+        for statement, (_, free) in formulas.items():
             self.places.update({name: self.places[statement] for name in free if name not in self.places})
         self.places = self._declared_at | self.places
         network = assemble(self.draws, self.definitions, self.assumptions, self.shapes, self.places)
@@ -90,9 +91,8 @@ class Statements(Formulas):
         formulas |= {assumption: (assumption, free_symbols(assumption)) for assumption in self.assumptions}
         return formulas
 
-    def _check_names(self) -> None:
+    def _check_names(self, formulas: Mapping[Basic, tuple[Basic, Set[Symbol]]]) -> None:
         """An index means something only inside its 'for', and θ beside theta is a slip."""
-        formulas = self._formulas()
         indices = {plate.symbol for draw in self.draws for plate in draw.plates}
         indices = indices.union(*(_loop_indices(formula) for formula, _ in formulas.values()))
         spellings: dict[str, Symbol] = {}

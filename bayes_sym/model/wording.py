@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from textwrap import shorten
 
@@ -25,17 +24,22 @@ class Misuse(InputError):
         self.word = str(word)
 
 
-@contextmanager
-def placed(statement: Place | None) -> Iterator[None]:
+class placed(AbstractContextManager[None]):
     """Put any error that has no place yet in this statement."""
-    try:
-        yield
-    except InputError as error:
-        place = error.place or statement
-        if place and isinstance(error, Misuse):
-            word = re.compile(rf"\b{re.escape(error.word)}\b|(?=[;\n])").search(place.text, place.offset)
-            place = replace(place, offset=word.start()) if word and word[0] else place
-        raise InputError(error.cause, place) from None
+
+    def __init__(self, statement: Place | None) -> None:
+        self.statement = statement
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            place = error.place or self.statement
+            if place and isinstance(error, Misuse):
+                word = re.compile(rf"\b{re.escape(error.word)}\b|(?=[;\n])").search(place.text, place.offset)
+                place = replace(place, offset=word.start()) if word and word[0] else place
+            raise InputError(error.cause, place) from None
 
 
 class _Quoter(StrPrinter):
