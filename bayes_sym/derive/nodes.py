@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product, takewhile
 
 from sympy import Basic, Expr, Product, Symbol
@@ -37,10 +37,10 @@ class Node:
     bounds: Conditions
     law: Law | None = None
     plates: tuple[Plate, ...] = ()
+    values: tuple[Expr, ...] = field(init=False, compare=False)
 
-    @property
-    def values(self) -> tuple[Expr, ...]:
-        return tuple([variable.value for variable in self.variables])
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", tuple([variable.value for variable in self.variables]))
 
     @property
     def wholes(self) -> tuple[Expr, ...]:

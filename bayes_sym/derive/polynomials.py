@@ -21,11 +21,10 @@ def monomials(expression: Expr, variables: Sequence[Expr], facts: Facts) -> dict
     if expression.is_Symbol:
         return {expression: S.One}
     if expression.is_Add:
-        return _added(pair for term in expression.args for pair in monomials(term, variables, facts).items())
+        return _added([pair for term in expression.args for pair in monomials(term, variables, facts).items()])
     if expression.is_Mul:
-        varying = [factor for factor in expression.args if has(factor, *variables)]
+        varying, constant = sp.sift(expression.args, lambda factor: has(factor, *variables), binary=True)
         found = reduce(_multiplied, [monomials(factor, variables, facts) for factor in varying])
-        constant = [factor for factor in expression.args if not has(factor, *variables)]
         return {monomial: mul(*constant, coefficient) for monomial, coefficient in found.items()} if constant else found
     if expression.is_Pow and expression.base.is_Add and expression.exp.is_Integer and 0 < expression.exp.p <= 40:
         return reduce(_multiplied, [monomials(expression.base, variables, facts)] * int(expression.exp))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sympy import Basic, Pow, Symbol, Tuple
+from sympy import Basic, Integer, Pow, Symbol, Tuple
 
 from bayes_sym.derive.naming import with_names
 from bayes_sym.derive.nodes import symbol_of
@@ -16,6 +16,8 @@ from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.results import Claim, Definition, Derivation, Step
+
+_TWO = Integer(2)
 
 
 def _independent(conditions: Conditions, facts: Facts) -> Conditions:
@@ -29,20 +31,20 @@ def _independent(conditions: Conditions, facts: Facts) -> Conditions:
 
 
 def presented(claim: Claim, standing: Conditions, scope: Scope) -> Derivation:
-    means = {name for name, _ in scope.definitions if str(name).endswith("_bar")}
-    variables = scope.network.variables
+    firsts = scope.network.variables | {name for name, _ in scope.definitions if str(name).endswith("_bar")}
 
     def is_turned(square: Pow) -> bool:
         """(μ₀ − x̄)² and (μ − u)², which books write with the constant last."""
-        if not square.base.is_Add or len(square.base.args) != 2 or square.exp != 2:
+        base, exponent = square.args
+        if not base.is_Add or len(base.args) != 2 or exponent != 2:
             return False
-        orders = (square.base.args, square.base.args[::-1])
-        return any(negated(a) in means | variables and b.is_Symbol and b not in means | variables for a, b in orders)
+        return any(negated(a) in firsts and b.is_Symbol and b not in firsts for a, b in (base.args, base.args[::-1]))
 
     def show(part: Basic) -> Basic:
-        part = substitute(part, scope.shown) if scope.shown else part
-        turned = {square: raised(negated(square.base), 2) for square in atoms(part, Pow) if is_turned(square)}
-        return substitute(part, turned) if turned else part
+        part = substitute(part, scope.shown)
+        if not has(part, _TWO):
+            return part
+        return substitute(part, {s: raised(negated(s.base), 2) for s in atoms(part, Pow) if is_turned(s)})
 
     steps = tuple(
         Step(show(s.left), s.relation, show(s.right), s.reason, s.conditions, s.variables) for s in scope.steps

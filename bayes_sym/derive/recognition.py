@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, permutations, product
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 
 from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
 from sympy.logic.boolalg import Boolean
@@ -16,7 +16,7 @@ from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.statistics import GAMMAS, PLACEHOLDERS, Canonical, Form, Statistic, canonical
 from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of, whole
-from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated
+from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
@@ -26,6 +26,7 @@ from bayes_sym.expressions.supports import Circle, Integers, Range, Support, is_
 from bayes_sym.families import families
 from bayes_sym.families.composite import Shifted, Truncated
 from bayes_sym.families.law import Family, Law
+from bayes_sym.families.outline import JOINT
 
 Equations = list[tuple[Expr, Expr]]
 _EITHER = Integers(0, 1)
@@ -68,20 +69,20 @@ class Template:
 template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignore[assignment]
 
 
-def templates(is_wanted: Callable[[type[Family]], bool] = lambda _: True) -> list[Template]:
+def templates(is_wanted: Callable[[type[Family]], bool] = methodcaller("is_scalar")) -> list[Template]:
     """Those of the families of numbers, the most specific first."""
-    found = [template_of(family) for family in families().values() if family.is_scalar() and is_wanted(family)]
+    found = [template_of(family) for family in families().values() if is_wanted(family)]
     return sorted(found, key=attrgetter("rank"))
 
 
 def _candidates(kernel: Canonical, ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
     """The families that may have this kernel, on these ranges or on more. The variable's own is tried first."""
-    least, discrete = kernel.outline(), ranges[0].discrete
+    least, discrete = kernel.outline() if len(ranges) == 1 else JOINT, ranges[0].discrete
 
     def may_match(family: type[Family]) -> bool:
-        return (most := family.outline()) is None or most.admits(least, discrete)
+        return family.outline.admits(least, discrete) if family.outline else family.is_scalar()
 
-    if own and issubclass(own, Family) and own.is_scalar() and may_match(own) and _fits(template_of(own), ranges, cut):
+    if own and issubclass(own, Family) and may_match(own) and _fits(template_of(own), ranges, cut):
         yield template_of(own)
     others = templates(lambda family: family is not own and may_match(family))
     yield from (template for template in others if _fits(template, ranges, cut))
@@ -197,7 +198,7 @@ def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> T
     mass = (
         kernel.constant.with_powers(kernel.constant.powers, S.Zero)
         * exponential(exponent, facts)
-        * Term(divided(1, own.coefficient))
+        * Term(raised(own.coefficient, -1))
     )
     for base, power in own.powers.items():
         plain = substitute(base, values)
@@ -306,15 +307,19 @@ def best_spelling(law: Law, like: Law | None, facts: Facts) -> Law:
         return law.func(best_spelling(law.law, like, facts), *law.args[1:])
     if not isinstance(law, Family):
         return law
-    forms = {"": law}
-    for name in (name for parameter in law.parameters for name in parameter.spellings):
+
+    def spelled(name: str) -> Law:
         values = law.respelled(name).arguments.values()
-        forms[name] = type(law)(
-            *(simplest(whole(term_of(value, facts)) if value.is_Pow else value, facts) for value in values),
-            spelled=name,
-        )
+        plain = (simplest(whole(term_of(value, facts)) if value.is_Pow else value, facts) for value in values)
+        return type(law)(*plain, spelled=name)
+
+    def roots(form: Law) -> int:
+        return sum(not power.exp.is_Integer for power in atoms(form, Pow))
+
     if type(like) is type(law) and isinstance(like, Family):
-        roots = [sum(not power.exp.is_Integer for power in atoms(form, Pow)) for form in (forms[like.spelled], law)]
-        if roots[0] <= roots[1]:
-            return forms[like.spelled]
-    return min(forms.values(), key=size)
+        if not like.spelled:
+            return law
+        if roots(form := spelled(like.spelled)) <= roots(law):
+            return form
+    others = [spelled(name) for parameter in law.parameters for name in parameter.spellings]
+    return min(law, *others, key=size) if others else law

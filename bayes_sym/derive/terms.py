@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from math import prod
 
 import sympy as sp
@@ -39,25 +38,12 @@ class Term:
     def __mul__(self, other: Term) -> Term:
         if self is ONE or other is ONE:
             return other if self is ONE else self
-        powers = {**self.powers, **other.powers}
-        if len(powers) < len(self.powers) + len(other.powers):
-            for base in other.powers.keys() & self.powers.keys():
-                powers[base] = add(self.powers[base], other.powers[base])
-        for base in [base for base, power in powers.items() if power is S.Zero]:
-            del powers[base]
-        return Term(
-            self.coefficient if other.coefficient is S.One else mul(self.coefficient, other.coefficient),
-            powers,
-            self.exponent if other.exponent is S.Zero else add(self.exponent, other.exponent),
-            tuple(dict.fromkeys(self.bounds + other.bounds)) if other.bounds else self.bounds,
-            self.limits + other.limits,
-            self.cancelled or other.cancelled,
-        )
+        return product((other,), self)
 
     def __pow__(self, power: Expr | int) -> Term:
         """For a power that is no whole number, every base must be positive."""
         power = S(power)
-        powers = {base: times(own, power) for base, own in self.powers.items()}
+        powers = {} if power is S.Zero else {base: times(own, power) for base, own in self.powers.items()}
         raised = Term(S.One, powers, times(self.exponent, power), self.bounds)
         return raised * _number_power(self.coefficient, power)
 
@@ -153,7 +139,25 @@ ONE = Term()
 
 
 def product(terms: Iterable[Term], start: Term = ONE) -> Term:
-    return reduce(Term.__mul__, terms, start)
+    powers, coefficients, exponents = dict(start.powers), [], []
+    bounds, limits, cancelled = start.bounds, start.limits, start.cancelled
+    for term in terms:
+        for base, power in term.powers.items():
+            total = power if (own := powers.get(base)) is None else add(own, power)
+            if total is S.Zero:
+                powers.pop(base, None)
+            else:
+                powers[base] = total
+        if term.coefficient is not S.One:
+            coefficients.append(term.coefficient)
+        if term.exponent is not S.Zero:
+            exponents.append(term.exponent)
+        if term.bounds:
+            bounds = tuple(dict.fromkeys(bounds + term.bounds))
+        limits, cancelled = limits + term.limits, cancelled or term.cancelled
+    coefficient = mul(start.coefficient, *coefficients) if coefficients else start.coefficient
+    exponent = add(start.exponent, *exponents) if exponents else start.exponent
+    return Term(coefficient, powers, exponent, bounds, limits, cancelled)
 
 
 def partition(total: Expr, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
@@ -228,7 +232,7 @@ def power_term(base: Expr, power: Expr, facts: Facts) -> Term:
     if base.is_Rational:
         return _number_power(base, power)
     if base.is_Symbol or base.is_Add:
-        return Term(powers={base: power})
+        return Term(S.One, {base: power})
     if base.is_Mul:
         return _power_of_product(base, power, facts)
     if type(base) is Held:

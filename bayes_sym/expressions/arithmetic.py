@@ -6,7 +6,7 @@ assumptions, so of an expression in them it never finds out. These do not ask, a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import sympy as sp
 from flint import fmpq
@@ -66,8 +66,8 @@ def total(summands: Sequence[Anatomy], subtracted: Anatomy | None = None, times:
 
 
 def product(multiplicands: Sequence[Anatomy], weight: Weight = 1) -> Anatomy:
-    kin: dict[tuple, Anatomy] = {}
-    powers: dict[tuple, Weight] = {}
+    kin: dict[Hashable, Anatomy] = {}
+    powers: dict[Hashable, Weight] = {}
     coefficient, of_numbers = weight, []
     for multiplicand in multiplicands:
         if multiplicand.marks & UNUSUAL:
@@ -78,7 +78,7 @@ def product(multiplicands: Sequence[Anatomy], weight: Weight = 1) -> Anatomy:
                 powers[key] = powers.get(key, kin[key].power) + factor.power
             else:
                 kin[key] = factor
-                if factor.is_of_a_number:
+                if type(factor.node) is Pow and not factor.parts[0].likeness:
                     of_numbers.append(factor)
     if not coefficient:
         return number(0)

@@ -66,7 +66,8 @@ def looks_negative(node: Expr) -> bool:
     if len(varying) == 1 and whole.is_opaque:
         return varying[0].weight < 0
     if _is_a_line(whole):
-        return min(varying, key=lambda term: min(term.likeness).sort_key()).weight < 0
+        # Symbols sort by the name of their class, and then by their own.
+        return min(varying, key=lambda term: (term.factors or [term])[0].place[1:]).weight < 0
     if not signs and not all(map(free_symbols, atoms(node, sp.Sum, sp.Integral))):
         # SymPy would settle the tie by working out the numbers.
         return whole.place > negative(whole).place

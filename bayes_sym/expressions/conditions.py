@@ -78,13 +78,13 @@ def below(small: Expr | int, large: Expr | int, strict: bool = True) -> Boolean:
 
 def conjuncts(conditions: Iterable[Boolean]) -> Conditions:
     """The conditions one by one, in order, without repeats and without those that are plainly true."""
-    found: dict[Boolean, None] = {}
+    found: list[Boolean] = []
     for condition in conditions:
         if type(condition) is And:
-            found.update(dict.fromkeys(condition.args))
+            found += condition.args
         elif condition is not _TRUE:
-            found[condition] = None
-    return tuple(found)
+            found.append(condition)
+    return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
 
 def for_all(condition: Boolean, plates: Iterable[tuple[Expr, Expr, Expr]]) -> Boolean:

@@ -35,7 +35,8 @@ from sympy import (
 
 from bayes_sym.expressions.arrays import Vector, bound_in
 from bayes_sym.expressions.building import build
-from bayes_sym.expressions.contents import contents, free_symbols, has
+from bayes_sym.expressions.contents import contents, has
+from bayes_sym.expressions.standard import FREE, anatomy
 
 LARGEST_FACTORIAL = 400
 LARGEST_BITS = 20_000
@@ -72,7 +73,7 @@ class Held(Function):
 
 def _is_intricate(argument: Basic) -> bool:
     """A number such as sin 1 + cos 2, about which SymPy would think for a long time."""
-    return bool(argument.args) and has(argument, sin, cos) and has(argument, Add) and not free_symbols(argument)
+    return not anatomy(argument).marks & FREE and has(argument, sin, cos) and has(argument, Add)
 
 
 def call(function: type, *arguments: Basic) -> Basic:

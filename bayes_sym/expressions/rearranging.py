@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import sympy as sp
 from sympy import Basic, Expr, S
@@ -57,7 +57,7 @@ def over_one_denominator(node: Expr) -> tuple[Expr, Expr]:
         tops, bottoms = zip(*map(over_one_denominator, node.args), strict=True)
         if node.is_Mul:
             return mul(*tops), mul(*bottoms)
-        highest: dict[tuple, Anatomy] = {}
+        highest: dict[Hashable, Anatomy] = {}
         for factor in (anatomy(factor) for bottom in bottoms for factor in multiplicands(bottom)):
             highest[factor.kin] = max(factor, highest.get(factor.kin, factor), key=lambda factor: abs(factor.power))
         common = mul(*[factor.node for factor in highest.values()])

@@ -5,13 +5,14 @@ This leans on how SymPy 1.14 stores a node. The tests compare what is built on i
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import cache
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 from flint import fmpq
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
+from sympy import Add, Basic, Expr, Integer, Mul, Pow, Rational, S
 from sympy.core.basic import ordering_of_classes
 
 from bayes_sym.expressions.contents import free_symbols, has_free_symbols_of_its_own, remembered
@@ -22,7 +23,8 @@ UNUSUAL, NAMED, FREE, REAL, LOG = 1, 2, 4, 8, 16
 that SymPy would change; a symbol; a free one; a function such as |x| that SymPy knows to be real; a logarithm."""
 
 _RANKS = {name: rank for rank, name in enumerate(ordering_of_classes)}
-_COMMUTING = frozenset((Add, Mul, Pow, sp.Sum, sp.Integral))
+_ARITHMETIC = frozenset((Add, Mul, Pow))
+_COMMUTING = _ARITHMETIC | {sp.Sum, sp.Integral}
 _MARKS = {**dict.fromkeys((sp.Abs, sp.re, sp.im, sp.arg), REAL), sp.log: LOG, sp.AccumBounds: UNUSUAL}
 _NOTHING: frozenset[Expr] = frozenset()
 _OF_E = frozenset((S.Exp1,))
@@ -48,19 +50,7 @@ def _class(kind: type[Basic]) -> _Class:
 class Anatomy:
     """A node, with all that the constructors ask of it. Its keys are frozensets, which are quick to hash."""
 
-    __slots__ = (
-        "factors",
-        "is_of_a_number",
-        "kin",
-        "likeness",
-        "marks",
-        "node",
-        "parts",
-        "place",
-        "power",
-        "terms",
-        "weight",
-    )
+    __slots__ = ("factors", "kin", "likeness", "marks", "node", "parts", "place", "power", "terms", "weight")
 
     node: Basic
     parts: list[Anatomy]
@@ -74,23 +64,17 @@ class Anatomy:
     """Of a product or a fraction, all but its ``weight``."""
     likeness: frozenset[Expr]
     """Equal for terms that differ only in their weight."""
-    kin: tuple[frozenset[Expr], frozenset[Expr]]
+    kin: Hashable
     power: Weight
     """Where it is b^(c·e) for a fraction c: b and e as a key, and c."""
-    is_of_a_number: bool
-    """Whether that b is a fraction."""
 
     def __init__(self, node: Basic) -> None:
-        kind, arguments = type(node), node._args
+        kind = type(node)
         rank, name, marks, binds = _class(kind)
-        self.node = node
-        self.parts = parts = list(map(anatomy, arguments))
-        self.terms = parts if kind is Add else None
+        self.node, self.terms, self.factors = node, None, None
         self.weight = self.power = 1
-        self.factors, self.is_of_a_number = None, False
-        self.likeness = frozenset(arguments if kind is Mul else (node,))
-        self.kin = self.likeness, _NOTHING
-        if kind is Add or kind is Mul or kind is Pow:
+        self.parts = parts = [*map(anatomy, node._args)]
+        if kind in _ARITHMETIC:
             self.place = (rank, name, len(parts), *map(by_place, parts))
             for part in parts:
                 marks |= part.marks
@@ -99,34 +83,45 @@ class Anatomy:
             self.place = (rank, name, len(own), *[anatomy(p).place if isinstance(p, Basic) else p for p in own])
             for part in parts:
                 marks |= part.marks if isinstance(part.node, Expr) else part.marks & ~UNUSUAL
-            if not parts:
-                marks |= self._of_a_leaf()
-            elif binds and not free_symbols(node):
+            if binds and parts and not free_symbols(node):
                 marks &= ~FREE
-        if kind is Mul:
-            self.factors = parts
-            if not parts[0].likeness:
-                self.weight, self.factors, self.likeness = parts[0].weight, parts[1:], frozenset(arguments[1:])
-                marks |= UNUSUAL if len(parts) == 2 and parts[1].terms else 0
-            for factor in self.factors:
-                if factor.factors is not None:
-                    marks |= UNUSUAL
-        elif kind is Pow or kind is sp.exp:
-            self.kin = frozenset(arguments[:1]) if kind is Pow else _OF_E, parts[-1].likeness
-            self.power = parts[-1].weight
-            if kind is Pow and not parts[0].likeness:
-                self.is_of_a_number = True
-                marks |= 0 if _is_settled(*arguments) else UNUSUAL
         self.marks = marks
+        if kind is Mul and self._as_product():
+            return
+        self.likeness = self.kin = frozenset((node,))
+        if kind is Add:
+            self.terms = parts
+        elif kind is Pow or kind is sp.exp:
+            self._as_power(_OF_E if kind is sp.exp else frozenset(node._args[:1]), parts[-1])
+        elif not parts:
+            self._as_leaf()
 
-    def _of_a_leaf(self) -> int:
+    def _as_product(self) -> bool:
+        """False for one that SymPy was kept from working out, such as x·x or 2(x + y)."""
+        first, skipped = self.parts[0], not self.parts[0].likeness
+        factors, likeness = self.parts[skipped:], frozenset(self.node._args[skipped:])
+        is_settled = len(likeness) == len(factors) and first.weight and (len(factors) > 1 or not factors[0].terms)
+        for factor in factors:
+            is_settled = is_settled and factor.factors is None
+        if not is_settled:
+            self.marks |= UNUSUAL
+            return False
+        self.weight, self.factors, self.likeness, self.kin = first.weight, factors, likeness, likeness
+        return True
+
+    def _as_power(self, base: frozenset[Expr], exponent: Anatomy) -> None:
+        self.kin, self.power = (base, exponent.likeness) if exponent.likeness else base, exponent.weight
+        if base is not _OF_E and not self.parts[0].likeness and not _is_settled(*self.node._args):
+            self.marks |= UNUSUAL
+
+    def _as_leaf(self) -> None:
         node = self.node
         if node.is_Symbol:
-            return NAMED | FREE | (0 if len(getattr(node, "_assumptions0", ())) == 1 else UNUSUAL)
-        if node.is_Rational:
+            self.marks |= NAMED | FREE | (0 if len(getattr(node, "_assumptions0", ())) == 1 else UNUSUAL)
+        elif node.is_Rational:
             self.weight, self.factors, self.likeness = node.p if node.q == 1 else fmpq(node.p, node.q), [], _NOTHING
-            return 0
-        return 0 if node is S.Pi or node is S.Exp1 else UNUSUAL
+        elif node is not S.Pi and node is not S.Exp1:
+            self.marks |= UNUSUAL
 
     @property
     def is_opaque(self) -> bool:
@@ -142,7 +137,11 @@ def _is_settled(base: Rational, exponent: Expr) -> bool:
 @remembered
 def anatomy(node: Basic | int) -> Anatomy:
     """Equal nodes share one, and so become one object, which makes them quick to compare."""
-    return Anatomy(node) if isinstance(node, Basic) else anatomy(sp.sympify(node, strict=True))
+    return (
+        Anatomy(node)
+        if isinstance(node, Basic)
+        else anatomy(Integer(node) if type(node) is int else sp.sympify(node, strict=True))
+    )
 
 
 def _node(kind: type, parts: tuple[Basic, ...]) -> Basic:
@@ -179,7 +178,7 @@ def _fraction(top: int, bottom: int) -> Anatomy:
 
 
 def number(weight: Weight) -> Anatomy:
-    return _fraction(weight, 1) if isinstance(weight, int) else _fraction(int(weight.p), int(weight.q))
+    return anatomy(weight) if type(weight) is int else _fraction(int(weight.numerator), int(weight.denominator))
 
 
 def rational(weight: Weight) -> Rational:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -142,8 +142,6 @@ def _fraction(number: Float) -> Expr:
 
 _AS_DECLARED = Str("")
 DECLARED: dict[str, type[Family]] = {}
-_ON_OPERANDS: dict[type[Family], Callable[..., Any]] = {}
-"""The densities of our own families of one number, as they are declared."""
 RESERVED = (
     *("Kernel", "DiscreteKernel", "Truncated", "Shifted", "Mixture", "Phi", "KL"),
     *("E", "Var", "SD", "Cov", "Corr", "P", "Pr", "Entropy", "MGF", "Mode", "Median", "Quantile", "HPD"),
@@ -172,6 +170,8 @@ class Family(Law):
     """How the family is printed, by default its name."""
     aliases: ClassVar[Sequence[str]] = ()
     """Other names that documents use for it."""
+    outline: ClassVar[Outline | None]
+    """Of our own families of numbers."""
     scipy: Callable[..., Any] | None = None
     """A method from ``scipy.stats`` and the ``values`` as floats to the frozen distribution, or to None."""
 
@@ -181,11 +181,10 @@ class Family(Law):
         cls.notation = cls.__dict__.get("notation", cls.name)
         cls.aliases = cls.__dict__.get("aliases", ())
         is_ours = cls.__module__.startswith(f"{__package__}.")
+        cls.outline = outline_of(cls.density, len(cls.parameters)) if is_ours and cls.is_scalar() else None
         for name in {"density", "cdf"} & cls.__dict__.keys():
             method = cls.__dict__[name] if is_ours else partial(_exactly, cls.__dict__[name])
             if is_ours and cls.is_scalar():
-                if name == "density" and method.__code__.co_argcount == 2:
-                    _ON_OPERANDS[cls] = method
                 method = partial(_on_operands, method)
             setattr(cls, name, _guarded_method(method))
         if not is_ours:
@@ -198,12 +197,6 @@ class Family(Law):
     @classmethod
     def is_scalar(cls) -> bool:
         return cls.parameters[-1].name != "dim"
-
-    @classmethod
-    @cache
-    def outline(cls) -> Outline | None:
-        density = _ON_OPERANDS.get(cls)
-        return density and outline_of(density, len(cls.parameters))
 
     def __new__(cls, *values: Basic | int, spelled: str = "") -> Family:
         if values and isinstance(values[0], Str):

@@ -23,6 +23,8 @@ class Outline(Operand):
 
     def admits(self, kernel: Outline, discrete: bool) -> bool:
         """Whether a density with this outline may be that kernel. Of counts, 1ˣ is no exponent any more."""
+        if self is JOINT or kernel is JOINT:
+            return self is kernel
         if self.roots < kernel.roots or self.gammas < kernel.gammas or (self.gammas and not discrete):
             return False
         return self.has_exponent == kernel.has_exponent or (discrete and self.has_exponent)
@@ -68,8 +70,12 @@ class Outline(Operand):
 
 _GAMMAS = (sp.gamma, sp.factorial, sp.beta, sp.binomial)
 CONSTANT = Outline()
+JOINT = Outline()
+"""Of several variables, of which no more is noted."""
 
 
 def outline_of(density: Callable[..., Outline], parameters: int) -> Outline:
     """Of a family's method, written on ``self.operands``."""
+    if density.__code__.co_argcount > 2:
+        return JOINT
     return density(SimpleNamespace(operands=(CONSTANT,) * parameters), Outline(1))

@@ -16,6 +16,7 @@ Node = Tree | Token
 
 # What word processors and PDFs put for the plain characters. Each keeps its length, so that places stay right.
 _TYPED = str.maketrans("−–—×·⋅∗÷∼˜～∣’′（），；＝\ufeff\u200b", "---****/~~~|''(),;=  ")
+_COMMENT, _MARKS = re.compile(r"#.*"), re.compile(r"[][()\n]")
 _CLOSERS = {"(": ")", "[": "]"}
 _LINE_BREAK_IN_A_STATEMENT = re.compile(r"(?<=[-+*/,~=@])\s+|(?<=\S)[^\S\n]*\n\s*(?=[+*~]|for [^\n:{]*$)", re.M)
 
@@ -83,8 +84,8 @@ def parse(source: Source, start: str) -> Tree:
     if len(source.text) > LONGEST_TEXT:
         beginning = Source(source.text[: LONGEST_TEXT + 1], source.name)
         raise beginning.error(f"The {what} is too large: the limit is {LONGEST_TEXT:,} characters.", LONGEST_TEXT)
-    text = re.sub(r"\r\n?", lambda end: "\n".rjust(len(end[0])), source.text.translate(_TYPED))
-    text = re.sub(r"#.*", _blanked, text)
+    text = source.text.translate(_TYPED).replace("\r\n", " \n").replace("\r", "\n")
+    text = _COMMENT.sub(_blanked, text)
     text = _LINE_BREAK_IN_A_STATEMENT.sub(_blanked, text) if start == "model" else text.replace("\n", " ")
     text = _join_bracketed_lines(source, text)
     if not text.replace(";", "").strip():
@@ -105,7 +106,7 @@ def _join_bracketed_lines(source: Source, text: str) -> str:
     """Check that brackets match. A line goes on while a bracket is open."""
     characters = list(text)
     opened: list[int] = []
-    for mark in re.finditer(r"[][()\n]", text):
+    for mark in _MARKS.finditer(text):
         at = mark.start()
         if mark[0] in _CLOSERS:
             opened.append(at)
