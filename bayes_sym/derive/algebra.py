@@ -10,9 +10,10 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
-from bayes_sym.expressions.building import add, looks_negative, minus, mul, multiplicands, negated, raised, summands
-from bayes_sym.expressions.contents import has, remembered
+from bayes_sym.expressions.building import add, leads_with_a_minus, minus, mul, multiplicands, negated, raised, summands
+from bayes_sym.expressions.contents import has, once_for_each, remembered
 from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import levers
 from bayes_sym.expressions.standard import anatomy, rational, weighted
 
 HIGHEST_POWER = 24
@@ -25,7 +26,7 @@ class _TooLarge(Exception):
     """The expanded form would be of no use to a reader."""
 
 
-@remembered
+@once_for_each
 def size(expression: Basic) -> int:
     """How long an expression is to read."""
     if isinstance(expression, Element | Least | Greatest):
@@ -43,7 +44,7 @@ def _whole_power(expression: Expr) -> bool:
     return expression.is_Pow and (power := expression.args[1]).is_Integer and abs(power.p) <= HIGHEST_POWER
 
 
-@remembered
+@once_for_each
 def generators(expression: Expr) -> tuple[Expr, ...]:
     """Each once, in the order in which they stand."""
     if expression.is_Add or expression.is_Mul:
@@ -103,7 +104,7 @@ class _Fraction:
         )
 
 
-@remembered
+@once_for_each
 def _is_multiplied_out(expression: Expr) -> bool:
     """Whether no sum stands inside a product or a whole power."""
     for term in summands(expression):
@@ -117,7 +118,7 @@ def _is_generator(expression: Expr) -> bool:
     return not (expression.is_Mul or expression.is_Add or _whole_power(expression))
 
 
-@remembered
+@once_for_each
 def _is_line(expression: Expr) -> bool:
     """Whether it is a sum of first degree in all its generators together."""
     terms = anatomy(expression).terms
@@ -251,7 +252,7 @@ def _turned(
     for factor, power in parts:
         if _is_difference(factor):
             sign = facts.sign(factor)
-            if sign == -1 or (sign is None and power % 2 and looks_negative(factor)):
+            if sign == -1 or (sign is None and power % 2 and leads_with_a_minus(factor)):
                 coefficient, factor = negated(coefficient) if power % 2 else coefficient, negated(factor)
         turned.append((factor, power))
     # A minus sign that is left goes into a difference, if there is one of unknown sign.
@@ -268,10 +269,18 @@ def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
     return mul(coefficient, *(raised(factor, power) for factor, power in parts))
 
 
+def _lone_terms(expression: Expr) -> list[Expr]:
+    """Those that are a multiple of a symbol which stands in no other term, and so take part in no simplification."""
+    symbols = {symbol for symbol, _ in levers(anatomy(expression))}
+    return [term for term in expression.args if weighted(term)[1] in symbols] if symbols and expression.is_Add else []
+
+
 def simplest(expression: Expr, facts: Facts) -> Expr:
     """The shortest of a few equal forms: as it stands, factored, and term by term."""
     if not has(expression, Add) or _is_line(expression):
         return expression
+    if lone := _lone_terms(expression):
+        return add(*lone, simplest(add(*[term for term in expression.args if term not in lone]), facts))
     forms = [upright(expression, facts)]
     if expression.is_Add and len(expression.args) < 12:
         forms.append(add(*(simplest(term, facts) for term in expression.args)))

@@ -11,7 +11,7 @@ from sympy import Expr, S
 
 from bayes_sym.derive.terms import Term, power_term, product
 from bayes_sym.expressions.building import add, minus
-from bayes_sym.expressions.contents import free_symbols, has, remembered
+from bayes_sym.expressions.contents import free_symbols, has, once_for_each
 from bayes_sym.expressions.exact import LARGEST_FACTORIAL, call
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.standard import as_written
@@ -19,7 +19,7 @@ from bayes_sym.expressions.standard import as_written
 LONGEST_SYMBOLIC_SHIFT = 8
 
 
-@remembered
+@once_for_each
 def as_gammas(base: Expr) -> Sequence[tuple[Expr, int]] | None:
     """The base as ∏ Γ(argument)^±1, if it is such a product."""
     match base:

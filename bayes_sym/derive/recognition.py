@@ -171,7 +171,7 @@ def needs_of(law: Family, facts: Facts) -> Conditions | None:
 
 
 def _same(end: Expr, given: Expr, facts: Facts) -> bool:
-    if isinstance(end, Max | Min):
+    if end != given and isinstance(end, Max | Min):
         end = (facts.greatest if isinstance(end, Max) else facts.least)(end.args)
     return end == given or (not is_infinite(end) and not is_infinite(given) and are_equal(end, given))
 

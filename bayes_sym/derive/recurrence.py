@@ -13,7 +13,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S
 
-from bayes_sym.derive.algebra import factors, is_zero, simplest, upright
+from bayes_sym.derive.algebra import factors, generators, is_zero, simplest, upright
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.gammas import cancel_gammas
 from bayes_sym.derive.integrand import Integrand, Piece, Pieces
@@ -56,6 +56,8 @@ def step_ratio(term: Term, v: Expr, facts: Facts) -> Expr:
 
 def over_and_under(ratio: Expr, v: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
     """The numerator and denominator of a ratio of polynomials in v. Factors free of v go above."""
+    if any(atom != v and has(atom, v) for atom in generators(ratio)):
+        return None
     coefficient, parts = factors(ratio, facts)
     under = mul(*(raised(factor, -power) for factor, power in parts if power < 0 and has(factor, v)))
     over = mul(coefficient, *(raised(factor, power) for factor, power in parts if power > 0 or not has(factor, v)))
@@ -128,14 +130,15 @@ def _lowered(coefficients: list[Expr], identities: _Identities, lowest: int) -> 
     for k in range(len(coefficients) + 1):
         if sides.keys() >= set(wanted):
             break
-        side = [simplest(c, facts) for c in polynomial(identities.left_side(S(k)), v, facts) or []]
+        side = polynomial(identities.left_side(S(k)), v, facts) or []
         while side and is_zero(side[-1]):
             side.pop()
         sides.setdefault(len(side) - 1, (k, side))
     remainder, multiples, divisors = list(coefficients), {}, []
     for degree in reversed(wanted):
         if remainder[degree] != 0 and degree in sides:
-            k, (*lower, leading) = sides[degree]
+            k, side = sides[degree]
+            *lower, leading = [simplest(coefficient, facts) for coefficient in side]
             multiples[k] = upright(divided(remainder[degree], leading), facts)
             rest = (simplest(minus(c, mul(multiples[k], s)), facts) for c, s in zip(remainder, lower, strict=False))
             remainder[: degree + 1] = [*rest, S.Zero]

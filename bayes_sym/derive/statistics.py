@@ -20,7 +20,7 @@ from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import replaced
-from bayes_sym.families.outline import Outline
+from bayes_sym.families.outline import Counts, Outline
 
 PLACEHOLDERS = tuple(Dummy(f"v{k}") for k in range(2))
 """What the variables are called inside a kind, so that kinds can be compared."""
@@ -68,17 +68,11 @@ class Canonical:
 
     def outline(self) -> Outline:
         """The least that the outline of a density with these statistics has."""
-        roots, gammas, has_exponent = 0.0, 0, False
-        for form, of, _, _ in self.statistics:
-            if form in GAMMAS:
-                gammas += 1
-            elif form in DEGREES:
-                roots += DEGREES[form]
-            elif isinstance(of, sp.log) and not _is_in_an_exponent(of):
-                roots = inf
-            else:
-                has_exponent = True
-        return Outline(roots, gammas, has_exponent)
+        forms = [statistic.form for statistic in self.statistics]
+        others = [statistic.of for statistic in self.statistics if statistic.form not in (*DEGREES, *GAMMAS)]
+        exponents = [of for of in others if not isinstance(of, sp.log) or _is_in_an_exponent(of)]
+        lines = forms.count(Form.ABOVE) + forms.count(Form.BELOW) if len(exponents) == len(others) else inf
+        return Outline(Counts(lines, forms.count(Form.QUADRATIC), sum(map(forms.count, GAMMAS))), bool(exponents))
 
 
 def _is_in_an_exponent(formula: Expr) -> bool:

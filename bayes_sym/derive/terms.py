@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.derive.budget import Declined
 from bayes_sym.expressions.building import add, build, looks_negative, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
-from bayes_sym.expressions.contents import contents, free_symbols, has, remembered
+from bayes_sym.expressions.contents import contents, free_symbols, has, once_for_each
 from bayes_sym.expressions.exact import Held, call, substitute, too_large
 from bayes_sym.expressions.facts import Facts, margin
 from bayes_sym.expressions.rearranging import replaced
@@ -179,7 +179,7 @@ def times(first: Expr, second: Expr) -> Expr:
     return add(*(mul(a, b) for a in Add.make_args(first) for b in Add.make_args(second)))
 
 
-@remembered
+@once_for_each
 def plain_bounds(bound: Boolean) -> Conditions:
     """A bound as < or ≤, with max(a, b) < c as two."""
     if isinstance(bound, sp.And):

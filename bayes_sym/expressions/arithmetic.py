@@ -12,7 +12,7 @@ import sympy as sp
 from flint import fmpq
 from sympy import Add, Expr, Mul, Pow, S
 
-from bayes_sym.expressions.contents import remembered
+from bayes_sym.expressions.contents import once_for_each, remembered
 from bayes_sym.expressions.standard import (
     FREE,
     LOG,
@@ -112,7 +112,7 @@ def scaled(weight: Weight, whole: Anatomy) -> Anatomy:
     return reweighted(weight * whole.weight, whole)
 
 
-@remembered
+@once_for_each
 def negative(whole: Anatomy) -> Anatomy:
     return scaled(-1, whole)
 

@@ -55,22 +55,31 @@ def multiplicands(node: Expr) -> tuple[Expr, ...]:
     return node._args if type(node) is Mul else (node,)
 
 
+def _balance(whole: Anatomy) -> int:
+    return sum([-1 if term.weight < 0 else 1 for term in whole.terms or (whole,)])
+
+
+def leads_with_a_minus(node: Expr) -> bool:
+    """Whether most terms have a minus sign or, in a tie, the first in the order of the alphabet has."""
+
+    def alphabetical(term: Anatomy) -> list[tuple]:
+        return [*sorted(factor.place[1:] for factor in term.factors or (term,)), ("~",)]
+
+    whole = anatomy(node)
+    if balance := _balance(whole):
+        return balance < 0
+    return min([term for term in whole.terms or () if term.likeness], key=alphabetical).weight < 0
+
+
 @remembered
 def looks_negative(node: Expr) -> bool:
     """``node.could_extract_minus_sign()``: true of just one of a formula and its negative."""
     whole = anatomy(node)
-    terms = whole.terms or [whole]
-    if (signs := sum([-1 if term.weight < 0 else 1 for term in terms])) and not whole.marks & UNUSUAL:
-        return signs < 0
-    varying = [term for term in terms if term.likeness]
-    if len(varying) == 1 and whole.is_opaque:
-        return varying[0].weight < 0
-    if _is_a_line(whole):
-        # Symbols sort by the name of their class, and then by their own.
-        return min(varying, key=lambda term: (term.factors or [term])[0].place[1:]).weight < 0
-    if not signs and not all(map(free_symbols, atoms(node, sp.Sum, sp.Integral))):
+    if (_balance(whole) and not whole.marks & UNUSUAL) or _is_a_line(whole):
+        return leads_with_a_minus(node)
+    if not _balance(whole) and not all(map(free_symbols, atoms(node, sp.Sum, sp.Integral))):
         # SymPy would settle the tie by working out the numbers.
-        return whole.place > negative(whole).place
+        return leads_with_a_minus(node)
     return node.could_extract_minus_sign()
 
 

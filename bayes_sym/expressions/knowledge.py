@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.building import add, minus
 from bayes_sym.expressions.conditions import ForAll, Indicator, IsInteger, IsPositiveDefinite, IsSimplex
-from bayes_sym.expressions.contents import atoms, contents, free_symbols, remembered
+from bayes_sym.expressions.contents import atoms, contents, free_symbols, once_for_each
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.standard import Anatomy, anatomy
 
@@ -44,14 +44,14 @@ class Use(NamedTuple):
     term: Anatomy
 
 
-@remembered
+@once_for_each
 def margin(relation: Boolean) -> tuple[Expr, bool] | None:
     """An inequality as (m, strict), meaning m > 0 or m ≥ 0."""
     order, strict = _INEQUALITIES.get(type(relation), (0, False))
     return (minus(*relation.args[::order]), strict) if order else None
 
 
-@remembered
+@once_for_each
 def levers(whole: Anatomy) -> frozenset[Direction]:
     """The ways to lower it without end, by a symbol that is one of its terms and stands nowhere else."""
     plain, tangled = [], set[Symbol]()
@@ -64,7 +64,7 @@ def levers(whole: Anatomy) -> frozenset[Direction]:
     return frozenset([lever for lever in plain if lever[0] not in tangled] if tangled else plain)
 
 
-@remembered
+@once_for_each
 def _barred(excess: Anatomy) -> frozenset[Direction]:
     """The directions that may be barred if this cannot be negative."""
     every = {(symbol, down) for symbol in free_symbols(excess.node) for down in (True, False)}

@@ -12,10 +12,10 @@ from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 from flint import fmpq
-from sympy import Add, Basic, Expr, Integer, Mul, Pow, Rational, S
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
 from sympy.core.basic import ordering_of_classes
 
-from bayes_sym.expressions.contents import free_symbols, has_free_symbols_of_its_own, remembered
+from bayes_sym.expressions.contents import free_symbols, has_free_symbols_of_its_own, once_for_each, remembered
 
 Weight: TypeAlias = int | fmpq
 UNUSUAL, NAMED, FREE, REAL, LOG = 1, 2, 4, 8, 16
@@ -134,14 +134,12 @@ def _is_settled(base: Rational, exponent: Expr) -> bool:
     return base.p > 1 and (not exponent.is_Rational or (base.q == 1 and 0 < exponent.p < exponent.q))
 
 
-@remembered
+@once_for_each
 def anatomy(node: Basic | int) -> Anatomy:
     """Equal nodes share one, and so become one object, which makes them quick to compare."""
-    return (
-        Anatomy(node)
-        if isinstance(node, Basic)
-        else anatomy(Integer(node) if type(node) is int else sp.sympify(node, strict=True))
-    )
+    if isinstance(node, Basic):
+        return Anatomy(node)
+    return number(node) if type(node) is int else anatomy(sp.sympify(node, strict=True))
 
 
 def _node(kind: type, parts: tuple[Basic, ...]) -> Basic:
@@ -178,7 +176,7 @@ def _fraction(top: int, bottom: int) -> Anatomy:
 
 
 def number(weight: Weight) -> Anatomy:
-    return anatomy(weight) if type(weight) is int else _fraction(int(weight.numerator), int(weight.denominator))
+    return _fraction(weight, 1) if type(weight) is int else _fraction(int(weight.numerator), int(weight.denominator))
 
 
 def rational(weight: Weight) -> Rational:

@@ -3,29 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import add
+from operator import add, ge
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from bayes_sym.expressions.operands import Operand
 
 
+class Counts(NamedTuple):
+    """Of the factors that hold the variable: powers of lines, powers of quadratics, and gamma functions."""
+
+    lines: float = 0
+    quadratics: int = 0
+    gammas: int = 0
+
+
+_NONE = Counts()
+
+
+def _varies(part: Any) -> bool:
+    return part is not CONSTANT and isinstance(part, Outline)
+
+
 class Outline(Operand):
     """What a formula does with its variable. A family's density finds its own when it is run on these."""
 
-    __slots__ = ("gammas", "has_exponent", "roots")
+    __slots__ = ("counts", "has_exponent")
 
-    def __init__(self, roots: float = 0, gammas: int = 0, has_exponent: bool = False) -> None:
-        """The counts are at least those of its roots and poles, and of its gamma functions of the variable."""
-        self.roots, self.gammas, self.has_exponent = roots, gammas, has_exponent
+    def __init__(self, counts: Counts = _NONE, has_exponent: bool = False) -> None:
+        self.counts, self.has_exponent = counts, has_exponent
 
     def admits(self, kernel: Outline, discrete: bool) -> bool:
         """Whether a density with this outline may be that kernel. Of counts, 1ˣ is no exponent any more."""
         if self is JOINT or kernel is JOINT:
             return self is kernel
-        if self.roots < kernel.roots or self.gammas < kernel.gammas or (self.gammas and not discrete):
+        if not all(map(ge, self.counts, kernel.counts)) or (self.counts.gammas and not discrete):
             return False
         return self.has_exponent == kernel.has_exponent or (discrete and self.has_exponent)
 
@@ -33,24 +47,23 @@ class Outline(Operand):
         return self
 
     def __add__(self, other: Any) -> Outline:
-        return other if self is CONSTANT and type(other) is Outline else self._with(other, max)
+        whole = self._with(other, max)
+        return Outline(Counts(quadratics=1), whole.has_exponent) if whole.counts.lines == 2 else whole
 
     def __mul__(self, other: Any) -> Outline:
-        return other if self is CONSTANT and type(other) is Outline else self._with(other, add)
+        return self._with(other, add)
 
     def _with(self, other: Any, join: Callable[[Any, Any], Any]) -> Outline:
-        if other is CONSTANT or type(other) is not Outline:
+        if not _varies(other):
             return self
-        return Outline(
-            join(self.roots, other.roots), self.gammas + other.gammas, self.has_exponent | other.has_exponent
-        )
+        if self is CONSTANT:
+            return other
+        return Outline(Counts(*map(join, self.counts, other.counts)), self.has_exponent or other.has_exponent)
 
     def __pow__(self, other: Any) -> Outline:
-        if type(other) is Outline and other is not CONSTANT:
-            return Outline(self.roots, self.gammas, True)
-        if type(other) is int and self is not CONSTANT:
-            return Outline(self.roots * abs(other), self.gammas * abs(other), self.has_exponent)
-        return self
+        if _varies(other):
+            return Outline(self.counts, True)
+        return self * self if other == 2 else self
 
     def __rpow__(self, other: Any) -> Outline:
         return CONSTANT**self
@@ -61,11 +74,11 @@ class Outline(Operand):
     def under(self, function: type, *earlier: Any) -> Outline:
         if function is sp.exp:
             return CONSTANT**self
-        count = sum([part is not CONSTANT for part in (*earlier, self) if type(part) is Outline])
+        count = sum(map(_varies, (*earlier, self)))
         if not count or function not in _GAMMAS:
             return self
         # B(a, b) and C(n, k) have a third gamma function, of a sum or difference.
-        return Outline(gammas=count + len(earlier))
+        return Outline(Counts(gammas=count + len(earlier)))
 
 
 _GAMMAS = (sp.gamma, sp.factorial, sp.beta, sp.binomial)
@@ -78,4 +91,4 @@ def outline_of(density: Callable[..., Outline], parameters: int) -> Outline:
     """Of a family's method, written on ``self.operands``."""
     if density.__code__.co_argcount > 2:
         return JOINT
-    return density(SimpleNamespace(operands=(CONSTANT,) * parameters), Outline(1))
+    return density(SimpleNamespace(operands=(CONSTANT,) * parameters), Outline(Counts(lines=1)))
