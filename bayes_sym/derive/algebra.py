@@ -10,7 +10,16 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
-from bayes_sym.expressions.building import add, leads_with_a_minus, minus, mul, multiplicands, negated, raised, summands
+from bayes_sym.expressions.building import (
+    add,
+    leads_with_a_minus,
+    minus,
+    mul,
+    multiplicands,
+    negated,
+    raised,
+    summands,
+)
 from bayes_sym.expressions.contents import has, once_for_each, remembered
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.knowledge import levers
@@ -176,12 +185,15 @@ def _primitive(total: Expr, order: Sequence[Expr]) -> tuple[fmpq, Expr] | None:
     return common, total if common == 1 and _is_line(total) else add(*[mul(rational(c / common), t) for c, t in terms])
 
 
+def _powers(product: Expr) -> list[tuple[Expr, int]]:
+    return [(f.args[0], f.args[1].p) if _whole_power(f) else (f, 1) for f in multiplicands(product)]
+
+
 @remembered
 def _factors_as_written(expression: Expr, order: Sequence[Expr] = ()) -> Factors | None:
     """A product of generators and of plainly irreducible sums is in factors already, but for the scale of each sum."""
     scale, powers = fmpq(1), dict[Expr, int]()
-    for factor in multiplicands(expression):
-        base, power = (factor.args[0], factor.args[1].p) if _whole_power(factor) else (factor, 1)
+    for base, power in _powers(expression):
         if base.is_Rational:
             scale *= fmpq(base.p, base.q) ** power
             continue
@@ -301,7 +313,7 @@ def _depth(expression: Expr) -> int:
 def upright(expression: Expr, facts: Facts) -> Expr:
     """The same product, with its negative factors turned: −ν/(2 − ν) is ν/(ν − 2)."""
     coefficient, rest = expression.as_coeff_Mul()
-    parts = [(f.args[0], f.args[1].p) if _whole_power(f) else (f, 1) for f in multiplicands(rest)]
+    parts = _powers(rest)
     if expression.is_Add or not coefficient.is_Rational or not any(_is_difference(base) for base, _ in parts):
         return expression
     coefficient, parts = _turned(coefficient, parts, facts)

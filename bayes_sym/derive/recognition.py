@@ -16,6 +16,7 @@ from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.statistics import GAMMAS, PLACEHOLDERS, Canonical, Form, Statistic, canonical
 from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of, whole
+from bayes_sym.derive.terms import product as product_of_terms
 from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
@@ -195,16 +196,12 @@ def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> T
     """The kernel's constant over the family's."""
     values, own = dict(zip(template.unknowns, law.values, strict=True)), template.form.constant
     exponent = simplest(minus(kernel.constant.exponent, substitute(own.exponent, values)), facts)
-    mass = (
-        kernel.constant.with_powers(kernel.constant.powers, S.Zero)
-        * exponential(exponent, facts)
-        * Term(raised(own.coefficient, -1))
-    )
+    parts = [exponential(exponent, facts), Term(raised(own.coefficient, -1))]
     for base, power in own.powers.items():
         plain = substitute(base, values)
         plain = factored(plain, facts) if base.is_Add else plain
-        mass *= power_term(plain, negated(substitute(power, values)), facts)
-    return mass
+        parts.append(power_term(plain, negated(substitute(power, values)), facts))
+    return product_of_terms(parts, kernel.constant.with_powers(kernel.constant.powers, S.Zero))
 
 
 def _caps_a_count(need: Boolean, facts: Facts) -> bool:
