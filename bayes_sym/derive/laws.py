@@ -14,7 +14,8 @@ from bayes_sym.derive.integrand import Diverges, Variable, values_of
 from bayes_sym.derive.nodes import Node, wholes_of
 from bayes_sym.derive.posterior import Posterior
 from bayes_sym.derive.ranges import range_of
-from bayes_sym.derive.recognition import best_spelling, match_family
+from bayes_sym.derive.recognition import best_fit, best_spelling
+from bayes_sym.derive.rules import family_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.statistics import canonical
 from bayes_sym.derive.terms import Term
@@ -72,6 +73,8 @@ def recognised_law(
         return _joint_law(terms[0], free, scope) if len(terms) == 1 and not terms[0].limits else None
     if span == Integers(0, 1):
         return Bernoulli(tidied(substitute(formula, {values[0]: S.One}), scope.facts)), values
+    if span and len(terms) == 1 and not terms[0].limits and (law := _family(terms[0], free, [span], scope)):
+        return law, values
     try:
         stage = Elimination(laws=True).run(terms, free, scope)
     except (Diverges, DoesNotExist):
@@ -90,8 +93,6 @@ def _of_branches(stage: Stage) -> Law | None:
     for branch in stage.branches:
         assert branch.nodes[0].law is not None
         groups.setdefault((branch.nodes[0].law, branch.term.limits), []).append(replace(branch.term, limits=()))
-    if len(groups) == 1 and not stage.branches[0].term.limits:
-        return stage.branches[0].nodes[0].law
     components = []
     for (law, limits), terms in groups.items():
         facts = stage.scope.facts.also(Term(limits=limits).ranges)
@@ -102,15 +103,23 @@ def _of_branches(stage: Stage) -> Law | None:
     return _mixture(components) if components else None
 
 
+def _family(term: Term, free: Sequence[Variable], ranges: Sequence[Range], scope: Scope) -> Law | None:
+    """The family of a density that is one term. That of a sole variable's prior is preferred."""
+    facts, prior = scope.facts.also(term.bounds), None if free[1:] else free[0].prior
+    kernel = canonical(term, values_of(free), ranges[0].discrete, facts)
+    if not (fit := best_fit(kernel, ranges, facts, prior and type(family_of(prior)))):
+        return None
+    scope.assume(fit.needs)
+    return best_spelling(fit.law, prior, facts.also(fit.needs))
+
+
 def _joint_law(term: Term, free: Sequence[Variable], scope: Scope) -> Named | None:
     if len(free) != 2 or not all(isinstance(variable.support, Interval) for variable in free):
         return None
-    facts = scope.facts.also(term.bounds)
     for order in permutations(free):
         values = values_of(order)
         spans = (range_of(term.bounds, variable.value, variable.support, scope.facts) for variable in order)
         ranges = [span[0] for span in spans if span and not has(Tuple(span[0].lo, span[0].hi), *values)]
-        if len(ranges) == 2 and (found := match_family(canonical(term, values, False, facts), ranges, facts)):
-            scope.assume(found.needs)
-            return best_spelling(found.law, None, facts), values
+        if len(ranges) == 2 and (law := _family(term, order, ranges, scope)):
+            return law, values
     return None

@@ -168,7 +168,8 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
         ends += [(kind.lo, 1), (kind.hi, -1)]
     if any(end is S.Infinity and side > 0 for end, side in ends):
         return Interval(0, 0), (S.false,)
-    lo, hi = facts.greatest(end for end, side in ends if side > 0), facts.least(end for end, side in ends if side < 0)
+    lo = facts.greatest([end for end, side in ends if side > 0])
+    hi = facts.least([end for end, side in ends if side < 0])
     for condition in plain_bounds(below(lo, hi, strict=not kind.discrete)):
         known = truth(condition, facts)
         rest.append(condition if known is None else S.true if known else S.false)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, permutations, product
 from operator import attrgetter, methodcaller
+from typing import NamedTuple
 
 from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
 from sympy.logic.boolalg import Boolean
@@ -192,8 +193,9 @@ def _share(law: Family, wanted: Range, facts: Facts) -> Expr | None:
     return levels[1] - levels[0]
 
 
-def _mass(template: Template, law: Family, kernel: Canonical, facts: Facts) -> Term:
+def _mass(law: Family, kernel: Canonical, facts: Facts) -> Term:
     """The kernel's constant over the family's."""
+    template = template_of(type(law))
     values, own = dict(zip(template.unknowns, law.values, strict=True)), template.form.constant
     exponent = simplest(minus(kernel.constant.exponent, substitute(own.exponent, values)), facts)
     parts = [exponential(exponent, facts), Term(raised(own.coefficient, -1))]
@@ -212,8 +214,16 @@ def _caps_a_count(need: Boolean, facts: Facts) -> bool:
     )
 
 
-def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple[Conditions, Expr] | None:
-    """What the law needs, and its mass on the ranges, if they are its support or, with ``cut``, lie inside it."""
+class Fit(NamedTuple):
+    """A law with a given kernel, what it needs, and its mass on the kernel's ranges."""
+
+    law: Family
+    needs: Conditions
+    share: Expr
+
+
+def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> Fit | None:
+    """If the ranges are its support or, with ``cut``, lie inside it."""
     needs = needs_of(law, facts)
     if needs is None:
         return None
@@ -223,23 +233,9 @@ def _fit(law: Family, ranges: Sequence[Range], cut: bool, facts: Facts) -> tuple
         if (needs and finite) or any(_caps_a_count(need, facts) for need in needs):
             return None
         share = _share(law, ranges[0], facts.also(needs))
-        return None if share is None else (needs, share)
+        return None if share is None else Fit(law, needs, share)
     same = (_same(end, given, facts) for end, given in _ends(law.supports, ranges))
-    return (needs, S.One) if all(same) else None
-
-
-def _match(template: Template, kernel: Canonical, ranges: Sequence[Range], cut: bool, facts: Facts) -> Match | None:
-    laws = _solutions(template, kernel, ranges, cut, facts)
-    fits = [(law, *fit) for law in laws if (fit := _fit(law, ranges, cut, facts))]
-    if not fits:
-        return None
-    # Of equal ways to write it, such as r and b exchanged in the beta negative binomial, the plain one comes first.
-    law, needs, share = min(fits, key=lambda fit: (len(fit[1]), size(fit[0].args[1]))) if fits[1:] else fits[0]
-    facts = facts.also(needs)
-    mass = _mass(template, law, kernel, facts)
-    if share is S.One:
-        return Match(law, mass, needs)
-    return Match(Truncated(law, ranges[0].lo, ranges[0].hi), mass * term_of(share, facts), needs)
+    return Fit(law, needs, S.One) if all(same) else None
 
 
 def _is_general(law: Family) -> bool:
@@ -248,19 +244,34 @@ def _is_general(law: Family) -> bool:
     return all(own.difference(*(other for other in symbols if other is not own)) for own in symbols)
 
 
+def best_fit(
+    kernel: Canonical, ranges: Sequence[Range], facts: Facts, own: type[Law] | None = None, cut: bool = False
+) -> Fit | None:
+    """The most specific family with this kernel, on a tie the variable's own. With ``cut``, on part of its support."""
+    best = None
+    for template in _candidates(kernel, ranges, own, cut):
+        if best and template.rank >= template_of(type(best.law)).rank:
+            break
+        laws = _solutions(template, kernel, ranges, cut, facts)
+        if fits := [fit for law in laws if (fit := _fit(law, ranges, cut, facts))]:
+            # Of equal ways to write it, such as r and b exchanged in the beta negative binomial, take the plain one.
+            best = min(fits, key=lambda fit: (len(fit.needs), size(fit.law.args[1]))) if fits[1:] else fits[0]
+            if cut or _is_general(best.law):
+                break
+    return best
+
+
 def match_family(
     kernel: Canonical, ranges: Sequence[Range], facts: Facts, own: type[Law] | None = None, cut: bool = False
 ) -> Match | None:
-    """The most specific family with this kernel, on a tie the variable's own. With ``cut``, on part of its support."""
-    best: tuple[tuple[int, int], Match] | None = None
-    for template in _candidates(kernel, ranges, own, cut):
-        if best and template.rank >= best[0]:
-            break
-        if found := _match(template, kernel, ranges, cut, facts):
-            best = template.rank, found
-            if cut or (isinstance(found.law, Family) and _is_general(found.law)):
-                break
-    return best[1] if best else None
+    """The same, with the kernel's integral."""
+    if not (fit := best_fit(kernel, ranges, facts, own, cut)):
+        return None
+    facts = facts.also(fit.needs)
+    mass = _mass(fit.law, kernel, facts)
+    if fit.share is S.One:
+        return Match(fit.law, mass, fit.needs)
+    return Match(Truncated(fit.law, ranges[0].lo, ranges[0].hi), mass * term_of(fit.share, facts), fit.needs)
 
 
 def _affine_maps(kernel: Canonical, span: Range) -> Iterable[tuple[Expr, Expr]]:

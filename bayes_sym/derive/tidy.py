@@ -46,7 +46,7 @@ def tidy(term: Term, facts: Facts) -> Term:
     plain = (
         power_term(_elementary(_upper_tail(plain_roots(base, facts))), term.powers[base], facts) for base in rooted
     )
-    term = product(plain, term.without(*rooted))
+    term = product(plain, term.without(*rooted)) if rooted else term
     powers = ((base, simplest(power, facts)) for base, power in term.powers.items())
     term = term.with_powers({b: p for b, p in powers if p is not S.Zero}, simplest(term.exponent, facts))
     forms, sums = [term], [base for base in term.powers if base.is_Add]

@@ -121,10 +121,13 @@ class Facts:
         return self._extreme(sp.Min, values, -1)
 
     def _extreme(self, kind: type[Expr], values: Iterable[Expr], direction: int) -> Expr:
-        if len(values := list(values)) < 2 and not any(isinstance(value, kind) for value in values):
-            return values[0] if values else kind.identity
+        first, *others = [*values] or [kind.identity]
+        if not others and type(first) is not kind:
+            return first
         kept: list[Expr] = []
-        for value in (part for whole in values for part in (whole.args if isinstance(whole, kind) else (whole,))):
+        for value in (
+            part for whole in (first, *others) for part in (whole.args if isinstance(whole, kind) else (whole,))
+        ):
             if value is kind.zero:
                 return value
             if value is kind.identity or any(self.bound(minus(*(old, value)[::direction])) for old in kept):

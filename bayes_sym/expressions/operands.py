@@ -17,36 +17,54 @@ from bayes_sym.expressions.standard import Anatomy, anatomy, number
 class Operand:
     """An expression on its way through a formula. SymPy's own functions take it too."""
 
-    __slots__ = ("_factors",)
+    __slots__ = ("factors",)
     _op_priority = Expr._op_priority + 1
 
     def __init__(self, *factors: Anatomy) -> None:
         """A product is put together only once it is complete."""
-        self._factors = factors
-
-    @property
-    def whole(self) -> Anatomy:
-        return product(self._factors) if len(self._factors) > 1 else self._factors[0]
+        self.factors = factors
 
     def _sympy_(self) -> Expr:
-        return self.whole.node
-
-    def __neg__(self) -> Operand:
-        return Operand(number(-1), *self._factors)
+        return _whole(self).node
 
     def under(self, function: type, *earlier: Any) -> Operand:
         """The function's value, with this as its last argument."""
-        return Operand(applied(function, *[operand(other).whole for other in earlier], self.whole))
+        return Operand(applied(function, *map(_whole, earlier), _whole(self)))
 
-    @staticmethod
-    def _operators(operation: Callable[[Operand, Operand], Operand]) -> tuple[Callable[..., Any], Callable[..., Any]]:
-        return lambda self, other: operation(self, operand(other)), lambda self, other: operation(operand(other), self)
+    def __neg__(self) -> Operand:
+        return Operand(number(-1), *self.factors)
 
-    __add__, __radd__ = _operators(lambda a, b: Operand(total((a.whole, b.whole))))
-    __sub__, __rsub__ = _operators(lambda a, b: Operand(total((a.whole,), b.whole)))
-    __mul__, __rmul__ = _operators(lambda a, b: Operand(*a._factors, *b._factors))
-    __truediv__, __rtruediv__ = _operators(lambda a, b: Operand(*a._factors, *chain(*map(reciprocals, b._factors))))
-    __pow__, __rpow__ = _operators(lambda a, b: Operand(power(a.whole, b.whole)))
+    def __add__(self, other: Any) -> Operand:
+        return Operand(total((_whole(self), _whole(other))))
+
+    def __sub__(self, other: Any) -> Operand:
+        return Operand(total((_whole(self),), _whole(other)))
+
+    def __rsub__(self, other: Any) -> Operand:
+        return Operand(total((_whole(other),), _whole(self)))
+
+    def __mul__(self, other: Any) -> Operand:
+        return Operand(*self.factors, *operand(other).factors)
+
+    def __truediv__(self, other: Any) -> Operand:
+        return Operand(*self.factors, *chain(*map(reciprocals, operand(other).factors)))
+
+    def __rtruediv__(self, other: Any) -> Operand:
+        return operand(other) / self
+
+    def __pow__(self, other: Any) -> Operand:
+        return Operand(power(_whole(self), _whole(other)))
+
+    def __rpow__(self, other: Any) -> Operand:
+        return operand(other) ** self
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def _whole(value: Operand | Expr | int) -> Anatomy:
+    if not isinstance(value, Operand):
+        return anatomy(value)
+    return product(value.factors) if len(value.factors) > 1 else value.factors[0]
 
 
 def operand(value: Operand | Expr | int) -> Operand:
@@ -54,7 +72,7 @@ def operand(value: Operand | Expr | int) -> Operand:
 
 
 def expression_of(value: Operand | Expr | int) -> Expr:
-    return value if isinstance(value, Basic) else operand(value).whole.node
+    return value if isinstance(value, Basic) else _whole(value).node
 
 
 def _function(function: type) -> Callable[..., Operand]:

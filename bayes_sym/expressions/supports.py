@@ -24,6 +24,11 @@ def is_infinite(end: Expr) -> bool:
     return end is S.Infinity or end is S.NegativeInfinity
 
 
+def _between(lo: Expr, value: Expr, hi: Expr, closed: tuple[bool, bool]) -> Conditions:
+    above = S.true if lo is S.NegativeInfinity else below(lo, value, not closed[0])
+    return conjuncts([above, S.true if hi is S.Infinity else below(value, hi, not closed[1])])
+
+
 class Support:
     """A set of numbers, vectors or matrices."""
 
@@ -71,7 +76,7 @@ class Interval(Range):
     closed: tuple[bool, bool] = (False, False)
 
     def contains(self, value: Expr) -> Conditions:
-        return conjuncts([below(self.lo, value, not self.closed[0]), below(value, self.hi, not self.closed[1])])
+        return _between(self.lo, value, self.hi, self.closed)
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ class Integers(Range):
     discrete = True
 
     def contains(self, value: Expr) -> Conditions:
-        return conjuncts([IsInteger(value), below(self.lo, value, False), below(value, self.hi, False)])
+        return conjuncts([IsInteger(value), *_between(self.lo, value, self.hi, (True, True))])
 
 
 @dataclass(frozen=True)

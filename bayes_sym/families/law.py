@@ -66,7 +66,7 @@ class Law(Basic):
     @remembered
     def contains(self, *values: Expr) -> Conditions:
         pairs = zip(self.supports, values, strict=True)
-        return conjuncts(condition for support, value in pairs for condition in support.contains(value))
+        return conjuncts([condition for support, value in pairs for condition in support.contains(value)])
 
     def total_density(self, *values: Expr) -> Expr:
         """The density anywhere: zero outside the support."""
@@ -258,7 +258,7 @@ class Family(Law):
 
     @remembered
     def requirements(self) -> Conditions:
-        own = (condition for value, domain in self.domains() for condition in domain.contains(value))
+        own = [condition for value, domain in self.domains() for condition in domain.contains(value)]
         return conjuncts((*own, *self.constraints()))
 
 

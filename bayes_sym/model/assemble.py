@@ -24,7 +24,7 @@ from bayes_sym.model.limits import LARGEST_MODEL, Gauge
 from bayes_sym.model.names import by_name
 from bayes_sym.model.network import Draw, Network, Plate
 from bayes_sym.model.requirements import Demands, Requirement
-from bayes_sym.model.shapes import Inference, entry_of, with_sizes
+from bayes_sym.model.shapes import Inference, entry_of, is_all_numbers, with_sizes
 from bayes_sym.model.validity import Validity
 from bayes_sym.model.wording import Misuse, placed, quoted
 
@@ -116,6 +116,9 @@ class _Assembly:
                 self.shapes[symbol] = tuple(map(self._expanded, shape))
 
     def infer_shapes(self) -> None:
+        formulas = (*(d.law for d in self.draws), *self.definitions.values(), *(a for a, _ in self.assumptions))
+        if not self.shapes and not any(draw.plates for draw in self.draws) and all(map(is_all_numbers, formulas)):
+            return
         inference = Inference(self.shapes)
         for symbol, shape in self.shapes.items():
             with self.at(symbol):
@@ -160,8 +163,6 @@ class _Assembly:
 
     def _sized(self, draw: Draw, sizes: Mapping[Expr, Expr]) -> Draw:
         """With its sizes, and with a multiple of a vector written entry by entry wherever its entries are used."""
-        if not (self.shapes or sizes or has(draw.law, Each, Element)):
-            return draw
         law = with_sizes(draw.law, sizes)
         multiples = {e: entry_of(e.array, e.indices, self.shapes) for e in atoms(law, Element) if e.array.is_Mul}
         for value, domain in (pair for family in atoms(law, Family) for pair in family.domains()):

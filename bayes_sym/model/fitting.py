@@ -11,12 +11,14 @@ from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.families.law import Family
 from bayes_sym.model.arithmetic import Arithmetic
 from bayes_sym.model.network import Draw, Network
-from bayes_sym.model.shapes import Inference, with_sizes
+from bayes_sym.model.shapes import Inference, is_all_numbers, with_sizes
 from bayes_sym.model.wording import Misuse, quoted
 
 
 def fitted(built: Basic, network: Network) -> Basic:
     """The query or formula, with the size of any vector or family of arrays put in."""
+    if not (network.shapes or network.definitions or network.partial) and is_all_numbers(built):
+        return built
     numbers = dict.fromkeys(network.names - network.definitions.keys(), ())
     inference = Inference({**numbers, **network.shapes})
     for draw in network.draws:

@@ -22,6 +22,27 @@ _AS_A_NUMBER = " Give it an index, or take its sum(...)."
 _AS_AN_ARRAY = " For arrays there are +, @, ' for the transpose and inv(...), and [f for j in 1..K] for the entries."
 
 
+_OF_ARRAYS = (
+    Element,
+    Vector,
+    Each,
+    Identity,
+    Inverted,
+    Transposed,
+    Dot,
+    Det,
+    Trace,
+    IsPositiveDefinite,
+    IsSimplex,
+    Dummy,
+)
+
+
+def is_all_numbers(node: Basic) -> bool:
+    """Whether nothing in it would make a name an array."""
+    return not has(node, *_OF_ARRAYS) and all(law.is_scalar() for law in atoms(node, Family))
+
+
 def shape_of(expression: Basic, shapes: Mapping[Symbol, Shape]) -> Shape:
     """The shape of a well-formed expression. A transposed vector has shape (1, n)."""
     if isinstance(expression, Symbol):
