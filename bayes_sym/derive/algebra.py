@@ -7,7 +7,7 @@ from itertools import chain, combinations
 from math import gcd, lcm
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from sympy import Add, Basic, Expr, Mul, Rational, S, Sum
+from sympy import Add, Basic, Expr, Rational, S, Sum
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.building import (
@@ -229,7 +229,7 @@ def _gathered(polynomial: Expr) -> Expr:
         return polynomial
     best = polynomial
     present = generators(polynomial)[:8]
-    squared = [atom for atom in present if any(raised(atom, 2) in Mul.make_args(term) for term in terms)]
+    squared = [atom for atom in present if has(polynomial, raised(atom, 2))]
     for chosen in (*zip(present), *combinations(squared, 2)):
         with_it = [term for term in terms if any(atom in chosen for atom in generators(term))]
         if 1 < len(with_it) < len(terms) <= 30:
@@ -303,6 +303,7 @@ def simplest(expression: Expr, facts: Facts) -> Expr:
     return product if size(product) < size(best) + (3 if nested else 0) else best
 
 
+@once_for_each
 def _depth(expression: Expr) -> int:
     """How deeply fractions are nested."""
     if not (expression.is_Add or expression.is_Mul or expression.is_Pow):

@@ -101,7 +101,7 @@ def node_of(draw: Draw, network: Network) -> Node:
     variables = (Variable(value, support, law) for value, support in zip(draw.values, draw.law.supports, strict=True))
     # Cell probabilities such as [θ², 2θ(1 − θ), (1 − θ)²] are factors one by one.
     formula = network.density(draw)
-    if any(has(vector, *network.variables) for vector in atoms(formula, Vector)):
+    if has(draw.law, Vector) and any(has(vector, *network.variables) for vector in atoms(formula, Vector)):
         formula = written_out(formula, LONGEST_WRITTEN_OUT)
     return Node(tuple(variables), formula, draw.law.contains(*draw.values), law, draw.plates)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, permutations, product
-from operator import attrgetter, methodcaller
+from operator import attrgetter
 from typing import NamedTuple
 
 from sympy import Dummy, Eq, Expr, Max, Min, Pow, S
@@ -71,23 +71,22 @@ class Template:
 template_of: Callable[[type[Family]], Template] = cache(Template)  # type: ignore[assignment]
 
 
-def templates(is_wanted: Callable[[type[Family]], bool] = methodcaller("is_scalar")) -> list[Template]:
+def templates(among: Iterable[type[Family]]) -> list[Template]:
     """Those of the families of numbers, the most specific first."""
-    found = [template_of(family) for family in families().values() if is_wanted(family)]
-    return sorted(found, key=attrgetter("rank"))
+    return sorted([template_of(family) for family in among if family.is_scalar()], key=attrgetter("rank"))
 
 
 def _candidates(kernel: Canonical, ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
     """The families that may have this kernel, on these ranges or on more. The variable's own is tried first."""
     least, discrete = kernel.outline() if len(ranges) == 1 else JOINT, ranges[0].discrete
-
-    def may_match(family: type[Family]) -> bool:
-        return family.outline.admits(least, discrete) if family.outline else family.is_scalar()
-
-    if own and issubclass(own, Family) and may_match(own) and _fits(template_of(own), ranges, cut):
-        yield template_of(own)
-    others = templates(lambda family: family is not own and may_match(family))
-    yield from (template for template in others if _fits(template, ranges, cut))
+    first = [own] if own and issubclass(own, Family) else []
+    for group in (first, families().values()):
+        among = [
+            f
+            for f in group
+            if (group is first or f is not own) and (not f.outline or f.outline.admits(least, discrete))
+        ]
+        yield from [template for template in templates(among) if _fits(template, ranges, cut)]
 
 
 def _ends(supports: Sequence[Support], ranges: Sequence[Range]) -> Iterator[tuple[Expr, Expr]]:

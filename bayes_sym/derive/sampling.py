@@ -23,6 +23,7 @@ from bayes_sym.expressions.contents import free_symbols, has, remembered
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import Circle, Range
+from bayes_sym.families import families
 from bayes_sym.families.composite import DiscreteKernel, Kernel, Shifted
 from bayes_sym.families.law import Family, Law
 from bayes_sym.model.network import Draw
@@ -85,7 +86,11 @@ def _laws_with(function: Canonical, discrete: bool, facts: Facts) -> Iterator[La
     shifts = [s for s in function.statistics if (s.form, s.shape) == shift]
     unshifted = replace(function, statistics=tuple(s for s in function.statistics if s not in shifts))
     for form, offset in ((function, S.Zero), *((unshifted, statistic.weight) for statistic in shifts)):
-        for family in (type(template.law) for template in templates() if template.supports[0].discrete == discrete):
+        for family in (
+            type(template.law)
+            for template in templates(families().values())
+            if template.supports[0].discrete == discrete
+        ):
             if (found := _generating_function(family)) is None:
                 continue
             general, pattern = found

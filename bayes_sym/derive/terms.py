@@ -221,7 +221,7 @@ def exponential(exponent: Expr, facts: Facts) -> Term:
 
 def term_of(expression: Expr, facts: Facts) -> Term:
     """One term. A sum stays whole, as a base."""
-    if expression.is_Mul and has(expression, Indicator):
+    if expression.is_Mul and Indicator in map(type, expression.args):
         facts = facts.also(factor.args[0] for factor in expression.args if isinstance(factor, Indicator))
     return power_term(expression, S.One, facts)
 

@@ -15,10 +15,13 @@ _FREE_SYMBOLS = Basic.free_symbols
 _UNIVERSAL = frozenset(Expr.__mro__)
 
 
-class _Memory(dict):
+class Memory(dict):
+    """The values of a function of one node, emptied with SymPy's cache. It finds one in half an ``lru_cache``'s time."""
+
     def __init__(self, function: Callable) -> None:
         update_wrapper(self, function)
         self.function, self.cache_clear = function, self.clear
+        CACHE.append(self)
 
     def __missing__(self, node: Basic) -> object:
         if len(self) >= MOST_REMEMBERED:
@@ -31,9 +34,7 @@ class _Memory(dict):
 
 
 def once_for_each(function: Pure) -> Pure:
-    """``remembered``, for a plain function of one node. A value is found again in half the time."""
-    CACHE.append(memory := _Memory(function))
-    return cast(Pure, memory.__getitem__)
+    return cast(Pure, Memory(function).__getitem__)
 
 
 def remembered(function: Pure) -> Pure:
@@ -49,7 +50,7 @@ def _classes(kind: type) -> frozenset[type]:
 
 
 @cache
-def has_free_symbols_of_its_own(kind: type) -> bool:
+def _has_free_symbols_of_its_own(kind: type) -> bool:
     """Whether they are anything else than those of its arguments."""
     # A class of functions has an attribute of this name too, which super() passes over.
     return kind is not Basic and ("free_symbols" in vars(kind) or super(kind, kind).free_symbols is not _FREE_SYMBOLS)
@@ -82,7 +83,7 @@ def atoms_in_order(node: Basic, *kinds: type) -> list[Basic]:
 
 @once_for_each
 def free_symbols(node: Basic) -> frozenset[Symbol]:
-    if not has_free_symbols_of_its_own(type(node)):
+    if not _has_free_symbols_of_its_own(type(node)):
         return frozenset().union(*map(free_symbols, node._args))
     if isinstance(node, Symbol):
         return frozenset((node,))

@@ -13,12 +13,11 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.building import add, minus
 from bayes_sym.expressions.conditions import ForAll, Indicator, IsInteger, IsPositiveDefinite, IsSimplex
-from bayes_sym.expressions.contents import atoms, contents, free_symbols, once_for_each
+from bayes_sym.expressions.contents import atoms, free_symbols, has, once_for_each
 from bayes_sym.expressions.rearranging import replaced
-from bayes_sym.expressions.standard import Anatomy, anatomy
+from bayes_sym.expressions.standard import INSTANCE, INSTANCES, Anatomy, anatomy
 
 EXTREMES = (sp.Max, sp.Min, Least, Greatest)
-_INSTANCES = frozenset((Element, *EXTREMES))
 _INEQUALITIES = {sp.Lt: (-1, True), sp.Le: (-1, False), sp.Gt: (1, True), sp.Ge: (1, False)}
 
 Direction = tuple[Symbol, bool]
@@ -115,7 +114,7 @@ class Knowledge:
             self._note(excess, Bound.POSITIVE if strict else Bound.NONNEGATIVE)
             if strict and self.integers and self.is_integer(excess):
                 self._note(add(excess, -1), Bound.NONNEGATIVE)
-            if not contents(excess).isdisjoint(EXTREMES):
+            if anatomy(excess).marks & INSTANCE and has(excess, *EXTREMES):
                 self.instantiate(excess)
         elif isinstance(condition, IsInteger):
             self.integers |= {condition.subject}
@@ -141,9 +140,9 @@ class Knowledge:
 
     def instantiate(self, expression: Expr) -> None:
         """State the conditions on whole arrays for the entries that the expression holds, and what min and max obey."""
-        if _INSTANCES.isdisjoint(contents(expression)):
+        if not anatomy(expression).marks & INSTANCE:
             return
-        for node in atoms(expression, *_INSTANCES) - self._seen:
+        for node in atoms(expression, *INSTANCES) - self._seen:
             self._seen |= {node}
             self.tried.clear()
             if isinstance(node, Element):

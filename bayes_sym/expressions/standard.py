@@ -5,27 +5,31 @@ This leans on how SymPy 1.14 stores a node. The tests compare what is built on i
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import sympy as sp
 from flint import fmpq
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
 from sympy.core.basic import ordering_of_classes
 
-from bayes_sym.expressions.contents import free_symbols, has_free_symbols_of_its_own, once_for_each, remembered
+from bayes_sym.expressions.arrays import Element, Greatest, Least
+from bayes_sym.expressions.contents import Memory, free_symbols, remembered
 
 Weight: TypeAlias = int | fmpq
-UNUSUAL, NAMED, FREE, REAL, LOG = 1, 2, 4, 8, 16
+UNUSUAL, NAMED, FREE, REAL, LOG, INSTANCE = 1, 2, 4, 8, 16, 32
 """Marks on an expression for what it holds: anything but fractions, π, e and symbols without assumptions, or a node
-that SymPy would change; a symbol; a free one; a function such as |x| that SymPy knows to be real; a logarithm."""
+that SymPy would change; a symbol; a free one; a function such as |x| that SymPy knows to be real; a logarithm;
+an entry, minimum or maximum."""
 
+INSTANCES = (Element, sp.Max, sp.Min, Least, Greatest)
 _RANKS = {name: rank for rank, name in enumerate(ordering_of_classes)}
 _ARITHMETIC = frozenset((Add, Mul, Pow))
 _COMMUTING = _ARITHMETIC | {sp.Sum, sp.Integral}
 _MARKS = {**dict.fromkeys((sp.Abs, sp.re, sp.im, sp.arg), REAL), sp.log: LOG, sp.AccumBounds: UNUSUAL}
+_MARKS |= dict.fromkeys(INSTANCES, INSTANCE)
 _NOTHING: frozenset[Expr] = frozenset()
 _OF_E = frozenset((S.Exp1,))
 _ARITIES = {count: sp.FiniteSet(count) for count in (1, 2)}
@@ -33,18 +37,11 @@ _ARITIES = {count: sp.FiniteSet(count) for count in (1, 2)}
 _node_of, by_place = attrgetter("node"), attrgetter("place")
 
 
-class _Class(NamedTuple):
-    rank: int
-    name: str
-    marks: int
-    binds: bool
-
-
 @cache
-def _class(kind: type[Basic]) -> _Class:
-    name, is_expression = kind.__name__, issubclass(kind, Expr)
-    marks = _MARKS.get(kind, 0) if is_expression and not kind.is_Matrix else UNUSUAL
-    return _Class(_RANKS.get(name, len(_RANKS)), name, marks, has_free_symbols_of_its_own(kind))
+def _traits(kind: type[Basic]) -> tuple[int, str, int]:
+    """The rank and name by which it sorts, and its own marks."""
+    marks = _MARKS.get(kind, 0) if issubclass(kind, Expr) and not kind.is_Matrix else UNUSUAL
+    return _RANKS.get(kind.__name__, len(_RANKS)), kind.__name__, marks
 
 
 class Anatomy:
@@ -53,14 +50,14 @@ class Anatomy:
     __slots__ = ("factors", "kin", "likeness", "marks", "node", "parts", "place", "power", "terms", "weight")
 
     node: Basic
-    parts: list[Anatomy]
+    parts: Sequence[Anatomy]
     marks: int
     place: tuple
     """A key that sorts as ``Basic.compare`` does."""
-    terms: list[Anatomy] | None
+    terms: Sequence[Anatomy] | None
     """Of a sum."""
     weight: Weight
-    factors: list[Anatomy] | None
+    factors: Sequence[Anatomy] | None
     """Of a product or a fraction, all but its ``weight``."""
     likeness: frozenset[Expr]
     """Equal for terms that differ only in their weight."""
@@ -68,12 +65,12 @@ class Anatomy:
     power: Weight
     """Where it is b^(c·e) for a fraction c: b and e as a key, and c."""
 
-    def __init__(self, node: Basic) -> None:
+    def __init__(self, node: Basic, parts: Sequence[Anatomy]) -> None:
         kind = type(node)
-        rank, name, marks, binds = _class(kind)
+        rank, name, marks = _traits(kind)
         self.node, self.terms, self.factors = node, None, None
         self.weight = self.power = 1
-        self.parts = parts = [*map(anatomy, node._args)]
+        self.parts = parts
         if kind in _ARITHMETIC:
             self.place = (rank, name, len(parts), *map(by_place, parts))
             for part in parts:
@@ -83,7 +80,7 @@ class Anatomy:
             self.place = (rank, name, len(own), *[anatomy(p).place if isinstance(p, Basic) else p for p in own])
             for part in parts:
                 marks |= part.marks if isinstance(part.node, Expr) else part.marks & ~UNUSUAL
-            if binds and parts and not free_symbols(node):
+            if marks & FREE and hasattr(kind, "limits") and not free_symbols(node):
                 marks &= ~FREE
         self.marks = marks
         if kind is Mul and self._as_product():
@@ -119,7 +116,7 @@ class Anatomy:
         if node.is_Symbol:
             self.marks |= NAMED | FREE | (0 if len(getattr(node, "_assumptions0", ())) == 1 else UNUSUAL)
         elif node.is_Rational:
-            self.weight, self.factors, self.likeness = node.p if node.q == 1 else fmpq(node.p, node.q), [], _NOTHING
+            self.weight, self.factors, self.likeness = node.p if node.q == 1 else fmpq(node.p, node.q), (), _NOTHING
         elif node is not S.Pi and node is not S.Exp1:
             self.marks |= UNUSUAL
 
@@ -134,12 +131,15 @@ def _is_settled(base: Rational, exponent: Expr) -> bool:
     return base.p > 1 and (not exponent.is_Rational or (base.q == 1 and 0 < exponent.p < exponent.q))
 
 
-@once_for_each
-def anatomy(node: Basic | int) -> Anatomy:
-    """Equal nodes share one, and so become one object, which makes them quick to compare."""
+@Memory
+def _anatomies(node: Basic | int) -> Anatomy:
     if isinstance(node, Basic):
-        return Anatomy(node)
+        return Anatomy(node, tuple(map(anatomy, node._args)))
     return number(node) if type(node) is int else anatomy(sp.sympify(node, strict=True))
+
+
+anatomy: Callable[[Basic | int], Anatomy] = _anatomies.__getitem__
+"""Equal nodes share one, and so become one object, which makes them quick to compare."""
 
 
 def _node(kind: type, parts: tuple[Basic, ...]) -> Basic:
@@ -159,7 +159,8 @@ def as_written(kind: type, *parts: Basic) -> Basic:
 
 @remembered
 def assembled(kind: type, *parts: Anatomy) -> Anatomy:
-    return anatomy(_node(kind, tuple(map(_node_of, parts))))
+    node = _node(kind, tuple(map(_node_of, parts)))
+    return _anatomies.setdefault(node, Anatomy(node, parts))
 
 
 @remembered
@@ -188,7 +189,7 @@ def reweighted(weight: Weight, term: Anatomy) -> Anatomy:
     return product_of(weight, [term] if term.factors is None else term.factors)
 
 
-def product_of(weight: Weight, factors: list[Anatomy]) -> Anatomy:
+def product_of(weight: Weight, factors: Sequence[Anatomy]) -> Anatomy:
     """For factors that are in order, no two of them kin, and a weight that is not zero."""
     if not factors:
         return number(weight)

@@ -37,7 +37,7 @@ class Unsatisfiable(InputError):
 
 def interior(condition: Boolean, draw: Draw) -> Boolean:
     """A continuous variable is almost surely off the ends of its support."""
-    if any(support.discrete for support in draw.law.supports):
+    if not has(condition, sp.Le) or any(support.discrete for support in draw.law.supports):
         return condition
     return replaced(condition, {closed: below(closed.lhs, closed.rhs) for closed in atoms(condition, sp.Le)})
 
@@ -118,6 +118,8 @@ class Domains:
 
         False if they are not proved to be enough.
         """
+        if any(requirement in self._about.get(side, ()) for side in requirement.args):
+            return True
         if self._constant_in(requirement) is not None:
             self.assume(requirement)
             return True
