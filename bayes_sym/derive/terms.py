@@ -143,11 +143,7 @@ def product(terms: Iterable[Term], start: Term = ONE) -> Term:
     bounds, limits, cancelled = start.bounds, start.limits, start.cancelled
     for term in terms:
         for base, power in term.powers.items():
-            total = power if (own := powers.get(base)) is None else add(own, power)
-            if total is S.Zero:
-                powers.pop(base, None)
-            else:
-                powers[base] = total
+            powers[base] = power if (own := powers.get(base)) is None else add(own, power)
         if term.coefficient is not S.One:
             coefficients.append(term.coefficient)
         if term.exponent is not S.Zero:
@@ -155,6 +151,8 @@ def product(terms: Iterable[Term], start: Term = ONE) -> Term:
         if term.bounds:
             bounds = tuple(dict.fromkeys(bounds + term.bounds))
         limits, cancelled = limits + term.limits, cancelled or term.cancelled
+    for base in [base for base, power in powers.items() if power is S.Zero]:
+        del powers[base]
     coefficient = mul(start.coefficient, *coefficients) if coefficients else start.coefficient
     exponent = add(start.exponent, *exponents) if exponents else start.exponent
     return Term(coefficient, powers, exponent, bounds, limits, cancelled)

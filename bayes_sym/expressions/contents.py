@@ -16,7 +16,7 @@ _UNIVERSAL = frozenset(Expr.__mro__)
 
 
 class Memory(dict):
-    """The values of a function of one node, emptied with SymPy's cache. It finds one in half an ``lru_cache``'s time."""
+    """The values of a function of one node, emptied with SymPy's cache. It is quicker than an ``lru_cache``."""
 
     def __init__(self, function: Callable) -> None:
         update_wrapper(self, function)
