@@ -1,8 +1,7 @@
 """Deriving the textbook integrals, unverified, against SymPy and Maxima. Every run is in a process of its own.
 
 Start-up is excluded on each side: importing the package, with the modules that SymPy imports late, and loading our
-grammar and families. A peer's time
-counts only where its answer is a closed form with the right value.
+grammar and families. A peer's time counts only where its answer is a closed form with the right value.
 """
 
 import json
@@ -10,8 +9,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
-from functools import partial
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
@@ -29,16 +26,23 @@ PROCESSES = 5
 MAXIMA = """
 :lisp (defun retrieve (question flag) (declare (ignore flag)) (let ((text (format nil "~a" question))) (cond ((search "positive" text) '$pos) ((search "nonzero" text) '$nonzero) (t '$no))))
 :lisp (defun $now () #+gcl (si::gettimeofday) #-gcl (/ (get-internal-real-time) (float internal-time-units-per-second 1d0)))
-display2d: false$ linel: 10000$ assume({assumed})$ declare([n, N, k, j], integer)$
+display2d: false$ linel: 10000$
+stated() := block([start: now()], assume({assumed}), declare([n, N, k, j], integer), now() - start)$
 timed() := block([start: now()], result: {work}, now() - start)$
-print("SECONDS", timed())$ {warm}
+print("SECONDS", stated())$ print("SECONDS", timed())$ {warm}
 print("VALUE", float(subst([{point}], result)))$ print("OPEN", not freeof(nounify(integrate), nounify(sum), result))$
 """  # noqa: E501
 
 
 class Times(NamedTuple):
-    first: float
-    warm: float
+    """In seconds, each the median over several processes."""
+
+    ours: float
+    ours_warm: float
+    maxima: float
+    maxima_bare: float
+    """Without telling it the signs of the parameters."""
+    maxima_warm: float
 
 
 def _is_right(problem: Problem, value: complex) -> bool:
@@ -86,6 +90,8 @@ def _in_process(side: str, problem: Problem) -> list[float]:
 
 
 def _maxima(problem: Problem) -> list[float]:
+    """The time to state the assumptions, and then that of each run."""
+
     def written(expression: sp.Expr) -> str:
         text = str(expression).replace("**", "^").replace("Max", "max").replace("-oo", "minf")
         return re.sub(r"\bpi\b", "%pi", re.sub(r"\boo\b", "inf", text))
@@ -123,26 +129,25 @@ def _row(work: str, peer: str, pairs: list[tuple[float, float]]) -> Row:
     return Row(work, ours, f"{peer}: {theirs}", f"{ratio:.3g}× as fast, over the {len(pairs)} that it solves")
 
 
-def _in_turns(problem: Problem, sides: list[Callable[[Problem], list[float]]]) -> list[Times | None]:
-    """The sides take turns, so that a slow moment of the machine falls on all. None for a side that fails."""
-    rounds = [[side(problem) for side in sides] for _ in range(PROCESSES)]
-    return [
-        Times(median(times[0] for times in runs), median(time for times in runs for time in times[1:]))
-        if all(runs)
-        else None
-        for runs in zip(*rounds, strict=True)
-    ]
+def _in_turns(problem: Problem) -> Times | None:
+    """The two take turns, so that a slow moment of the machine falls on both."""
+    rounds = []
+    for _ in range(PROCESSES):
+        if not (theirs := _maxima(problem)):
+            return None
+        (stating, first, *warm), ours = theirs, _in_process("ours", problem)
+        rounds.append(Times(ours[0], median(ours[1:]), stating + first, first, median(warm)))
+    return Times(*map(median, zip(*rounds, strict=True)))
 
 
 def against_maxima() -> list[Row]:
     if not shutil.which("maxima"):
         return [Row("Against Maxima", "", "", "skipped: Maxima is not installed")]
-    solved = [problem for problem in PROBLEMS if _maxima(problem)]
-    both = [_in_turns(problem, [partial(_in_process, "ours"), _maxima]) for problem in solved]
-    pairs = [(ours, theirs) for ours, theirs in both if ours and theirs]
+    solved = list(filter(None, map(_in_turns, PROBLEMS)))
     return [
-        _row("First problem in a process", "Maxima", [(ours.first, theirs.first) for ours, theirs in pairs]),
-        _row("Warm, cache cleared", "Maxima", [(ours.warm, theirs.warm) for ours, theirs in pairs]),
+        _row("First problem in a process", "Maxima", [(times.ours, times.maxima) for times in solved]),
+        _row("The same, its assumptions not timed", "Maxima", [(times.ours, times.maxima_bare) for times in solved]),
+        _row("Warm, cache cleared", "Maxima", [(times.ours_warm, times.maxima_warm) for times in solved]),
     ]
 
 
