@@ -41,10 +41,8 @@ def reduced(condition: Boolean, facts: Facts) -> Boolean:
     doubtful = [(factor, power) for factor, power in parts if not facts.positive(factor)]
     if len(doubtful) > 1 and found[1] and all(facts.nonnegative(factor) for factor, _ in doubtful):
         return sp.And(*(at_least_zero(factor, True) for factor, _ in doubtful)) if coefficient > 0 else S.false
-    excess = mul(
-        1 if coefficient.p > 0 else -1 if coefficient.p else 0,
-        *(raised(factor, 2 - power % 2) for factor, power in doubtful),
-    )
+    sign = (coefficient.p > 0) - (coefficient.p < 0)
+    excess = mul(sign, *(raised(factor, 2 - power % 2) for factor, power in doubtful))
     offset, rest = excess.as_coeff_Add()
     # q + n − x > 1 keeps a parameter of the posterior whole.
     if looks_negative(offset) and not looks_negative(rest):
@@ -107,17 +105,17 @@ def _whole_bound(root: Expr, direction: int, strict: bool, facts: Facts) -> Expr
     return outward(root) + direction if strict else inward(root)
 
 
+def _plain_end(bound: Boolean, variable: Expr, facts: Facts) -> tuple[Expr, int]:
+    return (simplest(bound.lts, facts), 1) if bound.gts == variable else (simplest(bound.gts, facts), -1)
+
+
 def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: Facts) -> list[tuple[Expr, int]] | None:
     """The lower (1) and upper (−1) ends that a bound sets. ``others`` holds the variable's other bounds too."""
     if isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
         return [(-line[0] / line[1], direction) for direction in (1, -1)]
     if not (found := margin(bound)):
         return None
-    if is_plain(bound, variable):
-        direction = 1 if bound.gts == variable else -1
-        crossing = simplest(bound.lts if direction > 0 else bound.gts, facts), direction
-    else:
-        crossing = threshold(found[0], variable, facts)
+    crossing = _plain_end(bound, variable, facts) if is_plain(bound, variable) else threshold(found[0], variable, facts)
     if crossing is None and (known := truth(bound, others)) is not None:
         return [] if known else [(S.Infinity, 1)]
     if (crossing := crossing or threshold(found[0], variable, others)) is None:
@@ -134,7 +132,7 @@ def is_plain(bound: Boolean, variable: Expr) -> bool:
 
 def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Facts) -> tuple[Range, Conditions] | None:
     """The variable's range under the bounds, and the bounds that are left for the rest, emptiness included."""
-    rest, own, counting = [], [], []
+    rest, own, counting = list[Boolean](), list[Boolean](), list[Boolean]()
     for bound in bounds:
         if not has(bound, variable):
             rest.append(bound)

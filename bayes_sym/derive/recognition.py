@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain, permutations, product
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,8 +16,7 @@ from bayes_sym.derive.algebra import are_equal, factored, simplest, size
 from bayes_sym.derive.inversion import solve
 from bayes_sym.derive.ranges import reduced, truth
 from bayes_sym.derive.statistics import GAMMAS, PLACEHOLDERS, Canonical, Form, Statistic, canonical
-from bayes_sym.derive.terms import ONE, Term, exponential, power_term, term_of, whole
-from bayes_sym.derive.terms import product as product_of_terms
+from bayes_sym.derive.terms import ONE, Term, exponential, power_term, product, term_of, whole
 from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
@@ -79,14 +78,13 @@ def templates(among: Iterable[type[Family]]) -> list[Template]:
 def _candidates(kernel: Canonical, ranges: Sequence[Range], own: type[Law] | None, cut: bool) -> Iterator[Template]:
     """The families that may have this kernel, on these ranges or on more. The variable's own is tried first."""
     least, discrete = kernel.outline() if len(ranges) == 1 else JOINT, ranges[0].discrete
-    first = [own] if own and issubclass(own, Family) else []
-    for group in (first, families().values()):
-        among = [
-            f
-            for f in group
-            if (group is first or f is not own) and (not f.outline or f.outline.admits(least, discrete))
-        ]
-        yield from [template for template in templates(among) if _fits(template, ranges, cut)]
+
+    def suitable(among: Iterable[type[Family]]) -> list[Template]:
+        admitted = [family for family in among if not family.outline or family.outline.admits(least, discrete)]
+        return [template for template in templates(admitted) if _fits(template, ranges, cut)]
+
+    yield from suitable([own] if own and issubclass(own, Family) else [])
+    yield from suitable([family for family in families().values() if family is not own])
 
 
 def _ends(supports: Sequence[Support], ranges: Sequence[Range]) -> Iterator[tuple[Expr, Expr]]:
@@ -123,10 +121,10 @@ def _pairings(patterns: list[Statistic], found: list[Statistic]) -> Iterator[Equ
         above, under = ([start for start, count in signed for _ in range(sign * count)] for sign in (1, -1))
         if len(above) == len(under) <= 4:
             unknowns = {symbol for s in patterns for symbol in free_symbols(s.shape[0])}
-            for order in dict.fromkeys(permutations(under)):
+            for order in dict.fromkeys(itertools.permutations(under)):
                 yield [_equation(a, b, unknowns) for a, b in zip(above, order, strict=True)]
         return
-    for order in permutations(patterns, len(found)):
+    for order in itertools.permutations(patterns, len(found)):
         equations = [(p.weight, S.One if form is Form.RATIO else S.Zero) for p in patterns if p not in order]
         for pattern, statistic in zip(order, found, strict=True):
             equations += [*zip(pattern.shape, statistic.shape, strict=True), (pattern.weight, statistic.weight)]
@@ -138,7 +136,8 @@ def equations_between(pattern: Canonical, kernel: Canonical) -> Iterator[Equatio
     kinds = dict.fromkeys(statistic.kind for statistic in pattern.statistics)
     if all(statistic.kind in kinds for statistic in kernel.statistics):
         sides = (([s for s in form.statistics if s.kind == kind] for form in (pattern, kernel)) for kind in kinds)
-        yield from (list(chain(*choice)) for choice in product(*(list(_pairings(*side)) for side in sides)))
+        for choice in itertools.product(*(list(_pairings(*side)) for side in sides)):
+            yield list(itertools.chain(*choice))
 
 
 def _solutions(
@@ -202,7 +201,7 @@ def _mass(law: Family, kernel: Canonical, facts: Facts) -> Term:
         plain = substitute(base, values)
         plain = factored(plain, facts) if base.is_Add else plain
         parts.append(power_term(plain, negated(substitute(power, values)), facts))
-    return product_of_terms(parts, kernel.constant.with_powers(kernel.constant.powers, S.Zero))
+    return product(parts, kernel.constant.with_powers(kernel.constant.powers, S.Zero))
 
 
 def _caps_a_count(need: Boolean, facts: Facts) -> bool:

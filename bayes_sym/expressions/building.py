@@ -7,7 +7,7 @@ from collections.abc import Callable
 import sympy as sp
 from sympy import Add, Basic, Expr, Mul, Pow, S
 
-from bayes_sym.expressions.arithmetic import by_sympy, exponential, negative, power, product, reciprocals, total
+from bayes_sym.expressions.combining import by_sympy, exponential, negative, power, product, reciprocals, total
 from bayes_sym.expressions.contents import atoms, free_symbols, has, remembered
 from bayes_sym.expressions.standard import UNUSUAL, Anatomy, anatomy, assembled, extreme_as_written
 
@@ -15,6 +15,7 @@ _INEQUALITIES = (sp.Lt, sp.Le, sp.Gt, sp.Ge)
 _INERT = frozenset(
     (sp.gamma, sp.factorial, sp.log, sp.beta, sp.binomial, sp.besselk, sp.polygamma, sp.RisingFactorial, *_INEQUALITIES)
 )
+_KNOWN = _INERT | {sp.exp, sp.Abs, sp.Max, sp.Min}
 
 
 @remembered
@@ -105,9 +106,6 @@ def applied(function: type, *arguments: Anatomy) -> Anatomy:
     if (function is sp.Max or function is sp.Min) and _cannot_be_compared(*arguments):
         return anatomy(extreme_as_written(function, *[argument.node for argument in arguments]))
     return by_sympy(function, arguments)
-
-
-_KNOWN = _INERT | {sp.exp, sp.Abs, sp.Max, sp.Min}
 
 
 def _cannot_be_compared(*values: Anatomy) -> bool:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, lru_cache, update_wrapper
-from typing import TypeVar, cast
+from functools import cache, lru_cache
+from typing import Any, TypeVar, cast
 
 from sympy import Basic, Expr, Integral, Product, Sum, Symbol, ordered
 from sympy.core.cache import CACHE
@@ -19,14 +19,13 @@ class Memory(dict):
     """The values of a function of one node, emptied with SymPy's cache. It is quicker than an ``lru_cache``."""
 
     def __init__(self, function: Callable) -> None:
-        update_wrapper(self, function)
-        self.function, self.cache_clear = function, self.clear
+        self.__name__, self.__wrapped__, self.cache_clear = function.__name__, function, self.clear
         CACHE.append(self)
 
     def __missing__(self, node: Basic) -> object:
         if len(self) >= MOST_REMEMBERED:
             self.clear()
-        self[node] = value = self.function(node)
+        self[node] = value = self.__wrapped__(node)
         return value
 
     def cache_info(self) -> str:
@@ -34,6 +33,7 @@ class Memory(dict):
 
 
 def once_for_each(function: Pure) -> Pure:
+    """``remembered``, for a plain function of one node."""
     return cast(Pure, Memory(function).__getitem__)
 
 
@@ -50,7 +50,7 @@ def _classes(kind: type) -> frozenset[type]:
 
 
 @cache
-def _has_free_symbols_of_its_own(kind: type) -> bool:
+def _has_free_symbols_of_its_own(kind: Any) -> bool:
     """Whether they are anything else than those of its arguments."""
     # A class of functions has an attribute of this name too, which super() passes over.
     return kind is not Basic and ("free_symbols" in vars(kind) or super(kind, kind).free_symbols is not _FREE_SYMBOLS)
@@ -59,7 +59,8 @@ def _has_free_symbols_of_its_own(kind: type) -> bool:
 @once_for_each
 def contents(node: Basic) -> frozenset[Basic | type]:
     """Every subexpression, and every class of one."""
-    return _classes(type(node)).union((node,), *map(contents, node._args))
+    kind: type = type(node)
+    return _classes(kind).union((node,), *map(contents, node._args))
 
 
 def has(node: Basic, *parts: Basic | type) -> bool:
@@ -83,7 +84,8 @@ def atoms_in_order(node: Basic, *kinds: type) -> list[Basic]:
 
 @once_for_each
 def free_symbols(node: Basic) -> frozenset[Symbol]:
-    if not _has_free_symbols_of_its_own(type(node)):
+    kind: type = type(node)
+    if not _has_free_symbols_of_its_own(kind):
         return frozenset().union(*map(free_symbols, node._args))
     if isinstance(node, Symbol):
         return frozenset((node,))

@@ -114,25 +114,23 @@ class Facts:
 
     def greatest(self, values: Iterable[Expr]) -> Expr:
         """The maximum, without the values that cannot be it."""
-        return self._extreme(sp.Max, values, 1)
+        return self._extreme(sp.Max, values)
 
     def least(self, values: Iterable[Expr]) -> Expr:
         """The minimum, without the values that cannot be it."""
-        return self._extreme(sp.Min, values, -1)
+        return self._extreme(sp.Min, values)
 
-    def _extreme(self, kind: type[Expr], values: Iterable[Expr], direction: int) -> Expr:
-        first, *others = [*values] or [kind.identity]
-        if not others and type(first) is not kind:
-            return first
+    def _extreme(self, kind: type[Expr], values: Iterable[Expr]) -> Expr:
+        def beats(one: Expr, other: Expr) -> bool:
+            return self.nonnegative(minus(one, other) if kind is sp.Max else minus(other, one))
+
         kept: list[Expr] = []
-        for value in (
-            part for whole in (first, *others) for part in (whole.args if isinstance(whole, kind) else (whole,))
-        ):
+        for value in [part for whole in values for part in (whole.args if type(whole) is kind else (whole,))]:
             if value is kind.zero:
                 return value
-            if value is kind.identity or any(self.bound(minus(*(old, value)[::direction])) for old in kept):
+            if value is kind.identity or any(beats(old, value) for old in kept):
                 continue
-            kept = [old for old in kept if not self.bound(minus(*(value, old)[::direction]))] + [value]
+            kept = [old for old in kept if not beats(value, old)] + [value]
         if len(kept) > 1:
             return extreme_as_written(kind, *kept)
         return kept[0] if kept else kind.identity

@@ -9,8 +9,8 @@ from typing import Any
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from bayes_sym.expressions.arithmetic import power, product, reciprocals, total
 from bayes_sym.expressions.building import applied
+from bayes_sym.expressions.combining import power, product, reciprocals, total
 from bayes_sym.expressions.standard import Anatomy, anatomy, number
 
 

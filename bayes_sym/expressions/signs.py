@@ -10,7 +10,6 @@ from flint import fmpq
 from mpmath.libmp import NoConvergence
 from sympy import Add, Expr, Mul, S, Symbol
 
-from bayes_sym.expressions.arithmetic import negative, product, reciprocals, total
 from bayes_sym.expressions.arrays import (
     Det,
     Dot,
@@ -24,6 +23,7 @@ from bayes_sym.expressions.arrays import (
     Vector,
 )
 from bayes_sym.expressions.building import add, divided, minus, mul, negated
+from bayes_sym.expressions.combining import negative, product, reciprocals, total
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.contents import atoms, free_symbols
 from bayes_sym.expressions.exact import Held
@@ -47,6 +47,8 @@ def _is_clearly_positive(number: Expr) -> bool:
 
 
 class Prover:
+    """It notes what it proves, and what it has tried, in the knowledge that it is given."""
+
     __slots__ = ("known",)
 
     def __init__(self, known: Knowledge) -> None:
@@ -83,7 +85,10 @@ class Prover:
             return _POSITIVE if whole.weight > 0 else _NONE if whole.weight else _NONNEGATIVE
         known, ray = self.known, (whole.likeness, whole.weight > 0)
         best = known.bounds.get(ray, _NONE)
-        if best is _POSITIVE or known.tried.get(ray, -1) >= depth or not levers(whole) <= known.barred:
+        if best is _POSITIVE or known.tried.get(ray, -1) >= depth:
+            return best
+        if not levers(whole) <= known.barred:
+            # Nothing keeps one of its symbols from taking it below zero.
             return best
         known.tried[ray] = depth
         if (found := self._by_form(whole, depth)) > best:
@@ -115,9 +120,10 @@ class Prover:
             return self._negated(factor.node, depth)
         if factor.terms:
             return self._by_form(factor, depth)
-        return self._of_a_power(*factor.parts, depth) if factor.node.is_Pow else self._of_a_function(factor.node, depth)
+        return self._of_a_power(factor, depth) if factor.node.is_Pow else self._of_a_function(factor.node, depth)
 
-    def _of_a_power(self, base: Anatomy, exponent: Anatomy, depth: int) -> Bound:
+    def _of_a_power(self, power: Anatomy, depth: int) -> Bound:
+        base, exponent = power.parts
         bound = self._bound(base, depth)
         if exponent.likeness or bound is _POSITIVE:
             return bound
@@ -174,7 +180,7 @@ class Prover:
         """Cancel a doubtful term against a multiple of a known inequality, as n − x + q = (n − x) + q."""
         if not whole.marks & NAMED and whole.node.is_number:
             return _POSITIVE if _is_clearly_positive(whole.node) else _NONE
-        if not whole.terms and (len(whole.likeness) > 1 or not isinstance(*whole.likeness, Symbol | Element)):
+        if not whole.terms and not isinstance(weighted(whole.node)[1], Symbol | Element):
             return _NONE
         terms, best = whole.terms or [whole], _NONE
         doubtful = [term for term in terms if not self._bound(term, 0)]
@@ -186,7 +192,8 @@ class Prover:
                     best = max(best, remaining, min(weight, self._bound(excess, 0)))
                     if best is _POSITIVE:
                         return best
-        if best or not doubtful or len(levers(whole)) == sum([bool(term.likeness) for term in terms]):
+        is_linear = len(levers(whole)) == sum([bool(term.likeness) for term in terms])
+        if best or not doubtful or is_linear:
             return best
         return max([self._bound(anatomy(form), depth - 1) for form in _other_forms(whole.node)], default=_NONE)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 from flint import fmpq
@@ -38,7 +38,7 @@ _node_of, by_place = attrgetter("node"), attrgetter("place")
 
 
 @cache
-def _traits(kind: type[Basic]) -> tuple[int, str, int]:
+def _traits(kind: Any) -> tuple[int, str, int]:
     """The rank and name by which it sorts, and its own marks."""
     marks = _MARKS.get(kind, 0) if issubclass(kind, Expr) and not kind.is_Matrix else UNUSUAL
     return _RANKS.get(kind.__name__, len(_RANKS)), kind.__name__, marks
@@ -66,7 +66,7 @@ class Anatomy:
     """Where it is b^(c·e) for a fraction c: b and e as a key, and c."""
 
     def __init__(self, node: Basic, parts: Sequence[Anatomy]) -> None:
-        kind = type(node)
+        kind: type = type(node)
         rank, name, marks = _traits(kind)
         self.node, self.terms, self.factors = node, None, None
         self.weight = self.power = 1

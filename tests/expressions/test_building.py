@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sympy import Add, Mul, Pow, Rational, S
 
 from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.building import build, looks_negative
+from bayes_sym.expressions.building import add, build, divided, leads_with_a_minus, looks_negative, minus, mul
 from bayes_sym.expressions.conditions import Indicator
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.operands import exp, expression_of, operand, pi, sqrt
@@ -21,7 +21,7 @@ NUMBERS = [S(k) for k in (0, 1, -1, 2, -2, 3, 4)] + [Rational(1, 2), Rational(-1
 OTHERS = [sp.pi, sp.E, sp.sqrt(2), Element(x, i), sp.Sum(Element(x, i), (i, 1, n)), Indicator(x < 1), sp.Abs(y)]
 RARE = [sp.oo, sp.Symbol("p", positive=True), sp.Dummy("u"), sp.Max(x, y), sp.log(2), sp.floor(x)]
 ARITY = {Add: 3, Mul: 3, Pow: 2, sp.exp: 1, sp.log: 1, sp.gamma: 1, sp.beta: 2, sp.binomial: 2, sp.factorial: 1}
-ARITY |= {sp.Abs: 1, sp.besselk: 2}
+ARITY |= {sp.Abs: 1, sp.besselk: 2, sp.RisingFactorial: 2}
 FUNCTIONS = [Add, Mul, Pow] * 4 + list(ARITY)
 
 
@@ -56,6 +56,33 @@ def test_builds_what_sympy_builds(rng):
     ours, theirs = build(function, *arguments), function(*arguments)
     assert ours == theirs or rebuilt(theirs) != theirs
     assert pickle.loads(pickle.dumps(ours)) == ours or rebuilt(theirs) != theirs
+
+
+@settings(seeded, max_examples=200)
+@given(st.randoms(use_true_random=True))
+def test_subtracts_and_divides_as_sympy_does(rng):
+    first, second = formula(rng, 2), formula(rng, 2)
+    for ours, theirs in ((minus(first, second), first - second), (divided(first, second), first / second)):
+        assert ours == theirs or rebuilt(theirs) != theirs or rebuilt(1 / second) != 1 / second
+
+
+@pytest.mark.parametrize("factors", [(x, x), (2, 3, x), (0, x), (2, x + y), (x, 2), (x * y, x)])
+def test_a_product_that_was_left_as_written_keeps_its_value(factors):
+    held = Mul(*factors, evaluate=False)
+    assert sp.expand((add(held, x) - mul(held, x)).doit()) == sp.expand(Mul(*factors) * (1 - x) + x)
+
+
+@pytest.mark.parametrize("argument", [x, x + y, 2 * x, S(3), S.Half])
+def test_digamma(argument):
+    assert build(sp.polygamma, S.Zero, argument) == sp.polygamma(0, argument)
+
+
+@seeded
+@given(st.randoms(use_true_random=True))
+def test_just_one_of_a_difference_and_its_negative_leads_with_a_minus(rng):
+    node = formula(rng, 2) - formula(rng, 2)
+    assume(node.is_Add and not node.has(sp.oo, -sp.oo, sp.zoo, sp.nan))
+    assert leads_with_a_minus(node) != leads_with_a_minus(-node)
 
 
 @seeded

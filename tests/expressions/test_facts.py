@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import Add, Integral, Max, Min, Mul, Rational, Sum, exp, gamma, log, sqrt, symbols
+from sympy import Add, Integral, Max, Min, Mul, Rational, Sum, exp, gamma, log, sign, sqrt, symbols
 
 from bayes_sym.expressions.arrays import Dot, Each, Element, Greatest, Identity, Inverted, Least, Transposed
-from bayes_sym.expressions.conditions import ForAll, IsInteger, IsPositiveDefinite
+from bayes_sym.expressions.conditions import ForAll, IsInteger, IsPositiveDefinite, below
 from bayes_sym.expressions.exact import substitute
 from bayes_sym.expressions.facts import Bound, Facts
 
@@ -91,6 +91,30 @@ def test_what_is_proved_is_true(terms, low, gap, free, count, more):
     value = expression.subs({a: low, b: low + gap, c: free, k: count, n: count + more}).evalf(20, chop=True)
     bound = FACTS.bound(expression)
     assert value > 0 or (value == 0 and bound < Bound.POSITIVE) or bound is Bound.NONE
+
+
+LINES = st.tuples(*[st.integers(-2, 2)] * 4)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(LINES, min_size=1, max_size=4), st.lists(LINES, min_size=1, max_size=4), st.tuples(*[SMALL] * 3))
+def test_what_is_proved_as_conditions_are_added_is_true(known, asked, values):
+    """What was proved under fewer conditions is handed on, and must not flow back."""
+    point, facts = dict(zip((a, b, c), values, strict=True)), Facts()
+    known, asked = ([p * a + q * b + r * c + s for p, q, r, s in lines] for lines in (known, asked))
+    for line in (line if line.subs(point) >= 0 else -line for line in known):
+        false = facts.also([below(line + 1, 0)])
+        assert false.positive(-line - 1) or line.is_number
+        facts = facts.also([below(0, line, strict=line.subs(point) != 0)])
+        for expression in (*asked, -line - 1):
+            assert facts.bound(expression) <= 1 + sign(expression.subs(point))
+
+
+def test_a_sign_is_found_only_once_a_condition_bars_the_way_down():
+    fewer = Facts([a > 0, b > 0])
+    assert not fewer.nonnegative(a + b - c)
+    assert fewer.also([c < b]).positive(a + b - c)
+    assert not fewer.nonnegative(a + b - c)
 
 
 def test_substitution_leaves_a_bound_variable_alone():

@@ -42,21 +42,19 @@ def total(summands: Sequence[Anatomy], subtracted: Anatomy | None = None, times:
     """The sum, less a multiple of something."""
     likes: dict[frozenset[Expr], Anatomy] = {}
     weights: dict[frozenset[Expr], Weight] = {}
-    for summand in summands:
+    for summand in (*summands, subtracted) if subtracted else summands:
         if summand.marks & UNUSUAL:
             return by_sympy(Add, (*summands, scaled(-times, subtracted)) if subtracted else summands)
+    for summand in summands:
         for term in summand.terms or (summand,):
             if (key := term.likeness) in likes:
                 weights[key] = weights.get(key, likes[key].weight) + term.weight
             elif term.weight:
                 likes[key] = term
-    if subtracted:
-        if subtracted.marks & UNUSUAL:
-            return by_sympy(Add, (*summands, scaled(-times, subtracted)))
-        for term in subtracted.terms or (subtracted,):
-            key = term.likeness
-            weights[key] = (weights.get(key, likes[key].weight) if key in likes else 0) - times * term.weight
-            likes.setdefault(key, term)
+    for term in subtracted.terms or (subtracted,) if subtracted else ():
+        key = term.likeness
+        weights[key] = (weights.get(key, likes[key].weight) if key in likes else 0) - times * term.weight
+        likes.setdefault(key, term)
     for key, weight in weights.items():
         if weight:
             likes[key] = reweighted(weight, likes[key])
