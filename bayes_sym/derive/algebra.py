@@ -7,7 +7,7 @@ from itertools import chain, combinations
 from math import gcd, lcm
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from sympy import Add, Basic, Expr, Rational, S, Sum
+from sympy import Add, Basic, Expr, Rational, S, Sum, exp
 
 from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.building import (
@@ -169,6 +169,9 @@ def _primitive(total: Expr, order: Sequence[Expr]) -> tuple[fmpq, Expr] | None:
     """
     if _is_line(total):
         terms = [weighted(term) for term in total.args]
+    elif any(atom.is_Pow or type(atom) is exp for atom in generators(total)):
+        # These may join once they are multiplied out, as in e(1 − e) + e².
+        return None
     elif sum([len(generators(term)) for term in total.args]) == len(generators(total)):
         terms = []
         for term in total.args:
@@ -282,9 +285,10 @@ def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
 
 
 def _lone_terms(expression: Expr) -> list[Expr]:
-    """Those that are a multiple of a symbol which stands in no other term, and so take part in no simplification."""
+    """Those that are a multiple of a symbol which stands in no other term, and with them any number."""
     symbols = {symbol for symbol, _ in levers(anatomy(expression))}
-    return [term for term in expression.args if weighted(term)[1] in symbols] if symbols and expression.is_Add else []
+    terms = expression.args if symbols and expression.is_Add else ()
+    return [term for term in terms if term.is_Rational or weighted(term)[1] in symbols]
 
 
 def simplest(expression: Expr, facts: Facts) -> Expr:

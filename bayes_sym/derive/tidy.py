@@ -202,7 +202,7 @@ def _is_square(part: Expr, variables: Sequence[Expr]) -> bool:
 
 def _gathered_exponent(exponent: Expr, variables: Sequence[Expr], facts: Facts) -> Expr:
     """Gathered by variable, unless that would open a square."""
-    if not exponent.is_Add and not has(exponent, Add, sp.log, sp.Abs):
+    if exponent is S.Zero:
         return exponent
     squares = add(*(part for part in Add.make_args(exponent) if _is_square(part, variables)))
     parts = monomials(minus(exponent, squares), variables, facts).items()

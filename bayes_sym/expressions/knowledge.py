@@ -101,7 +101,7 @@ class Knowledge:
         if ray not in self._margins:
             self._margins |= {ray}
             for position, term in enumerate(excess.terms or (excess,)):
-                if len(key := term.likeness) == 1:
+                if key := term.likeness:
                     self.uses[key] = (*self.uses.get(key, ()), Use(len(self._margins), position, excess, term))
         if not is_identity:
             self.barred |= _barred(excess)

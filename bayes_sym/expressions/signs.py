@@ -185,8 +185,8 @@ class Prover:
         terms, best = whole.terms or [whole], _NONE
         doubtful = [term for term in terms if not self._bound(term, 0)]
         for term in [term for term in doubtful if term.likeness][:1] or terms:
-            factors = (term,) if term.factors is None else term.factors
-            for _, _, excess, part in sorted([use for f in factors for use in self.known.uses.get(f.likeness, ())]):
+            keys = {term.likeness, *[factor.likeness for factor in term.factors or ()]}
+            for _, _, excess, part in sorted([use for key in keys for use in self.known.uses.get(key, ())]):
                 weight, rest = self._cancelled(whole, term, excess, part)
                 if weight and (remaining := self._bound(rest, depth - 1)):
                     best = max(best, remaining, min(weight, self._bound(excess, 0)))

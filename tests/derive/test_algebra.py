@@ -38,3 +38,12 @@ def test_the_simplest_form_is_equal_and_other_formulas_are_not(formula, other):
     assert sp.cancel(simplest(formula, FACTS) - formula) == 0
     assert are_equal(formula, sp.expand(formula))
     assert are_equal(formula, other) == (sp.cancel(formula - other) == 0)
+
+
+def test_exponentials_that_join_are_multiplied_out():
+    small = sp.exp(-1)
+    assert simplest(2 * small**2 / 3 + (1 - small) * small, FACTS) == small - small**2 / 3
+
+
+def test_a_number_stays_apart_from_a_fraction_beside_a_symbol():
+    assert simplest(a - 1 + 1 / b, FACTS) == a - 1 + 1 / b

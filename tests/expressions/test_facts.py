@@ -48,6 +48,10 @@ def test_not_known_to_be_positive(expression):
     assert not FACTS.positive(expression)
 
 
+def test_a_product_is_cancelled_against_the_same_product():
+    assert Facts([n > 1, n * x <= n]).positive(n - n * x + 2)
+
+
 def test_order_statistics_are_in_order():
     assert FACTS.nonnegative(Greatest(entry, plate) - Least(entry, plate))
 
