@@ -12,9 +12,9 @@ from bayes_sym.api.points import LONGEST_WRITTEN_OUT, broken, entry_count
 from bayes_sym.derive.algebra import size
 from bayes_sym.derive.arrays.matrices import OPERATIONS
 from bayes_sym.derive.tidy import tidied
-from bayes_sym.expressions.arrays import Binder, Each, Greatest, Identity, Least, Transposed, Vector, written_out
+from bayes_sym.expressions.arrays import Binder, Each, Greatest, Identity, Least, Transposed, Vector
 from bayes_sym.expressions.conditions import Conditions, ForAll, conjuncts
-from bayes_sym.expressions.exact import Point, Value, as_expression, call, substitute
+from bayes_sym.expressions.exact import Point, Value, as_expression, call, substitute, written_out
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.queries import Density, Query, Under
 from bayes_sym.families.composite import Component, Mixture

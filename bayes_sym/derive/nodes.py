@@ -11,11 +11,11 @@ from sympy import Basic, Expr, Product, Symbol
 from bayes_sym.derive.arrays.entries import LONGEST_WRITTEN_OUT, with_known_totals
 from bayes_sym.derive.arrays.matrices import plain
 from bayes_sym.derive.integrand import Variable
-from bayes_sym.expressions.arrays import Element, Vector, bound_in, written_out
+from bayes_sym.expressions.arrays import Element, Vector, bound_in
 from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import Conditions, indicator
 from bayes_sym.expressions.contents import atoms, free_symbols, has
-from bayes_sym.expressions.exact import substitute
+from bayes_sym.expressions.exact import substitute, written_out
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import Range
 from bayes_sym.families.composite import Kernel

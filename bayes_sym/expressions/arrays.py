@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sympy import Add, Basic, Expr, Function, Integer, Mul, Product, S, Sum, Symbol, Tuple, preorder_traversal, sympify
+from sympy import Add, Basic, Expr, Function, S, Symbol, Tuple, preorder_traversal, sympify
 from sympy.printing import StrPrinter
 from sympy.printing.precedence import PRECEDENCE
 
@@ -193,17 +193,3 @@ def fresh(stems: Iterable[str], taken: Iterable[Symbol]) -> Symbol:
 def fresh_index(*expressions: Basic) -> Symbol:
     """An index that none of the expressions uses, bound or free."""
     return fresh("jlkhr", set().union(*(expression.atoms(Symbol) for expression in expressions)))
-
-
-def written_out(expression: Basic, longest: int) -> Basic:
-    """Replace every sum and product of at most ``longest`` terms by its terms."""
-
-    def write(node: Expr) -> Expr:
-        *inner, (index, lo, hi) = node.limits
-        if not (lo.is_Integer and hi.is_Integer and hi - lo < longest):
-            return node
-        body = node.func(node.function, *inner) if inner else node.function
-        terms = [written_out(body.xreplace({index: Integer(k)}), longest) for k in range(lo, hi + 1)]
-        return Add(*terms) if isinstance(node, Sum) else Mul(*terms)
-
-    return expression.replace(lambda node: isinstance(node, Sum | Product), write)

@@ -12,11 +12,14 @@ from sympy import (
     Dummy,
     Expr,
     Function,
+    Integer,
     Mul,
     Pow,
+    Product,
     Rational,
     Rel,
     RisingFactorial,
+    Sum,
     atan2,
     besseli,
     beta,
@@ -118,6 +121,29 @@ def _substituted(node: Basic, values: Mapping[Basic, Basic], olds: frozenset[Bas
             new = node if all(map(is_, arguments, node.args)) else call(node.func, *arguments)
         done[node] = new
     return new
+
+
+def rewritten(node: Basic, kinds: tuple[type, ...], change: Callable[[Basic], Basic]) -> Basic:
+    """With each subexpression of these classes changed, the innermost first."""
+    if not has(node, *kinds):
+        return node
+    arguments = [rewritten(argument, kinds, change) for argument in node.args]
+    node = node if all(map(is_, arguments, node.args)) else call(node.func, *arguments)
+    return change(node) if isinstance(node, kinds) else node
+
+
+def written_out(expression: Basic, longest: int) -> Basic:
+    """Replace every sum and product of at most ``longest`` terms by its terms."""
+
+    def write(node: Expr) -> Expr:
+        *inner, (index, lo, hi) = node.limits
+        if not (lo.is_Integer and hi.is_Integer and hi - lo < longest):
+            return node
+        body = node.func(node.function, *inner) if inner else node.function
+        terms = [written_out(substitute(body, {index: Integer(k)}), longest) for k in range(lo, hi + 1)]
+        return build(Add if isinstance(node, Sum) else Mul, *terms)
+
+    return rewritten(expression, (Sum, Product), write)
 
 
 def as_expression(value: Value) -> Expr:

@@ -14,7 +14,6 @@ from bayes_sym.errors import InputError, Place
 from bayes_sym.expressions.arrays import Each, Element, fresh, fresh_index
 from bayes_sym.expressions.conditions import conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
-from bayes_sym.expressions.rearranging import differentiated
 from bayes_sym.expressions.supports import POSITIVE, SIZES, Shape, Simplex, Vectors
 from bayes_sym.families.composite import Kernel
 from bayes_sym.families.law import Family
@@ -81,7 +80,7 @@ class _Assembly:
         return placed(self.places.get(statement))
 
     def _expanded(self, node: Basic) -> Basic:
-        node = differentiated(self._arithmetic.put(node, self.definitions))
+        node = self._arithmetic.differentiated(self._arithmetic.put(node, self.definitions))
         self._size += self._gauge.extent(node).size
         if self._size > LARGEST_MODEL:
             raise InputError(f"The model is too large: the limit is {LARGEST_MODEL:,} symbols and operations.")

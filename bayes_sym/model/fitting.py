@@ -6,7 +6,7 @@ from sympy import Basic, Dummy, Eq
 
 from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Vector
-from bayes_sym.expressions.contents import atoms, free_symbols
+from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.queries import Density, Query
 from bayes_sym.families.law import Family
 from bayes_sym.model.arithmetic import Arithmetic
@@ -17,13 +17,15 @@ from bayes_sym.model.wording import Misuse, quoted
 
 def fitted(built: Basic, network: Network) -> Basic:
     """The query or formula, with the size of any vector or family of arrays put in."""
-    if not (network.shapes or network.definitions or network.partial) and is_all_numbers(built):
+    arithmetic = Arithmetic()
+    expanded = arithmetic.put(_without_data(built, network), network.definitions)
+    arithmetic.differentiated(expanded)
+    if not (network.shapes or network.partial) and is_all_numbers(expanded):
         return built
     numbers = dict.fromkeys(network.names - network.definitions.keys(), ())
     inference = Inference({**numbers, **network.shapes})
     for draw in network.draws:
         inference.introduce(draw)
-    expanded = Arithmetic().put(_without_data(built, network), network.definitions)
     inference.any_shape(expanded)
     for entry in atoms(expanded, Element):
         _check_indices(entry, network)
@@ -37,6 +39,8 @@ def fitted(built: Basic, network: Network) -> Basic:
 
 def _without_data(built: Basic, network: Network) -> Basic:
     """In ``theta | x = [1, 0, 2]`` the list is data, of any length."""
+    if not has(built, Vector):
+        return built
     observations = (item for query in atoms(built, Query) for part in query.args[-2:] for item in part.args)
     lists = (item for item in observations if isinstance(item, Eq) and isinstance(item.rhs, Vector))
     return built.xreplace(

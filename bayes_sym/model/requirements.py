@@ -10,9 +10,10 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bayes_sym.errors import InputError
-from bayes_sym.expressions.arrays import Binder, Element, written_out
+from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsSimplex, below, for_all
 from bayes_sym.expressions.contents import free_symbols, has
+from bayes_sym.expressions.exact import written_out
 from bayes_sym.expressions.supports import Integers, Range, Support
 from bayes_sym.families.composite import Component, Kernel, Mixture, Shifted, Truncated
 from bayes_sym.families.law import Family, Law

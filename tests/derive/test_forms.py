@@ -158,7 +158,8 @@ def test_condition_of_existence(model, query, condition):
     ("model", "query", "words"),
     [
         (NORMAL, "E[1/x]", "does not exist"),
-        (NORMAL, "E[log(x)]", "no logarithm"),
+        (NORMAL, "E[log(x)]", "no value for x < 0"),
+        (f"{NORMAL}; y ~ Normal(x, var=1)", "E[log(x) | y]", "no logarithm"),
         ("x ~ StudentT(nu)", "MGF[x]", "does not exist"),
         ("phi ~ Gamma(1/2, rate=1/2); u ~ Normal(0, var=1/phi)", "E[u]", "does not exist"),
         ("m ~ Kernel(1, -oo, oo); x ~ Normal(m, var=1)", "x", "improper"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayes_sym import DoesNotExist, Model
+from bayes_sym import DoesNotExist, InputError, Model
 from bayes_sym.render.text import text
 from bayes_sym.results import Status
 from bayes_sym.verify.judge import judge_step
@@ -62,7 +62,7 @@ def test_a_cut_kernel_puts_no_cap_on_the_sample_size():
     ("model", "query"),
     [
         ("x ~ Normal(0, 1); k ~ Bernoulli(p); z = k*x", "z"),
-        ("x ~ Normal(0, 1); z = log(x)", "z"),
+        ("x ~ Uniform(a, b); z = log(x)", "z"),
         ("x ~ Poisson(5/2); z = 2*x", "Mode[z]"),
     ],
 )
@@ -75,6 +75,42 @@ def test_a_count_at_a_pole_is_refused_unless_it_is_ruled_out():
     with pytest.raises(DoesNotExist, match="no value at k = 0"):
         model.derive("P[z > 1/3]")
     assert model.derive("E[z | x = 2]", digits=10).verified
+
+
+@pytest.mark.parametrize(
+    ("function", "query", "where"),
+    [("log(y) - log(x)", "z", "x < 0"), ("sqrt(1 - x)", "P[z > 1]", "x > 1"), ("y + log(x)", "Median[z]", "x < 0")],
+)
+def test_a_root_or_logarithm_of_what_can_be_negative_is_refused(function, query, where):
+    with pytest.raises(DoesNotExist, match=f"no value for {where}"):
+        Model(f"x ~ Normal(m, var=v); y ~ Gamma(3, rate=1); z = {function}").derive(query, verify=False)
+
+
+@pytest.mark.parametrize("query", ["P[log(x) > 0 | x > 0]/2", "P[x > 0 and log(x) > 0]"])
+def test_an_event_may_keep_a_logarithm_defined(query):
+    # 1 − Φ(1).
+    assert float(Model("x ~ Normal(0, 1)").derive(query, digits=10).value) == pytest.approx(0.1586552539, rel=1e-9)
+
+
+def test_a_law_with_an_atom_gets_no_density():
+    model = Model("x ~ Uniform(0, 1); y ~ Binomial(3, p); z = x*y")
+    assert not model.derive("z", verify=False).closed_form
+    assert model.derive("z | y > 0", digits=10).verified
+
+
+def test_millions_of_counts_are_not_multiplied_out():
+    model = Model("p ~ Dirichlet([1, 2, 3]); x ~ Multinomial(30000000, p)")
+    data = "x = [9999999, 10000000, 10000001]"
+    assert float(model.derive(f"E[p[1] | {data}]", verify=False).value) == pytest.approx(10000000 / 30000006)
+    assert model.derive(f"p | {data}", verify=False).parameters["a"].args == (10000000, 10000002, 10000004)
+
+
+@pytest.mark.parametrize(
+    ("model", "query"), [("u ~ Uniform(1, 2)", "P[u > 2/diff(3, u)]"), ("u ~ Uniform(1, 2/diff(3, a))", "u")]
+)
+def test_a_derivative_that_is_a_zero_divisor_is_refused(model, query):
+    with pytest.raises(InputError, match="undefined"):
+        Model(model).derive(query)
 
 
 def test_a_density_with_no_formula_still_has_a_value():

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import sympy as sp
 from sympy import Add, Basic, Eq, Expr, Product, S, Sum
 
 from bayes_sym.derive.terms import ONE, Term, power_term, term_of
-from bayes_sym.expressions.arrays import Element, Vector, written_out
+from bayes_sym.expressions.arrays import Element, Vector
 from bayes_sym.expressions.conditions import Indicator, IsSimplex
+from bayes_sym.expressions.exact import rewritten, written_out
 from bayes_sym.expressions.facts import Facts
 
 LONGEST_WRITTEN_OUT = 12
@@ -135,15 +138,12 @@ def evaluated(term: Term, size: Expr, index: Expr, facts: Facts) -> Term:
     def is_over_entries(node: Basic) -> bool:
         return isinstance(node, Sum | Product) and node.limits[-1][1:] == limits[1:] and len(node.limits) == 1
 
-    def with_sums(part: Expr) -> Expr:
-        return part.replace(
-            lambda node: (
-                (isinstance(node, Sum) and is_over_entries(node) and not node.function.has(index))
-                or (isinstance(node, Sum) and node.limits == (limits,))
-            ),
-            lambda node: summed(node.function.xreplace({node.limits[0][0]: index}), limits, facts),
-        )
+    def in_normal_form(node: Sum) -> Expr:
+        if (is_over_entries(node) and not node.function.has(index)) or node.limits == (limits,):
+            return summed(node.function.xreplace({node.limits[0][0]: index}), limits, facts)
+        return node
 
+    with_sums = partial(rewritten, kinds=(Sum,), change=in_normal_form)
     result = Term(term.coefficient, {}, term.exponent, term.bounds, term.limits)
     for base, power in term.powers.items():
         if isinstance(base, Product) and is_over_entries(base):
@@ -155,7 +155,6 @@ def evaluated(term: Term, size: Expr, index: Expr, facts: Facts) -> Term:
 
 def with_known_totals(expression: Basic, facts: Facts) -> Basic:
     """Σⱼ(aⱼ + xⱼ) is Σⱼaⱼ + n, where the counts x total n."""
-    return expression.replace(
-        lambda node: isinstance(node, Sum) and len(node.limits) == 1,
-        lambda node: summed(node.function, node.limits[0], facts),
+    return rewritten(
+        expression, (Sum,), lambda node: node if node.limits[1:] else summed(node.function, node.limits[0], facts)
     )
