@@ -22,6 +22,7 @@ from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below
 from bayes_sym.expressions.contents import has
+from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import INTEGERS, REALS, Integers
 
 
@@ -79,13 +80,19 @@ def marginal(
     function = plain(function, inside)
     parts = [term_of(function, inside)] if has(function, Sum) else terms_of(function, inside)
     shown = parts[0] if len(parts) == 1 and parts[0].bounds else Term(powers={function: S.One}).without(S.One)
-    marginals = [_of_branch(branch, posterior, about, kept, function, scope) for branch in posterior.branches]
+    marginals = [_of_branch(branch, posterior, about, kept, function, inside, scope) for branch in posterior.branches]
     terms = tuple(term * part for found in marginals for term in found.terms for part in parts)
     return replace(marginals[0], terms=terms, named=tuple(term * shown for found in marginals for term in found.named))
 
 
 def _of_branch(
-    branch: Branch, posterior: Posterior, about: Sequence[Expr], kept: Sequence[Expr], function: Expr, scope: Scope
+    branch: Branch,
+    posterior: Posterior,
+    about: Sequence[Expr],
+    kept: Sequence[Expr],
+    function: Expr,
+    inside: Facts,
+    scope: Scope,
 ) -> Marginal:
     """Its weight times its densities. Every branch has the same variables."""
     nodes = posterior.nodes_for(branch, about)
@@ -95,10 +102,10 @@ def _of_branch(
         raise Declined("the quantity links several entries of a plate")
     # What an entry's own law requires follows from the vector's law.
     own = (c for node in single if node.law and isinstance(node.values[0], Element) for c in node.law.requirements())
-    scope.know(condition for condition in own if not has(condition, *posterior.random, *branch.term.indices))
+    scope.know(known := [need for need in own if not has(need, *posterior.random, *branch.term.indices)])
     variables = [v for node in single for v in node.variables if not posterior.evidence.covers(v.value)]
     free = tuple(v for v in variables if v.value in kept or symbol_of(v.value) in kept)
     left = tuple(variable for variable in variables if variable not in free)
-    inside = scope.facts.also((*posterior.inside.conditions, *branch.term.region))
+    inside = inside.also((*known, *branch.term.region))
     terms = tuple(branch.term * term for term in joint(nodes, variables, plated, inside, scope).terms)
     return Marginal(terms, left, free, () if plated else (branch.term * by_name(nodes, left),), sample_size(nodes))

@@ -7,6 +7,8 @@ column, and a product of shape 1×1 is a number.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
 
 from sympy import Add, Basic, Expr, Function, S, Symbol, Tuple, preorder_traversal, sympify
 from sympy.printing import StrPrinter
@@ -184,10 +186,10 @@ def quadratic_form(vector: Expr, matrix: Expr) -> Expr:
 
 def fresh(stems: Iterable[str], taken: Iterable[Symbol]) -> Symbol:
     """The first of the names that is not taken, numbering the first of them if all are."""
-    names = {symbol.name for symbol in taken}
+    names = set(map(attrgetter("name"), taken))
     stems = list(stems)
     numbered = (f"{stems[0]}{k}" for k in range(1, len(names) + 2))
-    return Symbol(next(name for name in (*stems, *numbered) if name not in names))
+    return Symbol(next(name for name in chain(stems, numbered) if name not in names))
 
 
 def fresh_index(*expressions: Basic) -> Symbol:
