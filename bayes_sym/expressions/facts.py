@@ -23,14 +23,13 @@ _NONE, _NONNEGATIVE, _POSITIVE = Bound
 class Facts:
     """A set of conditions, and the signs that they imply. They are read only once something is asked."""
 
-    __slots__ = ("_earlier", "_more", "_stated", "shapes")
+    __slots__ = ("_earlier", "_stated", "shapes")
 
     def __init__(self, conditions: Iterable[Boolean] = (), shapes: Mapping[Symbol, Shape] | None = None) -> None:
         self._stated = dict.fromkeys(conjuncts(conditions))
         self.shapes = shapes or {}
         self._earlier: Knowledge | None = None
         """That of the first conditions, or of all."""
-        self._more: dict[tuple[Boolean, ...], Facts] = {}
 
     @property
     def conditions(self) -> KeysView[Boolean]:
@@ -44,12 +43,10 @@ class Facts:
         return known
 
     def also(self, conditions: Iterable[Boolean]) -> Facts:
-        added = tuple([condition for condition in conditions if condition not in self._stated])
-        if not added:
+        if not (added := [condition for condition in conditions if condition not in self._stated]):
             return self
-        if (more := self._more.get(added)) is None:
-            more = self._more[added] = Facts(added, self.shapes)
-            more._stated, more._earlier = self._stated | more._stated, self._earlier
+        more = Facts(added, self.shapes)
+        more._stated, more._earlier = self._stated | more._stated, self._earlier
         return more
 
     def with_array(self, name: Symbol, shape: Shape, value: Expr) -> Facts:
