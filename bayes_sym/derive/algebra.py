@@ -1,14 +1,14 @@
-"""Rational functions, on FLINT. Whatever is no sum, product or whole power counts as a variable of its own."""
+"""Rational functions, on FLINT: their factors, and their shortest form."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, combinations
-from math import gcd, lcm
+from collections.abc import Iterable
+from itertools import combinations
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from sympy import Add, Basic, Expr, Rational, S, Sum, exp
+from sympy import Add, Basic, Expr, Rational, S, Sum
 
+from bayes_sym.derive.generators import Factors, factors_as_written, generators, is_line, whole_powers
 from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.building import (
     add,
@@ -25,10 +25,8 @@ from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.knowledge import levers
 from bayes_sym.expressions.standard import anatomy, rational, weighted
 
-HIGHEST_POWER = 24
 MOST_TERMS = 3000
 MOST_GENERATORS = 40
-Factors = tuple[Rational, tuple[tuple[Expr, int], ...]]
 
 
 class _TooLarge(Exception):
@@ -47,20 +45,6 @@ def size(expression: Basic) -> int:
     if expression.is_Pow and expression.exp is S.NegativeOne:
         return size(expression.base)
     return 1 + sum(map(size, expression.args))
-
-
-def _whole_power(expression: Expr) -> bool:
-    return expression.is_Pow and (power := expression.args[1]).is_Integer and abs(power.p) <= HIGHEST_POWER
-
-
-@once_for_each
-def generators(expression: Expr) -> tuple[Expr, ...]:
-    """Each once, in the order in which they stand."""
-    if expression.is_Add or expression.is_Mul:
-        return tuple(dict.fromkeys(chain.from_iterable(map(generators, expression.args))))
-    if _whole_power(expression):
-        return generators(expression.base)
-    return () if expression.is_Rational else (expression,)
 
 
 class _Fraction:
@@ -123,22 +107,9 @@ def _is_multiplied_out(expression: Expr) -> bool:
     return True
 
 
-def _is_generator(expression: Expr) -> bool:
-    return not (expression.is_Mul or expression.is_Add or _whole_power(expression))
-
-
-@once_for_each
-def _is_line(expression: Expr) -> bool:
-    """Whether it is a sum of first degree in all its generators together."""
-    terms = anatomy(expression).terms
-    return bool(terms) and all(
-        len(term.likeness) < 2 and all(map(_is_generator, term.likeness)) for term in terms or ()
-    )
-
-
 def is_zero(expression: Expr) -> bool:
     """Whether the expression is zero as a rational function."""
-    if expression.is_Atom or _is_multiplied_out(expression) or _factors_as_written(expression):
+    if expression.is_Atom or _is_multiplied_out(expression) or factors_as_written(expression):
         return expression is S.Zero
     try:
         return _Fraction(expression).numerator.is_zero()
@@ -162,55 +133,9 @@ def fraction(expression: Expr) -> tuple[Expr, Expr]:
     return ratio.written(ratio.numerator), ratio.written(ratio.denominator)
 
 
-def _primitive(total: Expr, order: Sequence[Expr]) -> tuple[fmpq, Expr] | None:
-    """A plainly irreducible sum, as a fraction times one with whole coefficients, the first of them positive.
-
-    That is one whose terms share no generator and have no denominator, and one of which is a generator.
-    """
-    if _is_line(total):
-        terms = [weighted(term) for term in total.args]
-    elif any(atom.is_Pow or type(atom) is exp for atom in generators(total)):
-        # These may join once they are multiplied out, as in e(1 − e) + e².
-        return None
-    elif sum([len(generators(term)) for term in total.args]) == len(generators(total)):
-        terms = []
-        for term in total.args:
-            if not (found := _factors_as_written(term, order)) or any(power < 0 for _, power in found[1]):
-                return None
-            terms.append((weighted(found[0])[0], mul(*[raised(*pair) for pair in found[1]])))
-        if not any(rest is not S.One and _is_generator(rest) for _, rest in terms):
-            return None
-    else:
-        return None
-    common = fmpq(gcd(*[int(c.numerator) for c, _ in terms]), lcm(*[int(c.denominator) for c, _ in terms]))
-    first = next(c for atom in order for c, rest in terms if atom in generators(rest))
-    common = common if first > 0 else -common
-    return common, total if common == 1 and _is_line(total) else add(*[mul(rational(c / common), t) for c, t in terms])
-
-
-def _powers(product: Expr) -> list[tuple[Expr, int]]:
-    return [(f.args[0], f.args[1].p) if _whole_power(f) else (f, 1) for f in multiplicands(product)]
-
-
-@remembered
-def _factors_as_written(expression: Expr, order: Sequence[Expr] = ()) -> Factors | None:
-    """A product of generators and of plainly irreducible sums is in factors already, but for the scale of each sum."""
-    scale, powers = fmpq(1), dict[Expr, int]()
-    for base, power in _powers(expression):
-        if base.is_Rational:
-            scale *= fmpq(base.p, base.q) ** power
-            continue
-        if base.is_Add and (found := _primitive(base, order or generators(expression))):
-            scale, base = scale * found[0] ** power, found[1]
-        elif base.is_Add or base.is_Mul:
-            return None
-        powers[base] = powers.get(base, 0) + power
-    return rational(scale), tuple([pair for pair in powers.items() if pair[1]])
-
-
 @remembered
 def _factors(expression: Expr, longest: int) -> Factors | None:
-    if found := _factors_as_written(expression):
+    if found := factors_as_written(expression):
         return found
     try:
         ratio = _Fraction(expression)
@@ -228,7 +153,7 @@ def _factors(expression: Expr, longest: int) -> Factors | None:
 def _gathered(polynomial: Expr) -> Expr:
     """Take a repeated factor out of some terms where that is shorter: 2b(k + 1) + k(x − m)²."""
     terms = summands(polynomial)
-    if len(terms) < 3 or _is_line(polynomial):
+    if len(terms) < 3 or is_line(polynomial):
         return polynomial
     best = polynomial
     present = generators(polynomial)[:8]
@@ -244,7 +169,7 @@ def _gathered(polynomial: Expr) -> Expr:
 
 @remembered
 def _product(expression: Expr) -> Expr:
-    coefficient, parts = _factors_as_written(expression) or _Fraction(expression).factors()
+    coefficient, parts = factors_as_written(expression) or _Fraction(expression).factors()
     return mul(coefficient, *(raised(factor, power) for factor, power in parts))
 
 
@@ -278,7 +203,7 @@ def _turned(
 
 
 def factored(expression: Expr, facts: Facts, longest: int = 60) -> Expr:
-    if expression.is_Atom or _is_line(expression):
+    if expression.is_Atom or is_line(expression):
         return expression
     coefficient, parts = factors(expression, facts, longest)
     return mul(coefficient, *(raised(factor, power) for factor, power in parts))
@@ -293,7 +218,7 @@ def _lone_terms(expression: Expr) -> list[Expr]:
 
 def simplest(expression: Expr, facts: Facts) -> Expr:
     """The shortest of a few equal forms: as it stands, factored, and term by term."""
-    if not has(expression, Add) or _is_line(expression):
+    if not has(expression, Add) or is_line(expression):
         return expression
     if lone := _lone_terms(expression):
         return add(*lone, simplest(add(*[term for term in expression.args if term not in lone]), facts))
@@ -318,7 +243,7 @@ def _depth(expression: Expr) -> int:
 def upright(expression: Expr, facts: Facts) -> Expr:
     """The same product, with its negative factors turned: −ν/(2 − ν) is ν/(ν − 2)."""
     coefficient, rest = expression.as_coeff_Mul()
-    parts = _powers(rest)
+    parts = whole_powers(rest)
     if expression.is_Add or not coefficient.is_Rational or not any(_is_difference(base) for base, _ in parts):
         return expression
     coefficient, parts = _turned(coefficient, parts, facts)

@@ -105,10 +105,9 @@ def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
             continue
         (symbol,), line = random, linear(minus(*relation.args), present[0], scope.facts)
         support = network.draw_of[symbol].support(symbol)
-        if (
-            not (line and line[1].is_Number and isinstance(support, Range))
-            or (root := divided(negated(line[0]), line[1])).is_number
-        ):
+        if not (line and line[1].is_Number and isinstance(support, Range)):
+            continue
+        if (root := divided(negated(line[0]), line[1])).is_number:
             continue
         inside = support.contains(root) if support.discrete else Interval(support.lo, support.hi).contains(root)
         usable = (

@@ -100,6 +100,7 @@ def _regrouped(counts: Counter[Expr], written: list[Expr]) -> Iterator[Term]:
                     return
     if any(isinstance(base, sp.beta) for base in written):
         for a, b in combinations_with_replacement(left, 2):
-            if counts[a] * counts[b] > (a is b) and counts.get(add(a, b)):
+            # B(a, b) takes both from one side of the fraction, and B(a, a) the same one twice.
+            if counts[a] * counts[b] > (1 if a is b else 0) and counts.get(add(a, b)):
                 yield from _take(counts, as_written(sp.beta, a, b))
     yield Term(powers={call(sp.gamma, a): sp.Integer(power) for a, power in counts.items() if power})

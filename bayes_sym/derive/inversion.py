@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 import sympy as sp
 from sympy import Expr, S
 
-from bayes_sym.derive.algebra import are_equal, fraction, generators, is_zero, simplest
+from bayes_sym.derive.algebra import are_equal, fraction, is_zero, simplest
+from bayes_sym.derive.generators import generators
 from bayes_sym.derive.polynomials import linear
 from bayes_sym.derive.terms import power_term, whole
 from bayes_sym.expressions.arrays import Inverted

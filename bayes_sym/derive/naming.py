@@ -8,7 +8,8 @@ from functools import partial, reduce
 
 from sympy import Basic, Expr, Max, Min, Symbol
 
-from bayes_sym.derive.algebra import generators, simplest, size
+from bayes_sym.derive.algebra import simplest, size
+from bayes_sym.derive.generators import generators
 from bayes_sym.derive.integrand import Piece
 from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.rules import family_of

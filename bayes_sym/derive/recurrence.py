@@ -13,9 +13,10 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S
 
-from bayes_sym.derive.algebra import factors, generators, is_zero, simplest, upright
+from bayes_sym.derive.algebra import factors, is_zero, simplest, upright
 from bayes_sym.derive.convergence import convergence
 from bayes_sym.derive.gammas import cancel_gammas
+from bayes_sym.derive.generators import generators
 from bayes_sym.derive.integrand import Integrand, Piece, Pieces
 from bayes_sym.derive.polynomials import polynomial
 from bayes_sym.derive.statistics import Form

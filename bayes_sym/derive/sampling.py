@@ -85,12 +85,9 @@ def _laws_with(function: Canonical, discrete: bool, facts: Facts) -> Iterator[La
     shift = (Form.ABOVE, (S.Zero,)) if discrete else (Form.POWER, (S.One,))
     shifts = [s for s in function.statistics if (s.form, s.shape) == shift]
     unshifted = replace(function, statistics=tuple(s for s in function.statistics if s not in shifts))
+    candidates = [type(t.law) for t in templates(families().values()) if t.supports[0].discrete == discrete]
     for form, offset in ((function, S.Zero), *((unshifted, statistic.weight) for statistic in shifts)):
-        for family in (
-            type(template.law)
-            for template in templates(families().values())
-            if template.supports[0].discrete == discrete
-        ):
+        for family in candidates:
             if (found := _generating_function(family)) is None:
                 continue
             general, pattern = found

@@ -187,10 +187,8 @@ def plain_bounds(bound: Boolean) -> Conditions:
     if found[0].is_Rational:
         return (below(0, *found),)
     small, large = bound.lts, bound.gts
-    smalls, larges = (
-        small.args if type(small) is sp.Max else (small,),
-        large.args if type(large) is sp.Min else (large,),
-    )
+    smalls = small.args if type(small) is sp.Max else (small,)
+    larges = large.args if type(large) is sp.Min else (large,)
     return tuple([below(small, large, found[1]) for small in smalls for large in larges])
 
 

@@ -9,8 +9,9 @@ from itertools import chain
 import sympy as sp
 from sympy import Add, Expr, S
 
-from bayes_sym.derive.algebra import factored, generators, simplest, size, upright
+from bayes_sym.derive.algebra import factored, simplest, size, upright
 from bayes_sym.derive.gammas import as_gammas, cancel_gammas
+from bayes_sym.derive.generators import generators
 from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.terms import ONE, Term, power_term, product, term_of, whole
 from bayes_sym.expressions.building import add, minus, mul, negated, raised

@@ -86,7 +86,7 @@ class Domains:
 
     def holds(self, condition: Boolean, by_the_others: bool = False) -> bool | None:
         constant = self._constant_in(condition)
-        is_unheard_of = constant is not None and len(self._about[constant]) == by_the_others
+        is_unheard_of = constant is not None and len(self._about[constant]) == (1 if by_the_others else 0)
         if is_unheard_of or is_long(condition):
             return None
         return self.facts(condition, condition if by_the_others else None).holds(condition)
