@@ -19,7 +19,7 @@ from bayes_sym.expressions.exact import substitute, written_out
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.supports import Range
 from bayes_sym.families.composite import Kernel
-from bayes_sym.families.law import Law, Pdf
+from bayes_sym.families.law import Family, Law, Pdf
 from bayes_sym.model.network import Draw, Network, Plate
 
 
@@ -51,8 +51,14 @@ class Node:
     def density(self) -> Expr:
         return mul(self.formula, indicator(self.bounds))
 
+    @property
+    def formulas(self) -> tuple[Basic, ...]:
+        """Between them they hold all that the density does. A law of numbers is shorter than its formula."""
+        is_named = isinstance(self.law, Family) and self.law.is_scalar()
+        return (*self.values, self.law) if is_named else (*self.values, self.formula, *self.bounds)
+
     def has(self, *values: Expr) -> bool:
-        return any(has(part, *values) for part in (*self.values, self.formula, *self.bounds))
+        return any(has(part, *values) for part in self.formulas)
 
     def repeated(self, factor: Expr) -> Expr:
         return Product(factor, *reversed(self.plates)) if self.plates and factor != 1 else factor
@@ -175,6 +181,6 @@ def needed(
             chosen = [_one_entry(part, found, facts) for part in chosen]
         for part in (part for part in chosen if not set(part.wholes) <= set(known)):
             kept.append(part)
-            for expression in (part.formula, *part.bounds):
+            for expression in part.formulas:
                 _uses(expression, random.union(plate.symbol for plate in part.plates), found)
     return kept[::-1]

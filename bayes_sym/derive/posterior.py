@@ -55,7 +55,7 @@ class Posterior:
         entries = [value for value in wholes_of(branch.nodes) if value != symbol_of(value)]
         select = partial(needed, facts=self.inside, entrywise=self.random, random=self.random)
         later = select(self.later, expressions, [*self.evidence.observed, *entries])
-        parents = [*expressions, *(part for node in later for part in (node.formula, *node.bounds))]
+        parents = [*expressions, *(part for node in later for part in node.formulas)]
         return [*select(branch.nodes, parents, self.evidence.observed), *later]
 
 
@@ -115,7 +115,7 @@ def condition_on(evidence: Evidence, subjects: Sequence[Basic], scope: Scope) ->
         raise Declined("some entries of an array are observed, and others are asked about")
     later = tuple(node.at(evidence.values) for node in model if node not in behind)
     inside = scope.facts.also(substitute(bound, evidence.values) for node in everything for bound in node.bounds)
-    asked = [*subjects, *(part for node in everything if node not in behind for part in (node.formula, *node.bounds))]
+    asked = [*subjects, *(part for node in everything if node not in behind for part in node.formulas)]
     try:
         found = solve(pose(evidence, behind, asked, scope, inside), scope)
     except Diverges as error:

@@ -72,7 +72,9 @@ class Canonical:
         others = [statistic.of for statistic in self.statistics if statistic.form not in (*DEGREES, *GAMMAS)]
         exponents = [of for of in others if not isinstance(of, sp.log) or _is_in_an_exponent(of)]
         lines = forms.count(Form.ABOVE) + forms.count(Form.BELOW) if len(exponents) == len(others) else inf
-        return Outline(Counts(lines, forms.count(Form.QUADRATIC), sum(map(forms.count, GAMMAS))), bool(exponents))
+        weights = [s.weight.p for s in self.statistics if s.form in GAMMAS and s.weight.is_Integer]
+        above = sum([weight > 0 for weight in weights])
+        return Outline(Counts(lines, forms.count(Form.QUADRATIC), above, len(weights) - above), bool(exponents))
 
 
 def _is_in_an_exponent(formula: Expr) -> bool:

@@ -11,7 +11,7 @@ from sympy import Add, Expr, S
 
 from bayes_sym.derive.algebra import factored, simplest, size, upright
 from bayes_sym.derive.gammas import as_gammas, cancel_gammas
-from bayes_sym.derive.generators import generators
+from bayes_sym.derive.generators import generators, whole_powers
 from bayes_sym.derive.polynomials import monomials
 from bayes_sym.derive.terms import ONE, Term, power_term, product, term_of, whole
 from bayes_sym.expressions.building import add, minus, mul, negated, raised
@@ -203,7 +203,7 @@ def _is_square(part: Expr, variables: Sequence[Expr]) -> bool:
 
 def _gathered_exponent(exponent: Expr, variables: Sequence[Expr], facts: Facts) -> Expr:
     """Gathered by variable, unless that would open a square."""
-    if exponent is S.Zero:
+    if all(base.is_Atom for base, _ in whole_powers(exponent)):
         return exponent
     squares = add(*(part for part in Add.make_args(exponent) if _is_square(part, variables)))
     parts = monomials(minus(exponent, squares), variables, facts).items()

@@ -118,6 +118,9 @@ class Facts:
         return self._extreme(sp.Min, values)
 
     def _extreme(self, kind: type[Expr], values: Iterable[Expr]) -> Expr:
+        if len(values := list(values)) == 1 and type(values[0]) is not kind:
+            return values[0]
+
         def beats(one: Expr, other: Expr) -> bool:
             return self.nonnegative(minus(one, other) if kind is sp.Max else minus(other, one))
 

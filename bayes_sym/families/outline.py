@@ -13,11 +13,12 @@ from bayes_sym.expressions.operands import Operand
 
 
 class Counts(NamedTuple):
-    """Of the factors that hold the variable: powers of lines, powers of quadratics, and gamma functions."""
+    """Of the factors in the variable: powers of lines and of quadratics, and gamma functions above and under."""
 
     lines: float = 0
     quadratics: int = 0
-    gammas: int = 0
+    above: int = 0
+    under: int = 0
 
 
 _NONE = Counts()
@@ -39,7 +40,7 @@ class Outline(Operand):
         """Whether a density with this outline may be that kernel. Of counts, 1ˣ is no exponent any more."""
         if self is JOINT or kernel is JOINT:
             return self is kernel
-        if not all(map(ge, self.counts, kernel.counts)) or (self.counts.gammas and not discrete):
+        if not all(map(ge, self.counts, kernel.counts)) or ((self.counts.above or self.counts.under) and not discrete):
             return False
         return self.has_exponent == kernel.has_exponent or (discrete and self.has_exponent)
 
@@ -52,6 +53,15 @@ class Outline(Operand):
 
     def __mul__(self, other: Any) -> Outline:
         return self._with(other, add)
+
+    def __truediv__(self, other: Any) -> Outline:
+        if not _varies(other):
+            return self
+        lines, quadratics, above, under = other.counts
+        return self * Outline(Counts(lines, quadratics, under, above), other.has_exponent)
+
+    def __rtruediv__(self, other: Any) -> Outline:
+        return CONSTANT / self
 
     def _with(self, other: Any, join: Callable[[Any, Any], Any]) -> Outline:
         if not _varies(other):
@@ -69,19 +79,19 @@ class Outline(Operand):
         return CONSTANT**self
 
     __radd__ = __sub__ = __rsub__ = __add__
-    __rmul__ = __truediv__ = __rtruediv__ = __mul__
+    __rmul__ = __mul__
 
     def under(self, function: type, *earlier: Any) -> Outline:
         if function is sp.exp:
             return CONSTANT**self
-        count = sum(map(_varies, (*earlier, self)))
-        if not count or function not in _GAMMAS:
+        varies = list(map(_varies, (*earlier, self)))
+        if function not in (sp.gamma, sp.factorial, sp.beta, sp.binomial) or not any(varies):
             return self
-        # B(a, b) and C(n, k) have a third gamma function, of a sum or difference.
-        return Outline(Counts(gammas=count + len(earlier)))
+        if function is sp.binomial:
+            return Outline(Counts(above=varies[0], under=varies[1] + 1))
+        return Outline(Counts(above=sum(varies), under=len(earlier)))
 
 
-_GAMMAS = (sp.gamma, sp.factorial, sp.beta, sp.binomial)
 CONSTANT = Outline()
 JOINT = Outline()
 """Of several variables, of which no more is noted."""

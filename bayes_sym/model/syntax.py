@@ -86,7 +86,8 @@ def parse(source: Source, start: str) -> Tree:
         raise beginning.error(f"The {what} is too large: the limit is {LONGEST_TEXT:,} characters.", LONGEST_TEXT)
     text = source.text.translate(_TYPED).replace("\r\n", " \n").replace("\r", "\n")
     text = _COMMENT.sub(_blanked, text)
-    text = _LINE_BREAK_IN_A_STATEMENT.sub(_blanked, text) if start == "model" else text.replace("\n", " ")
+    if "\n" in text:
+        text = _LINE_BREAK_IN_A_STATEMENT.sub(_blanked, text) if start == "model" else text.replace("\n", " ")
     text = _join_bracketed_lines(source, text)
     if not text.replace(";", "").strip():
         raise source.error(f"The {what} is empty.", 0)
