@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from sympy import Add, Basic, Expr, Rational, S, Sum
+from sympy import Add, Basic, Expr, Pow, Rational, S, Sum
 
 from bayes_sym.derive.generators import Factors, factors_as_written, generators, is_line, whole_powers
 from bayes_sym.expressions.arrays import Element, Greatest, Least
@@ -20,7 +20,7 @@ from bayes_sym.expressions.building import (
     raised,
     summands,
 )
-from bayes_sym.expressions.contents import has, once_for_each, remembered
+from bayes_sym.expressions.contents import atoms, has, once_for_each, remembered
 from bayes_sym.expressions.facts import Facts
 from bayes_sym.expressions.knowledge import levers
 from bayes_sym.expressions.standard import anatomy, rational, weighted
@@ -229,7 +229,14 @@ def simplest(expression: Expr, facts: Facts) -> Expr:
     best = min(forms, key=size)
     # One fraction reads better than 1 − 1/(b + 1), or than a fraction of fractions, even if it is a little longer.
     nested = _depth(expression) > 1 or (expression.is_Add and expression.args[0].is_Number and _depth(expression))
-    return product if size(product) < size(best) + (3 if nested else 0) else best
+    is_shorter = size(product) < size(best) + (3 if nested else 0)
+    return product if is_shorter and not _hides_the_sign(product, best, facts) else best
+
+
+def _hides_the_sign(new: Expr, old: Expr, facts: Facts) -> bool:
+    """As m(m − 4) + 5 does that of (m − 2)² + 1."""
+    has_square = any(power.base.is_Add and power.exp == 2 for power in atoms(old, Pow))
+    return has_square and facts.sign(new) is None and facts.sign(old) is not None
 
 
 @once_for_each

@@ -42,6 +42,7 @@ def require_defined(formulas: Sequence[Basic], given: Sequence[Basic], scope: Sc
             raise _no_value(f"at {variable} = {edge}", f"{variable} > {edge}")
         if _has_a_cut(node) and facts.nonzero(line[1]) and facts.holds(beyond):
             bad, good = ("<", ">") if rises else (">", "<")
+            good += "" if _has_a_pole(node) else "="
             raise _no_value(f"for {variable} {bad} {edge}", f"{variable} {good} {edge}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
+from math import prod
 
 import sympy as sp
 from sympy import Basic, Expr, S
@@ -67,6 +68,14 @@ def over_one_denominator(node: Expr) -> tuple[Expr, Expr]:
         top, bottom = [raised(part, abs(node.exp.p)) for part in over_one_denominator(node.base)]
         return (top, bottom) if power > 0 else (bottom, top)
     return (S.One, raised(node, -1)) if power < 0 else (node, S.One)
+
+
+def most_terms(formula: Basic) -> float:
+    """A bound on the number of terms, once it is multiplied out."""
+    if formula.is_Pow and formula.exp.is_Rational:
+        return min(most_terms(formula.base) ** min(int(abs(formula.exp)) + 1, 20), 1e9)
+    counts = [most_terms(part) for part in formula.args]
+    return min(sum(counts) if formula.is_Add else prod(counts), 1e9)
 
 
 def differentiated(node: Basic) -> Basic:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import combinations
+from math import inf
 
 import sympy as sp
 from flint import fmpq
@@ -25,14 +26,16 @@ from bayes_sym.expressions.arrays import (
 from bayes_sym.expressions.building import add, divided, minus, mul, negated
 from bayes_sym.expressions.combining import negative, product, reciprocals, total
 from bayes_sym.expressions.conditions import Indicator
-from bayes_sym.expressions.contents import atoms, free_symbols
+from bayes_sym.expressions.contents import atoms, contents, free_symbols, has
 from bayes_sym.expressions.exact import Held
 from bayes_sym.expressions.knowledge import EXTREMES, Bound, Knowledge, levers
-from bayes_sym.expressions.rearranging import over_one_denominator, replaced
+from bayes_sym.expressions.rearranging import derivative, most_terms, over_one_denominator, replaced
 from bayes_sym.expressions.special import NormalCdf, RegularizedBeta, RegularizedGamma
 from bayes_sym.expressions.standard import NAMED, Anatomy, anatomy, weighted
 
 DEPTH = 4
+MOST_EXPANDED = 100
+"""Of the subexpressions of a quadratic, and of the terms of its least value."""
 _ALWAYS_POSITIVE = (sp.exp, sp.factorial, sp.binomial, sp.besselk, sp.multigamma, sp.cosh, NormalCdf, Det)
 _POSITIVE_ON_POSITIVES = (sp.gamma, sp.beta, sp.RisingFactorial, RegularizedBeta, RegularizedGamma, Held)
 _NONE, _NONNEGATIVE, _POSITIVE = Bound
@@ -195,7 +198,23 @@ class Prover:
         is_linear = len(levers(whole)) == sum([bool(term.likeness) for term in terms])
         if best or not doubtful or is_linear:
             return best
-        return max([self._bound(anatomy(form), depth - 1) for form in _other_forms(whole.node)], default=_NONE)
+        best = max([self._bound(anatomy(form), depth - 1) for form in _other_forms(whole.node)], default=_NONE)
+        return best or self._by_its_vertex(whole.node, depth)
+
+    def _by_its_vertex(self, expression: Expr, depth: int) -> Bound:
+        """ax² + bx + c is at least c − b²/4a, where a > 0."""
+        if depth < DEPTH - 2 or len(contents(expression)) > MOST_EXPANDED:
+            return _NONE
+        for symbol in sorted(free_symbols(expression), key=lambda symbol: symbol.name):
+            if _degree(expression, symbol) == 2:
+                slope = derivative(expression, symbol)
+                twice_a = derivative(slope, symbol)
+                if self._bound(anatomy(twice_a), depth - 1) is _POSITIVE:
+                    b, c = (replaced(part, {symbol: S.Zero}) for part in (slope, expression))
+                    least = minus(mul(2, twice_a, c), mul(b, b))
+                    if most_terms(least) <= MOST_EXPANDED:
+                        return self._bound(anatomy(sp.expand(least, power_exp=False)), depth - 1)
+        return _NONE
 
     def _cancelled(self, whole: Anatomy, term: Anatomy, excess: Anatomy, part: Anatomy) -> tuple[Bound, Anatomy]:
         """The bound of the multiple of the excess that turns its part into the term, and the whole less that."""
@@ -205,6 +224,16 @@ class Prover:
         if not (weight := self._bound(ratio := product((term, *reciprocals(part))), 0)):
             return _NONE, whole
         return weight, total([whole, *[product((ratio, piece), -1) for piece in excess.terms or (excess,)]])
+
+
+def _degree(node: Expr, symbol: Symbol) -> float:
+    """As it is written. It is infinite for what is no polynomial."""
+    if node == symbol or not has(node, symbol):
+        return node == symbol
+    if node.is_Add or node.is_Mul:
+        return (max if node.is_Add else sum)([_degree(part, symbol) for part in node.args])
+    is_power = node.is_Pow and node.exp.is_Integer and node.exp.p > 0
+    return _degree(node.base, symbol) * node.exp.p if is_power else inf
 
 
 def _other_forms(expression: Expr) -> Iterable[Expr]:

@@ -20,7 +20,7 @@ from bayes_sym.expressions.building import add, minus, negated, summands
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsPositiveDefinite, IsSimplex, below
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.facts import Bound, Facts, margin
-from bayes_sym.expressions.rearranging import derivative, replaced
+from bayes_sym.expressions.rearranging import derivative, most_terms, replaced
 from bayes_sym.expressions.special import NormalCdf
 from bayes_sym.expressions.standard import weighted
 from bayes_sym.expressions.supports import Range, Shape, Support
@@ -59,14 +59,6 @@ def is_long(formula: Basic) -> bool:
 
 def _symbol(value: Expr) -> Symbol:
     return value.array if isinstance(value, Element) else value
-
-
-def _terms(formula: Basic) -> float:
-    """A bound on the number of terms, once it is multiplied out."""
-    if formula.is_Pow and formula.exp.is_Rational:
-        return min(_terms(formula.base) ** min(int(abs(formula.exp)) + 1, 20), 1e9)
-    counts = [_terms(part) for part in formula.args]
-    return min(sum(counts) if formula.is_Add else prod(counts), 1e9)
 
 
 class Sufficiency:
@@ -114,7 +106,9 @@ class Sufficiency:
         return self._support(variable).discrete
 
     def _equal(self, left: Expr, right: Expr) -> Boolean:
-        left = sp.cancel(left) if _terms(left) <= MOST_MULTIPLIED_OUT and not has(left, sp.Sum, sp.Integral) else left
+        left = (
+            sp.cancel(left) if most_terms(left) <= MOST_MULTIPLIED_OUT and not has(left, sp.Sum, sp.Integral) else left
+        )
         return S.true if left == right else sp.Eq(left, right, evaluate=left.is_Number and right.is_Number)
 
     def _whole(self, value: Expr) -> Iterator[Boolean]:

@@ -1,6 +1,7 @@
 """Values, steps and refusals for functions of the variables, and of the statistics of a plate."""
 
 import pytest
+from sympy import Rational
 
 from bayes_sym import DoesNotExist, InputError, Model
 from bayes_sym.render.text import text
@@ -116,3 +117,19 @@ def test_a_derivative_that_is_a_zero_divisor_is_refused(model, query):
 def test_a_density_with_no_formula_still_has_a_value():
     result = Model("x ~ Normal(0, 1); k ~ Bernoulli(1/2); z = k*x").derive("z", at={"z": 1}, digits=10)
     assert float(result.value) == pytest.approx(0.2419707245 / 2, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("query", "parameters"),
+    [
+        # κ′ = 5, m′ = 2, a′ = 7/2 and b′ = 2 + 4·25/10 = 12.
+        ("m | x = 6", (7, 2, Rational(24, 35))),
+        ("y | x = 6", (7, 2, Rational(144, 35))),
+        ("x", (6, 1, Rational(5, 6))),
+    ],
+)
+def test_a_normal_gamma_model_in_numbers_gives_a_t(query, parameters):
+    prior = "t ~ Gamma(3, rate=2); m ~ Normal(1, precision=4*t)"
+    result = Model(f"{prior}; x ~ Normal(m, precision=t); y ~ Normal(m, precision=t)").derive(query, digits=10)
+    assert result.verified
+    assert (result.family, result.law.values) == ("StudentT", parameters)

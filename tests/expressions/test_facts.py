@@ -37,13 +37,30 @@ FACTS = Facts(
         1 - exp(-a),
         a + log(b) - log(a),
         a + c**2,
+        c * (c - 4) + 5,
+        a * c**2 - 2 * a * c * t + a * t**2 + b,
     ],
 )
 def test_positive(expression):
     assert FACTS.positive(expression)
 
 
-@pytest.mark.parametrize("expression", [c, a - 1, n - k, c**2, Sum(entry, plate), Min(b, c), log(a), a * c])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        c,
+        c * (c - 4) + 4,
+        c**2 - 4 * c + 3,
+        c**2 + c * t,
+        a - 1,
+        n - k,
+        c**2,
+        Sum(entry, plate),
+        Min(b, c),
+        log(a),
+        a * c,
+    ],
+)
 def test_not_known_to_be_positive(expression):
     assert not FACTS.positive(expression)
 
@@ -77,6 +94,8 @@ PARTS = [
     k - 1,
     1 / b,
     c**2,
+    c * (c - 2),
+    (c - a) ** 2,
     sqrt(a),
     log(a),
     log(b),
@@ -92,7 +111,7 @@ SMALL = st.sampled_from([Rational(1, 100), Rational(1, 2), 1, 2, 50]).map(Ration
 @given(st.lists(TERMS, min_size=1, max_size=3), SMALL, SMALL, st.integers(-3, 3), st.integers(1, 3), st.integers(0, 2))
 def test_what_is_proved_is_true(terms, low, gap, free, count, more):
     expression = Add(*(Mul(number, *factors) for number, factors in terms))
-    value = expression.subs({a: low, b: low + gap, c: free, k: count, n: count + more}).evalf(20, chop=True)
+    value = expression.subs({a: low, b: low + gap, c: free, k: count, n: count + more}).evalf(80, chop=True)
     bound = FACTS.bound(expression)
     assert value > 0 or (value == 0 and bound < Bound.POSITIVE) or bound is Bound.NONE
 
