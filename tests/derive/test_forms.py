@@ -184,6 +184,8 @@ def test_what_does_not_exist_is_refused(model, query, words):
         (f"{EXCHANGEABLE}; y[i] ~ Normal(x[i], var=s[i]) for i in 1..n", "mu | y"),
         ("A ~ Normal(m, var=v); B ~ Normal(0, 1)", "P[A > B]"),
         ("b ~ MultivariateNormal(m, precision=L); y ~ MultivariateNormal(X @ b, cov=s*eye(n))", "b | y"),
+        ("p ~ Beta(a, b); x[i] ~ Bernoulli(p) for i in 1..n", "p | sum(x) = k"),
+        ("x[i] ~ Uniform(0, theta) for i in 1..n", "E[max(x)]"),
     ],
 )  # fmt: skip
 def test_every_step_is_true(model, query):

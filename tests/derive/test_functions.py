@@ -5,8 +5,6 @@ from sympy import Rational
 
 from bayes_sym import DoesNotExist, InputError, Model
 from bayes_sym.render.text import text
-from bayes_sym.results import Status
-from bayes_sym.verify.judge import judge_step
 
 TRIALS = "p ~ Beta(a, b); x[i] ~ Bernoulli(p) for i in 1..n"
 BOUNDED = "x[i] ~ Uniform(0, theta) for i in 1..n"
@@ -30,18 +28,6 @@ def test_value(model, query, at, value):
     result = Model(model).derive(query, at=at, digits=10)
     assert float(result.value) == pytest.approx(value, rel=1e-9)
     assert result.verified, result.verdict.reason
-
-
-@pytest.mark.parametrize(("model", "query"), [(TRIALS, "p | sum(x) = k"), (BOUNDED, "E[max(x)]")])
-def test_the_steps_through_a_statistic_hold_under_the_whole_model(model, query):
-    derivation = Model(model).derive(query, verify=False).answer.derivation
-    claim = derivation.claim
-    assert len(derivation.steps) > 2
-    for step in derivation.steps:
-        verdict = judge_step(
-            derivation.network, step, claim.conditions + claim.support, claim.definitions, 10, points=4
-        )
-        assert verdict.status is Status.VERIFIED, (step, verdict.reason)
 
 
 def test_a_variable_of_integration_is_no_centre_of_symmetry():
