@@ -25,7 +25,8 @@ from bayes_sym.errors import BayesSymError, DoesNotExist, InputError
 from bayes_sym.expressions.arrays import Vector, fresh
 from bayes_sym.expressions.conditions import Conditions, below, conjuncts
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.queries import Density, Expectation, Variance
 from bayes_sym.expressions.supports import Interval, Range
 from bayes_sym.model.network import Draw, Network

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 import sympy as sp
 from sympy import Basic
 
-from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.polynomials import linear, zero_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.errors import DoesNotExist
-from bayes_sym.expressions.building import divided, negated
 from bayes_sym.expressions.conditions import Indicator, below, conjuncts
 from bayes_sym.expressions.contents import atoms, atoms_in_order, free_symbols, has
 from bayes_sym.expressions.supports import Integers, Interval
@@ -35,7 +34,7 @@ def require_defined(formulas: Sequence[Basic], given: Sequence[Basic], scope: Sc
         support, line = draw.support(variable), linear(node.args[0], variable, scope.facts)
         if not line or not isinstance(support, Integers | Interval):
             continue
-        facts, edge = scope.facts.also(network.known_of_parents(draw)), divided(negated(line[0]), line[1])
+        facts, edge = scope.facts.also(network.known_of_parents(draw)), zero_of(*line)
         rises = facts.positive(line[1])
         beyond = below(support.lo, edge) if rises else below(edge, support.hi)
         if _has_a_pole(node) and support.discrete and all(map(facts.holds, support.contains(edge))):

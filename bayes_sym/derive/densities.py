@@ -26,7 +26,8 @@ from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import Conditions, IsInteger, indicator
 from bayes_sym.expressions.contents import has
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.queries import Density
 from bayes_sym.expressions.rearranging import derivative
 from bayes_sym.expressions.supports import Range

@@ -20,7 +20,8 @@ from bayes_sym.derive.terms import Term, partition
 from bayes_sym.derive.tidy import gathered, tidy
 from bayes_sym.expressions.conditions import ForAll
 from bayes_sym.expressions.contents import has
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.supports import REALS, Range
 
 MOST_FAILURES = 24

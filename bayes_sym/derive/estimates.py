@@ -9,7 +9,7 @@ from bayes_sym.derive.algebra import simplest
 from bayes_sym.derive.budget import Declined
 from bayes_sym.derive.densities import Distribution
 from bayes_sym.derive.inversion import invert
-from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.polynomials import linear, zero_of
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import term_of
 from bayes_sym.derive.tidy import plain_roots
@@ -64,7 +64,7 @@ def centre_of(found: Distribution, span: Range, facts: Facts) -> Expr | None:
     (v,), w = found.targets, Dummy()
     if is_infinite(span.lo) and is_infinite(span.hi):
         lines = (linear(node.args[0], v, facts) for node in atoms_in_order(found.formula, sp.Pow, sp.Abs))
-        centres = [-line[0] / line[1] for line in lines if line]
+        centres = [zero_of(*line) for line in lines if line]
     else:
         centres = [] if is_infinite(span.lo) or is_infinite(span.hi) else [(span.lo + span.hi) / 2]
     bound = set().union(*map(bound_in, atoms(found.formula, sp.Sum, sp.Integral)))

@@ -12,13 +12,13 @@ from sympy.logic.boolalg import Boolean
 from bayes_sym.derive.algebra import factored, is_zero
 from bayes_sym.derive.inversion import invert
 from bayes_sym.derive.nodes import symbol_of
-from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.polynomials import linear, zero_of
 from bayes_sym.derive.ranges import poles
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import logarithm
 from bayes_sym.errors import DoesNotExist
 from bayes_sym.expressions.arrays import Element
-from bayes_sym.expressions.building import divided, minus, negated
+from bayes_sym.expressions.building import minus
 from bayes_sym.expressions.conditions import Indicator, conjuncts
 from bayes_sym.expressions.contents import atoms, atoms_in_order, free_symbols, has
 from bayes_sym.expressions.facts import Facts
@@ -107,7 +107,7 @@ def assume_thresholds_inside(events: Iterable[Boolean], scope: Scope) -> None:
         support = network.draw_of[symbol].support(symbol)
         if not (line and line[1].is_Number and isinstance(support, Range)):
             continue
-        if (root := divided(negated(line[0]), line[1])).is_number:
+        if (root := zero_of(*line)).is_number:
             continue
         inside = support.contains(root) if support.discrete else Interval(support.lo, support.hi).contains(root)
         usable = (

@@ -18,7 +18,8 @@ from bayes_sym.derive.tidy import kernel_formula, total
 from bayes_sym.expressions.arrays import Element, fresh
 from bayes_sym.expressions.conditions import Conditions, IsInteger, conjuncts
 from bayes_sym.expressions.contents import atoms, has
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import INTEGERS, REALS, Integers, Interval, Range, is_infinite
 from bayes_sym.families.composite import over

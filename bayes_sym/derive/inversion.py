@@ -9,7 +9,7 @@ from sympy import Expr, S
 
 from bayes_sym.derive.algebra import are_equal, fraction, is_zero, simplest
 from bayes_sym.derive.generators import generators
-from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.polynomials import linear, zero_of
 from bayes_sym.derive.terms import power_term, whole
 from bayes_sym.expressions.arrays import Inverted
 from bayes_sym.expressions.building import add, divided, minus, mul, negated
@@ -64,7 +64,7 @@ def _invert_fraction(expression: Expr, value: Expr, unknown: Expr, facts: Facts)
     line = linear(top - value * bottom, place, facts)
     if line is None or is_zero(line[1]):
         return None
-    return invert(place, simplest(divided(-line[0], line[1]), facts), unknown, facts)
+    return invert(place, simplest(zero_of(*line), facts), unknown, facts)
 
 
 def solve(equations: Iterable[tuple[Expr, Expr]], unknowns: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:

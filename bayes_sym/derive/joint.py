@@ -23,7 +23,8 @@ from bayes_sym.expressions.arrays import Element, Greatest, Least
 from bayes_sym.expressions.building import mul
 from bayes_sym.expressions.conditions import ForAll, Indicator, for_all
 from bayes_sym.expressions.contents import atoms, free_symbols, has
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.families.composite import Mixture
 from bayes_sym.model.network import Plate

@@ -16,7 +16,8 @@ from bayes_sym.derive.tidy import tidied
 from bayes_sym.expressions.conditions import below
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import REALS, Range
 

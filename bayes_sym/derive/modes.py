@@ -9,7 +9,7 @@ from bayes_sym.derive.algebra import factored, factors, is_zero, simplest
 from bayes_sym.derive.densities import Distribution
 from bayes_sym.derive.estimates import numerically
 from bayes_sym.derive.inversion import invert
-from bayes_sym.derive.polynomials import linear, polynomial
+from bayes_sym.derive.polynomials import linear, polynomial, zero_of
 from bayes_sym.derive.ranges import truth
 from bayes_sym.derive.recurrence import is_smooth, score, step_ratio
 from bayes_sym.derive.scope import Scope
@@ -70,7 +70,7 @@ def _turning_point(slope: Expr, v: Expr, span: Range, facts: Facts, scope: Scope
     line = linear(trend, v, facts) if has(trend, v) else (trend, S.Zero)
     if line and span.discrete:
         # Of two equal masses, the first.
-        root = sp.ceiling(simplest(-line[0] / line[1], facts)) if truth(below(line[1], 0), facts) else None
+        root = sp.ceiling(simplest(zero_of(*line), facts)) if truth(below(line[1], 0), facts) else None
         return None if root is None else scope.facts.greatest([span.lo, scope.facts.least([span.hi, root])])
     if line:
         return _peak_of_line(*line, span, scope)

@@ -19,7 +19,8 @@ from bayes_sym.expressions.arrays import Dot, Element, Greatest, Least
 from bayes_sym.expressions.building import add, looks_negative
 from bayes_sym.expressions.conditions import ForAll, Indicator, below
 from bayes_sym.expressions.contents import atoms, atoms_in_order, has
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.model.network import Plate
 

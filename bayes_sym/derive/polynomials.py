@@ -66,6 +66,11 @@ def linear(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr] 
     return None if slope is None or parts else (intercept, slope)
 
 
+def zero_of(intercept: Expr, slope: Expr) -> Expr:
+    """Where the line is zero."""
+    return divided(negated(intercept), slope)
+
+
 def completed_square(expression: Expr, variable: Expr, facts: Facts) -> tuple[Expr, Expr, Expr] | None:
     """a, m and d, if the expression is written as a((variable − m)² + d) is, up to where its constants stand."""
     constant, rest = partition(expression, [variable])
@@ -73,4 +78,4 @@ def completed_square(expression: Expr, variable: Expr, facts: Facts) -> tuple[Ex
     if others or not square.is_Pow or square.exp != 2 or not (line := linear(square.base, variable, facts)):
         return None
     scale = mul(*[factor for factor in multiplicands(rest) if factor is not square], raised(line[1], 2))
-    return scale, divided(negated(line[0]), line[1]), divided(constant, scale)
+    return scale, zero_of(*line), divided(constant, scale)

@@ -11,13 +11,14 @@ from sympy.logic.boolalg import Boolean
 
 from bayes_sym.derive.algebra import factored, factors, is_zero, simplest
 from bayes_sym.derive.inversion import invert
-from bayes_sym.derive.polynomials import linear
+from bayes_sym.derive.polynomials import linear, zero_of
 from bayes_sym.derive.terms import Term, plain_bounds
 from bayes_sym.derive.tidy import plain_roots
-from bayes_sym.expressions.building import add, divided, looks_negative, minus, mul, negated, raised
+from bayes_sym.expressions.building import add, looks_negative, minus, mul, negated, raised
 from bayes_sym.expressions.conditions import Conditions, Indicator, IsInteger, below, conjuncts
 from bayes_sym.expressions.contents import atoms, atoms_in_order, has, remembered
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.supports import Circle, Integers, Interval, Range, Support
 from bayes_sym.model.domains import at_least_zero
@@ -56,6 +57,11 @@ def poles(function: Expr, variable: Expr, facts: Facts) -> list[Expr]:
     return [power.base for power in powers if has(power.base, variable) and not facts.sign(power.base)]
 
 
+def under_logs_and_roots(formula: Expr) -> list[Expr]:
+    """The parts that cannot be negative if it is to be real."""
+    return [node.args[0] for node in atoms(formula, sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer)]
+
+
 def divides_by_a_count(formula: Expr, bounds: Sequence[Boolean], facts: Facts) -> bool:
     """Whether it divides by what a count in the bounds can make zero, as solving k·x = 1 for x does."""
     if not has(formula, sp.Pow):
@@ -77,7 +83,7 @@ def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | 
             line = linear(excess, variable, facts)
     if line is not None:
         direction = facts.sign(line[1])
-        return (simplest(divided(negated(line[0]), line[1]), facts), direction) if direction else None
+        return (simplest(zero_of(*line), facts), direction) if direction else None
     if has(excess, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Sum) or poles(excess, variable, facts):
         return None
     direction, root = facts.sign(simplest(derivative(excess, variable), facts)), invert(excess, S.Zero, variable, facts)
@@ -88,8 +94,7 @@ def threshold(excess: Expr, variable: Expr, facts: Facts) -> tuple[Expr, int] | 
 
 def _is_true_root(excess: Expr, root: Expr, variable: Expr, facts: Facts) -> bool:
     """Inverting may give a root that is not real, is false, as of √x = −1, or lies beyond a pole."""
-    radicands = (node.args[0] for node in atoms(root, sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
-    if not all(map(facts.positive, radicands)):
+    if not all(map(facts.positive, under_logs_and_roots(root))):
         return False
     delicate = (power.base for power in atoms(excess, sp.Pow) if not (power.exp.is_odd and power.exp > 0))
     for base in (base for base in delicate if has(base, variable)):
@@ -112,7 +117,7 @@ def _plain_end(bound: Boolean, variable: Expr, facts: Facts) -> tuple[Expr, int]
 def _ends(bound: Boolean, variable: Expr, discrete: bool, facts: Facts, others: Facts) -> list[tuple[Expr, int]] | None:
     """The lower (1) and upper (−1) ends that a bound sets. ``others`` holds the variable's other bounds too."""
     if isinstance(bound, sp.Eq) and (line := linear(bound.lhs - bound.rhs, variable, facts)):
-        return [(-line[0] / line[1], direction) for direction in (1, -1)]
+        return [(zero_of(*line), direction) for direction in (1, -1)]
     if not (found := margin(bound)):
         return None
     crossing = _plain_end(bound, variable, facts) if is_plain(bound, variable) else threshold(found[0], variable, facts)
@@ -140,7 +145,7 @@ def range_of(bounds: Iterable[Boolean], variable: Expr, kind: Support, facts: Fa
             (counting if kind.discrete and isinstance(bound, IsInteger) else own).append(bound)
     # If s − x is whole, so is s. And x = c can hold only for a count, and a whole c.
     lines = [linear(minus(*bound.args), variable, facts) for bound in own if isinstance(bound, sp.Eq)]
-    points = [divided(negated(line[0]), line[1]) for line in lines if line]
+    points = [zero_of(*line) for line in lines if line]
     facts = facts.also(rest)
     wholes = []
     for bound in counting:

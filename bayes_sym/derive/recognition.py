@@ -21,7 +21,8 @@ from bayes_sym.expressions.building import add, divided, looks_negative, minus, 
 from bayes_sym.expressions.conditions import Conditions, IsInteger, IsSimplex, conjuncts
 from bayes_sym.expressions.contents import atoms, free_symbols, has
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import derivative, replaced
 from bayes_sym.expressions.supports import Circle, Integers, Range, Support, is_infinite
 from bayes_sym.families import families

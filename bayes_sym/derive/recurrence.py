@@ -155,7 +155,7 @@ def by_parts(job: Integrand) -> Pieces:
     if coefficients is None or len(coefficients) > HIGHEST_DEGREE or not is_smooth(kernel, v):
         return None
     # Over an infinite range the kernel's own integral is always taken, since it shows that the tails vanish.
-    unbounded = bool(is_infinite(span.lo) or is_infinite(span.hi))
+    unbounded = is_infinite(span.lo) or is_infinite(span.hi)
     if unbounded and not bases:
         return None
     ratio = over_and_under(step_ratio(kernel, v, facts) if span.discrete else score(kernel, v), v, facts)

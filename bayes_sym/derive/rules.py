@@ -26,7 +26,8 @@ from bayes_sym.expressions.building import add, minus, mul, negated
 from bayes_sym.expressions.conditions import below, conjuncts, for_all
 from bayes_sym.expressions.contents import atoms, has
 from bayes_sym.expressions.exact import call
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.special import RegularizedBeta, RegularizedGamma
 from bayes_sym.expressions.supports import INTEGERS, is_infinite
@@ -215,7 +216,7 @@ def by_euler(job: Integrand) -> Pieces:
 
 def _reaches_below(job: Integrand, line: Expr, sign: int) -> bool:
     end = job.span.lo if sign > 0 else job.span.hi
-    return bool(is_infinite(end)) or job.outer_facts.positive(-replaced(line, {job.v: end}))
+    return is_infinite(end) or job.outer_facts.positive(-replaced(line, {job.v: end}))
 
 
 def _divergence(job: Integrand) -> Pieces:

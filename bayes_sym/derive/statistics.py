@@ -13,7 +13,7 @@ from sympy import Dummy, Expr, S
 
 from bayes_sym.derive.algebra import are_equal, factored, is_zero, simplest
 from bayes_sym.derive.gammas import as_gammas
-from bayes_sym.derive.polynomials import completed_square, linear, monomials, polynomial
+from bayes_sym.derive.polynomials import completed_square, linear, monomials, polynomial, zero_of
 from bayes_sym.derive.terms import ONE, Term, logarithm, power_term
 from bayes_sym.expressions.building import add, divided, minus, mul, negated, raised
 from bayes_sym.expressions.contents import atoms, has
@@ -147,7 +147,7 @@ class _Reader:
         elif base == v and not has(power, v):
             self.add(Form.POWER, v, (power,), weight)
         elif isinstance(monomial, sp.Abs) and line and (sign := self.facts.sign(line[1])):
-            self.add(Form.DISTANCE, v, (divided(negated(line[0]), line[1]),), mul(weight, sign, line[1]))
+            self.add(Form.DISTANCE, v, (zero_of(*line),), mul(weight, sign, line[1]))
         elif isinstance(monomial, sp.cos | sp.sin) and line and abs(line[1]) == 1:
             start = line[0] - (sp.pi / 2 if isinstance(monomial, sp.sin) else 0)
             self.add(Form.COSINE, v, (-start / line[1],), weight)
@@ -206,7 +206,7 @@ class _Reader:
     def _line(self, intercept: Expr, slope: Expr, power: Expr, v: Expr) -> bool:
         if not intercept.is_Atom or not slope.is_Atom:
             slope = simplest(slope, self.facts)
-        root = simplest(divided(negated(intercept), slope), self.facts)
+        root = simplest(zero_of(intercept, slope), self.facts)
         side = (self.facts.sign(minus(v, root)) if power.is_Integer else None) or self.facts.sign(slope)
         if not side:
             return False

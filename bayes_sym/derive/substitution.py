@@ -13,7 +13,7 @@ from bayes_sym.derive.algebra import factored, factors
 from bayes_sym.derive.integrand import Integrand, Pieces, Variable, values_of
 from bayes_sym.derive.inversion import invert, undefined
 from bayes_sym.derive.polynomials import linear
-from bayes_sym.derive.ranges import divides_by_a_count, kinks, poles, range_of
+from bayes_sym.derive.ranges import divides_by_a_count, kinks, poles, range_of, under_logs_and_roots
 from bayes_sym.derive.scope import Scope
 from bayes_sym.derive.terms import Term, power_term, product, term_of
 from bayes_sym.expressions.building import divided
@@ -34,7 +34,7 @@ def _value_at(function: Expr, v: Expr, end: Expr, inward: int, facts: Facts) -> 
         if all(facts.positive(power.exp) for power in zeros):
             return replaced(value, dict.fromkeys(zeros, S.Zero))
     if function.is_Pow and (direction := facts.sign(function.exp)) and (line := linear(function.base, v, facts)):
-        grows = bool(is_infinite(end)) == (direction > 0)
+        grows = is_infinite(end) == (direction > 0)
         if facts.sign(line[1]) == inward * (-1 if is_infinite(end) else 1):
             return S.Infinity if grows else S.Zero
     if (
@@ -69,8 +69,7 @@ def _monotone(term: Term, v: Expr, span: Range, function: Expr, u: Expr, facts: 
     if any(has(step, v) for step in atoms(function, Indicator, sp.floor, sp.ceiling, sp.sign)):
         return None
     inside = facts.also(span.contains(v))
-    delicate = (node for node in atoms(function, sp.log, sp.Pow) if not (node.is_Pow and node.exp.is_Integer))
-    if not all(inside.nonnegative(node.args[0]) for node in delicate if has(node.args[0], v)):
+    if not all(inside.nonnegative(part) for part in under_logs_and_roots(function) if has(part, v)):
         return None
     direction = inside.sign(slope := factored(derivative(function, v), inside))
     # Where a count makes the slope zero, as k = 0 does that of k·x, the law has an atom.

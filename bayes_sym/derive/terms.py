@@ -15,7 +15,8 @@ from bayes_sym.expressions.building import add, build, looks_negative, mul, nega
 from bayes_sym.expressions.conditions import Conditions, Indicator, below, conjuncts, indicator
 from bayes_sym.expressions.contents import contents, free_symbols, has, once_for_each
 from bayes_sym.expressions.exact import Held, call, substitute, too_large
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.standard import as_written
 from bayes_sym.expressions.supports import Integers, is_infinite

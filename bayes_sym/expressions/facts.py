@@ -16,7 +16,6 @@ from bayes_sym.expressions.signs import Prover
 from bayes_sym.expressions.standard import extreme_as_written
 from bayes_sym.expressions.supports import Shape
 
-__all__ = ["Bound", "Facts", "margin"]
 _NONE, _NONNEGATIVE, _POSITIVE = Bound
 
 

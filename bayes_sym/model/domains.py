@@ -14,7 +14,8 @@ from bayes_sym.errors import InputError
 from bayes_sym.expressions.arrays import Element, Vector, fresh_index
 from bayes_sym.expressions.conditions import Conditions, ForAll, IsInteger, below, conjuncts, for_all
 from bayes_sym.expressions.contents import atoms, free_symbols, has
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.rearranging import replaced
 from bayes_sym.expressions.supports import Shape
 from bayes_sym.model.names import by_name

@@ -19,7 +19,8 @@ from bayes_sym.expressions.arrays import Element, Identity, Inverted, Vector
 from bayes_sym.expressions.building import add, minus, negated, summands
 from bayes_sym.expressions.conditions import Indicator, IsInteger, IsPositiveDefinite, IsSimplex, below
 from bayes_sym.expressions.contents import atoms, free_symbols, has
-from bayes_sym.expressions.facts import Bound, Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import Bound, margin
 from bayes_sym.expressions.rearranging import derivative, most_terms, replaced
 from bayes_sym.expressions.special import NormalCdf
 from bayes_sym.expressions.standard import weighted

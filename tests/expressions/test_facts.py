@@ -6,7 +6,8 @@ from sympy import Add, Integral, Max, Min, Mul, Rational, Sum, exp, gamma, log, 
 from bayes_sym.expressions.arrays import Dot, Each, Element, Greatest, Identity, Inverted, Least, Transposed
 from bayes_sym.expressions.conditions import ForAll, IsInteger, IsPositiveDefinite, below
 from bayes_sym.expressions.exact import substitute
-from bayes_sym.expressions.facts import Bound, Facts
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import Bound
 
 a, b, c, n, k, i, j, x, t, A, X = symbols("a b c n k i j x t A X")
 entry, plate = Element(x, i), (i, 1, n)

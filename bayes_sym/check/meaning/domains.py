@@ -11,7 +11,8 @@ from sympy.logic.boolalg import Boolean
 
 from bayes_sym.expressions.arrays import Binder, Element
 from bayes_sym.expressions.conditions import Conditions, ForAll, IsInteger, below, conjuncts, for_all
-from bayes_sym.expressions.facts import Facts, margin
+from bayes_sym.expressions.facts import Facts
+from bayes_sym.expressions.knowledge import margin
 from bayes_sym.expressions.queries import Expectation, Mode, Query, Under
 from bayes_sym.expressions.supports import Integers, Interval, Range, Shape
 from bayes_sym.families.composite import Component
